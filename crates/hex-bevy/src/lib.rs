@@ -1,0 +1,1 @@
+//! Bevy plugins for hex_world.

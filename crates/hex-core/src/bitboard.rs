@@ -1,0 +1,119 @@
+//! One bit for each cell of a chunk.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+use crate::{CHUNK_CELLS, CHUNK_SIDE};
+
+/// A set of the cells of one chunk. Slots are taken modulo [`CHUNK_CELLS`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bitboard {
+    /// Bit `j` of row `i` stands for slot `i * 32 + j`.
+    pub rows: [u32; CHUNK_SIDE],
+}
+
+impl Bitboard {
+    /// No cell.
+    pub const EMPTY: Self = Self { rows: [0; CHUNK_SIDE] };
+
+    /// Every cell.
+    pub const FULL: Self = Self { rows: [u32::MAX; CHUNK_SIDE] };
+
+    /// The slots for which `test` holds, which it is asked in ascending order.
+    #[inline]
+    pub fn from_fn(mut test: impl FnMut(usize) -> bool) -> Self {
+        let mut board = Self::EMPTY;
+        (0..CHUNK_CELLS).for_each(|slot| board.set(slot, test(slot)));
+        board
+    }
+
+    /// Whether `slot` is in the set.
+    #[inline]
+    pub const fn get(&self, slot: usize) -> bool {
+        self.rows[slot / CHUNK_SIDE % CHUNK_SIDE] >> (slot % CHUNK_SIDE) & 1 != 0
+    }
+
+    /// Puts `slot` in the set, or takes it out.
+    #[inline]
+    pub const fn set(&mut self, slot: usize, member: bool) {
+        let (row, column) = (&mut self.rows[slot / CHUNK_SIDE % CHUNK_SIDE], slot % CHUNK_SIDE);
+        *row = *row & !(1 << column) | (member as u32) << column;
+    }
+
+    /// The number of cells in the set.
+    #[inline]
+    pub fn count(&self) -> u32 {
+        self.rows.iter().map(|row| row.count_ones()).sum()
+    }
+
+    /// Whether the set has no cell.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.rows.iter().fold(0, |any, row| any | row) == 0
+    }
+
+    /// Bit `column` of every row: bit `i` of the result comes from row `i`.
+    #[inline]
+    pub fn column(&self, column: usize) -> u32 {
+        let picked = |i: usize| if self.rows[i] & (1 << column) != 0 { 1 << i } else { 0 };
+        (0..CHUNK_SIDE).fold(0, |bits, i| bits | picked(i))
+    }
+
+    /// The slots in the set, ascending.
+    #[inline]
+    pub fn slots(self) -> impl Iterator<Item = usize> {
+        (0..CHUNK_SIDE).flat_map(move |row| {
+            set_bits(self.rows[row]).map(move |column| row * CHUNK_SIDE + column)
+        })
+    }
+
+    #[inline]
+    fn zip(mut self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
+        for (row, other) in self.rows.iter_mut().zip(other.rows) {
+            *row = combine(*row, other);
+        }
+        self
+    }
+}
+
+/// The places of the one bits of a word, ascending.
+#[inline]
+pub fn set_bits(word: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut word = word.into();
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(place)
+    })
+}
+
+impl BitAnd for Bitboard {
+    type Output = Self;
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        self.zip(other, u32::bitand)
+    }
+}
+
+impl BitOr for Bitboard {
+    type Output = Self;
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        self.zip(other, u32::bitor)
+    }
+}
+
+impl BitXor for Bitboard {
+    type Output = Self;
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        self.zip(other, u32::bitxor)
+    }
+}
+
+impl Not for Bitboard {
+    type Output = Self;
+    #[inline]
+    fn not(self) -> Self {
+        self ^ Self::FULL
+    }
+}

@@ -1,0 +1,46 @@
+//! Coordinates, shapes, cells and pages for `hex_world`.
+//!
+//! This crate does no I/O and owns no world. Grid maths is in integers and holds over the whole
+//! `i32` range; only [`Layout`], which maps cells to pixels, uses floats.
+//!
+//! ```
+//! use hex_core::{Axial, ChunkKey, InChunk, hex_idx_32};
+//!
+//! let position = Axial::new(-1, 5);
+//! assert_eq!(position.chunk_key(), ChunkKey::new(-1, 0));
+//! assert_eq!((hex_idx_32(position.q), hex_idx_32(position.r)), (31, 5));
+//! assert_eq!(position.ring(2).count(), 12);
+//! ```
+
+mod axial;
+mod bitboard;
+mod cell;
+mod chunk;
+mod direction;
+mod figures;
+mod layout;
+mod offset;
+mod rectangle;
+mod region;
+mod schema;
+mod shape;
+
+pub use axial::Axial;
+pub use bitboard::{Bitboard, set_bits};
+pub use cell::{AgeField, Cell, ColorField, HeightField, cell_empty};
+pub use chunk::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, InChunk, chunk_idx_32, hex_idx_32};
+pub use direction::Direction;
+pub use layout::{Layout, Orientation};
+pub use offset::OffsetLayout;
+pub use rectangle::{InvalidRectangle, Rectangle};
+pub use region::Region;
+pub use schema::{
+    Field, FieldInfo, FieldKind, FieldValue, InvalidPage, Page, Planes, Schema, Span,
+};
+pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
+
+/// What the declaration macros call. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::schema::{decode_plane, encode_plane, same_name};
+}

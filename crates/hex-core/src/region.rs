@@ -1,0 +1,138 @@
+//! A block of cells between two corners.
+
+use crate::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, InChunk, hex_idx_32};
+
+/// The cells whose `q` and `r` each lie between two corners, both included. On the screen it is
+/// a parallelogram. It is never empty.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Region;
+///
+/// let region = Region::new((0, 0), (63, 31));
+/// assert_eq!((region.cell_count(), region.chunk_keys().count()), (2048, 2));
+/// ```
+#[doc(alias("rhombus", "parallelogram", "bounds"))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "[Axial; 2]", into = "[Axial; 2]"))]
+pub struct Region {
+    min: Axial,
+    max: Axial,
+}
+
+impl Region {
+    /// The region between two opposite corners, given in either order.
+    #[inline]
+    pub fn new(corner: impl Into<Axial>, opposite: impl Into<Axial>) -> Self {
+        let (a, b) = (corner.into(), opposite.into());
+        Self {
+            min: Axial::new(a.q.min(b.q), a.r.min(b.r)),
+            max: Axial::new(a.q.max(b.q), a.r.max(b.r)),
+        }
+    }
+
+    /// The smallest region that holds every cell within `radius` steps of `centre`.
+    pub fn around(centre: impl Into<Axial>, radius: u32) -> Self {
+        let Axial { q, r } = centre.into();
+        Self {
+            min: Axial::new(q.saturating_sub_unsigned(radius), r.saturating_sub_unsigned(radius)),
+            max: Axial::new(q.saturating_add_unsigned(radius), r.saturating_add_unsigned(radius)),
+        }
+    }
+
+    /// The corner with the lowest `q` and `r`.
+    #[inline]
+    pub const fn min(self) -> Axial {
+        self.min
+    }
+
+    /// The corner with the highest `q` and `r`.
+    #[inline]
+    pub const fn max(self) -> Axial {
+        self.max
+    }
+
+    /// How many values of `q` and of `r` the region spans.
+    #[inline]
+    pub fn size(self) -> (u64, u64) {
+        let (dq, dr) = self.min.wide_offset_to(self.max);
+        (dq as u64 + 1, dr as u64 + 1)
+    }
+
+    /// The number of cells, which saturates for the whole coordinate range.
+    pub fn cell_count(self) -> u64 {
+        let (along_q, along_r) = self.size();
+        along_q.saturating_mul(along_r)
+    }
+
+    /// Whether the cell is in the region.
+    #[inline]
+    pub fn contains(self, position: impl Into<Axial>) -> bool {
+        let Axial { q, r } = position.into();
+        (self.min.q..=self.max.q).contains(&q) && (self.min.r..=self.max.r).contains(&r)
+    }
+
+    /// The cells in both regions, if there are any.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let min = Axial::new(self.min.q.max(other.min.q), self.min.r.max(other.min.r));
+        let max = Axial::new(self.max.q.min(other.max.q), self.max.r.min(other.max.r));
+        (min.q <= max.q && min.r <= max.r).then_some(Self { min, max })
+    }
+
+    /// The smallest region that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: Axial::new(self.min.q.min(other.min.q), self.min.r.min(other.min.r)),
+            max: Axial::new(self.max.q.max(other.max.q), self.max.r.max(other.max.r)),
+        }
+    }
+
+    /// The number of steps from a cell to the nearest cell of the region.
+    pub fn distance(self, position: impl Into<Axial>) -> u64 {
+        let position = position.into();
+        let gap = |low: i64, high: i64| low.max(-high).max(0) as u64;
+        let (low_q, low_r) = position.wide_offset_to(self.min);
+        let (high_q, high_r) = position.wide_offset_to(self.max);
+        gap(low_q, high_q).max(gap(low_r, high_r)).max(gap(low_q + low_r, high_q + high_r))
+    }
+
+    /// The cells, ordered by `q`, then `r`.
+    #[inline]
+    pub fn positions(self) -> impl Iterator<Item = Axial> {
+        (self.min.q..=self.max.q)
+            .flat_map(move |q| (self.min.r..=self.max.r).map(move |r| Axial::new(q, r)))
+    }
+
+    /// The chunks that the region touches, in key order.
+    pub fn chunk_keys(self) -> impl Iterator<Item = ChunkKey> {
+        let (min, max) = (self.min.chunk_key(), self.max.chunk_key());
+        (min.q()..=max.q()).flat_map(move |q| (min.r()..=max.r()).map(move |r| ChunkKey::new(q, r)))
+    }
+
+    /// The cells of a chunk that are in the region.
+    #[inline]
+    pub fn mask(self, key: ChunkKey) -> Bitboard {
+        let mut mask = Bitboard::EMPTY;
+        if let Some(Self { min, max }) = self.intersection(key.region()) {
+            let from_min = u32::MAX << hex_idx_32(min.r);
+            let to_max = u32::MAX >> (CHUNK_SIDE - 1 - hex_idx_32(max.r));
+            mask.rows[hex_idx_32(min.q)..=hex_idx_32(max.q)].fill(from_min & to_max);
+        }
+        mask
+    }
+}
+
+impl From<[Axial; 2]> for Region {
+    fn from([corner, opposite]: [Axial; 2]) -> Self {
+        Self::new(corner, opposite)
+    }
+}
+
+impl From<Region> for [Axial; 2] {
+    fn from(region: Region) -> Self {
+        [region.min, region.max]
+    }
+}

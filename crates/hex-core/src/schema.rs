@@ -1,0 +1,212 @@
+//! What a cell is made of, and how a chunk of cells lies in memory.
+
+mod declare;
+mod value;
+
+use std::fmt::Debug;
+
+pub use value::{FieldKind, FieldValue};
+
+use crate::CHUNK_CELLS;
+
+/// The cells of one chunk: a plane of [`CHUNK_CELLS`] values for each field, indexed by slot.
+pub type Page<S> = <S as Schema>::Planes<CHUNK_CELLS>;
+
+/// One field of every cell of a chunk, indexed by slot.
+pub type Span<F> = [<F as Field>::Value; CHUNK_CELLS];
+
+/// The type of a world's cells. Declare one with [`schema!`](crate::schema!).
+pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
+    /// `N` cells, held as one array for each field.
+    type Planes<const N: usize>: Planes<Self>;
+
+    /// The fields, in the order declared.
+    const FIELDS: &'static [FieldInfo];
+
+    /// The cell whose every field is zero. It is never filled.
+    const EMPTY: Self;
+
+    /// The size of a page.
+    const PAGE_BYTE_SIZE: usize = {
+        let (mut size, mut i) = (0, 0);
+        while i < Self::FIELDS.len() {
+            size += Self::FIELDS[i].kind.byte_size() * CHUNK_CELLS;
+            i += 1;
+        }
+        size
+    };
+
+    /// Whether a field is marked as the age, so that the cells can decay.
+    const HAS_AGE: bool = {
+        let (mut found, mut i) = (false, 0);
+        while i < Self::FIELDS.len() {
+            found |= Self::FIELDS[i].is_age;
+            i += 1;
+        }
+        found
+    };
+
+    /// Whether the cell is counted, counts as a neighbour, and ages. The age has no say in it.
+    fn is_filled(&self) -> bool;
+
+    /// Whether every field has the same bits in both. Unlike `==`, this holds for NaN and tells
+    /// the two float zeros apart.
+    fn is_same(&self, other: &Self) -> bool;
+
+    /// The field marked as the age, if there is one.
+    fn age_mut(&mut self) -> Option<&mut u16>;
+
+    /// Copies `len` cells between planes of any two sizes.
+    ///
+    /// # Panics
+    ///
+    /// If either run passes the end of its planes.
+    fn copy_run<const FROM: usize, const TO: usize>(
+        from: &Self::Planes<FROM>,
+        from_index: usize,
+        to: &mut Self::Planes<TO>,
+        to_index: usize,
+        len: usize,
+    );
+
+    /// Text that is equal for schemas that store alike, such as `color:u8 age:u16:age`. Stored
+    /// worlds carry it.
+    fn identity() -> String {
+        Self::FIELDS.iter().map(FieldInfo::to_string).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A fixed number of cells, held as one array for each field. A [`Page`] is one.
+pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
+    /// Every cell empty.
+    const EMPTY: Self;
+
+    /// The cell at `index`.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is past the end.
+    fn get(&self, index: usize) -> S;
+
+    /// Replaces the cell at `index`.
+    ///
+    /// # Panics
+    ///
+    /// If `index` is past the end.
+    fn set(&mut self, index: usize, cell: S);
+
+    /// Makes every cell empty.
+    fn clear(&mut self);
+
+    /// Whether both hold the same bits.
+    fn is_same(&self, other: &Self) -> bool;
+
+    /// The plane of the field marked as the age, if there is one.
+    fn ages(&self) -> Option<&[u16]>;
+
+    /// As [`ages`](Self::ages), for writing.
+    fn ages_mut(&mut self) -> Option<&mut [u16]>;
+
+    /// Writes the planes one after another, little-endian.
+    ///
+    /// # Panics
+    ///
+    /// If `bytes` is too short: a page takes [`Schema::PAGE_BYTE_SIZE`].
+    fn encode(&self, bytes: &mut [u8]);
+
+    /// Reads what [`encode`](Self::encode) wrote.
+    ///
+    /// # Errors
+    ///
+    /// If a field holds bits that its type has no value for.
+    ///
+    /// # Panics
+    ///
+    /// As [`encode`](Self::encode).
+    fn decode(&mut self, bytes: &[u8]) -> Result<(), InvalidPage>;
+}
+
+/// The tag that names one field of a schema, such as [`ColorField`](crate::ColorField).
+pub trait Field: 'static {
+    /// The schema that has the field.
+    type Schema: Schema;
+    /// The type of the field.
+    type Value: FieldValue;
+
+    /// Whether the field is marked as the age.
+    const IS_AGE: bool;
+
+    /// This field of a cell.
+    fn of(cell: &mut Self::Schema) -> &mut Self::Value;
+
+    /// This field's plane.
+    fn span(page: &Page<Self::Schema>) -> &[Self::Value; CHUNK_CELLS];
+
+    /// This field's plane, for writing.
+    fn span_mut(page: &mut Page<Self::Schema>) -> &mut [Self::Value; CHUNK_CELLS];
+}
+
+/// What storage knows about a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FieldInfo {
+    /// The name in the cell struct.
+    pub name: &'static str,
+    /// How its values are stored.
+    pub kind: FieldKind,
+    /// Whether it is marked as the age.
+    pub is_age: bool,
+}
+
+impl std::fmt::Display for FieldInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}{}", self.name, self.kind.name(), if self.is_age { ":age" } else { "" })
+    }
+}
+
+/// Stored bytes are no page of this schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("field `{field}` holds {bits}, for which its type has no value")]
+pub struct InvalidPage {
+    /// The name of the field.
+    pub field: &'static str,
+    /// What it holds.
+    pub bits: u64,
+}
+
+/// Writes one plane to the start of `bytes`, and returns the rest.
+#[inline]
+pub fn encode_plane<'a, V: FieldValue>(plane: &[V], bytes: &'a mut [u8]) -> &'a mut [u8] {
+    let size = V::KIND.byte_size();
+    let (mine, rest) = bytes.split_at_mut(plane.len() * size);
+    for (value, bytes) in plane.iter().zip(mine.chunks_exact_mut(size)) {
+        bytes.copy_from_slice(&value.to_bits().to_le_bytes()[..size]);
+    }
+    rest
+}
+
+/// Reads one plane from the start of `bytes`, and returns the rest.
+#[inline]
+pub fn decode_plane<'a, V: FieldValue>(
+    field: &'static str,
+    plane: &mut [V],
+    bytes: &'a [u8],
+) -> Result<&'a [u8], InvalidPage> {
+    let size = V::KIND.byte_size();
+    let (mine, rest) = bytes.split_at(plane.len() * size);
+    for (value, bytes) in plane.iter_mut().zip(mine.chunks_exact(size)) {
+        let mut word = [0; 8];
+        word[..size].copy_from_slice(bytes);
+        let bits = u64::from_le_bytes(word);
+        *value = V::from_bits(bits).ok_or(InvalidPage { field, bits })?;
+    }
+    Ok(rest)
+}
+
+/// String equality at compile time.
+pub const fn same_name(a: &str, b: &str) -> bool {
+    let (a, b, mut i) = (a.as_bytes(), b.as_bytes(), 0);
+    while i < a.len() && i < b.len() && a[i] == b[i] {
+        i += 1;
+    }
+    i == a.len() && i == b.len()
+}

@@ -1,0 +1,193 @@
+//! The macro that turns a list of fields into a schema.
+
+/// Declares a cell struct, its [`Schema`](crate::Schema), and a [`Field`](crate::Field) tag for
+/// each field.
+///
+/// - Each field is `name: Type as Tag`, where `Type` is a [`FieldValue`](crate::FieldValue).
+/// - `filled` says which cells are counted, count as neighbours and age. It must be false for the
+///   all-zero cell, and it always sees an age of 0.
+/// - `age`, if given, names the `u16` field that decay advances.
+///
+/// The struct derives `Clone`, `Copy`, `Debug`, `Default` and `PartialEq`.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Schema, field_enum, schema};
+///
+/// field_enum! {
+///     pub enum Ground: u8 { Void, Grass, Water }
+/// }
+///
+/// schema! {
+///     pub struct Tile {
+///         pub ground: Ground as GroundField,
+///         pub gold: u32 as GoldField,
+///         pub turns: u16 as TurnsField,
+///     }
+///     filled = |tile| tile.ground != Ground::Void;
+///     age = turns;
+/// }
+///
+/// assert_eq!(Tile::PAGE_BYTE_SIZE, 7 * 1024);
+/// assert!(!Tile { gold: 5, ..Tile::EMPTY }.is_filled());
+/// ```
+#[macro_export]
+macro_rules! schema {
+    (
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident {
+            $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty as $tag:ident),+ $(,)?
+        }
+        filled = $filled:expr;
+        $(age = $age:ident;)?
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        $(#[$meta])*
+        $vis struct $name {
+            $($(#[$field_meta])* $field_vis $field: $type,)+
+        }
+
+        $(
+            #[doc = concat!("Names the `", stringify!($field), "` field of `", stringify!($name), "`.")]
+            #[derive(Clone, Copy, Debug)]
+            #[allow(dead_code, reason = "a program need not use every tag")]
+            $vis struct $tag;
+        )+
+
+        const _: () = {
+            const fn is_age(_field: &str) -> bool {
+                false $(|| $crate::__private::same_name(_field, stringify!($age)))?
+            }
+
+            #[doc(hidden)]
+            #[derive(Clone, Debug)]
+            #[repr(C)]
+            $vis struct __Planes<const N: usize> {
+                $($field: [$type; N],)+
+            }
+
+            impl ::core::default::Default for $name {
+                fn default() -> Self {
+                    <Self as $crate::Schema>::EMPTY
+                }
+            }
+
+            impl $crate::Schema for $name {
+                type Planes<const N: usize> = __Planes<N>;
+
+                const FIELDS: &'static [$crate::FieldInfo] = &[$($crate::FieldInfo {
+                    name: stringify!($field),
+                    kind: <$type as $crate::FieldValue>::KIND,
+                    is_age: is_age(stringify!($field)),
+                }),+];
+
+                const EMPTY: Self = Self { $($field: <$type as $crate::FieldValue>::ZERO),+ };
+
+                #[inline]
+                fn is_filled(&self) -> bool {
+                    #[inline(always)]
+                    fn ask(cell: $name, filled: impl Fn(&$name) -> bool) -> bool {
+                        filled(&cell)
+                    }
+                    let mut ageless = *self;
+                    if let ::core::option::Option::Some(age) = $crate::Schema::age_mut(&mut ageless) {
+                        *age = 0;
+                    }
+                    ask(ageless, $filled)
+                }
+
+                #[inline]
+                fn is_same(&self, other: &Self) -> bool {
+                    true $(& ($crate::FieldValue::to_bits(self.$field)
+                        == $crate::FieldValue::to_bits(other.$field)))+
+                }
+
+                #[inline]
+                fn age_mut(&mut self) -> ::core::option::Option<&mut u16> {
+                    ::core::option::Option::None $(.or(::core::option::Option::Some(&mut self.$age)))?
+                }
+
+                #[inline(always)]
+                fn copy_run<const FROM: usize, const TO: usize>(
+                    from: &__Planes<FROM>,
+                    from_index: usize,
+                    to: &mut __Planes<TO>,
+                    to_index: usize,
+                    len: usize,
+                ) {
+                    $(to.$field[to_index..to_index + len]
+                        .copy_from_slice(&from.$field[from_index..from_index + len]);)+
+                }
+            }
+
+            impl<const N: usize> $crate::Planes<$name> for __Planes<N> {
+                const EMPTY: Self = Self { $($field: [<$type as $crate::FieldValue>::ZERO; N]),+ };
+
+                #[inline(always)]
+                fn get(&self, index: usize) -> $name {
+                    $name { $($field: self.$field[index]),+ }
+                }
+
+                #[inline(always)]
+                fn set(&mut self, index: usize, cell: $name) {
+                    $(self.$field[index] = cell.$field;)+
+                }
+
+                #[inline]
+                fn clear(&mut self) {
+                    $(self.$field.fill(<$type as $crate::FieldValue>::ZERO);)+
+                }
+
+                #[inline]
+                fn is_same(&self, other: &Self) -> bool {
+                    true $(&& self.$field.iter().zip(&other.$field).fold(true, |same, (a, b)| {
+                        same & ($crate::FieldValue::to_bits(*a) == $crate::FieldValue::to_bits(*b))
+                    }))+
+                }
+
+                #[inline(always)]
+                fn ages(&self) -> ::core::option::Option<&[u16]> {
+                    ::core::option::Option::None $(.or(::core::option::Option::Some(&self.$age[..])))?
+                }
+
+                #[inline(always)]
+                fn ages_mut(&mut self) -> ::core::option::Option<&mut [u16]> {
+                    ::core::option::Option::None
+                        $(.or(::core::option::Option::Some(&mut self.$age[..])))?
+                }
+
+                fn encode(&self, _bytes: &mut [u8]) {
+                    $(let _bytes = $crate::__private::encode_plane(&self.$field, _bytes);)+
+                }
+
+                fn decode(&mut self, _bytes: &[u8]) -> ::core::result::Result<(), $crate::InvalidPage> {
+                    $(let _bytes = $crate::__private::decode_plane(stringify!($field), &mut self.$field, _bytes)?;)+
+                    ::core::result::Result::Ok(())
+                }
+            }
+
+            $(impl $crate::Field for $tag {
+                type Schema = $name;
+                type Value = $type;
+
+                const IS_AGE: bool = is_age(stringify!($field));
+
+                #[inline]
+                fn of(cell: &mut $name) -> &mut $type {
+                    &mut cell.$field
+                }
+
+                #[inline]
+                fn span(page: &$crate::Page<$name>) -> &[$type; $crate::CHUNK_CELLS] {
+                    &page.$field
+                }
+
+                #[inline]
+                fn span_mut(page: &mut $crate::Page<$name>) -> &mut [$type; $crate::CHUNK_CELLS] {
+                    &mut page.$field
+                }
+            })+
+        };
+    };
+}

@@ -1,0 +1,206 @@
+//! The types that a field can have.
+
+use std::fmt::Debug;
+
+/// A type that a schema's field can have: an integer, a float, `bool`, or a type declared with
+/// [`field_enum!`](crate::field_enum!) or [`field_flags!`](crate::field_flags!).
+///
+/// Implement it for a type of your own, such as a newtype id, to store that too.
+pub trait FieldValue: Copy + PartialEq + Debug + Send + Sync + 'static {
+    /// How values are stored.
+    const KIND: FieldKind;
+
+    /// The value whose bits are 0, which every cell starts with.
+    const ZERO: Self;
+
+    /// The value as an unsigned integer that fits [`KIND`](Self::KIND)'s size.
+    fn to_bits(self) -> u64;
+
+    /// The value with these bits, if there is one.
+    fn from_bits(bits: u64) -> Option<Self>;
+}
+
+macro_rules! kinds {
+    ($($kind:ident $type:ident $zero:literal, $to:expr, $from:expr;)*) => {
+        /// How a field is stored. Enums and flags are stored as their integer.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum FieldKind {
+            $(#[doc = concat!("As `", stringify!($type), "`.")] $kind,)*
+        }
+
+        impl FieldKind {
+            /// The bytes that one value takes.
+            #[inline]
+            pub const fn byte_size(self) -> usize {
+                match self { $(Self::$kind => size_of::<$type>(),)* }
+            }
+
+            /// The name of the Rust type.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$kind => stringify!($type),)* }
+            }
+
+            /// The kind with this [`name`](Self::name).
+            pub fn from_name(name: &str) -> Option<Self> {
+                [$(Self::$kind),*].into_iter().find(|kind| kind.name() == name)
+            }
+        }
+
+        $(impl FieldValue for $type {
+            const KIND: FieldKind = FieldKind::$kind;
+            const ZERO: Self = $zero;
+
+            #[inline]
+            fn to_bits(self) -> u64 {
+                u64::from($to(self))
+            }
+
+            #[inline]
+            fn from_bits(bits: u64) -> Option<Self> {
+                bits.try_into().ok().and_then($from)
+            }
+        })*
+    };
+}
+
+kinds! {
+    Bool bool false, u8::from, |bits: u8| (bits < 2).then_some(bits == 1);
+    U8 u8 0, u8::from, Some;
+    U16 u16 0, u16::from, Some;
+    U32 u32 0, u32::from, Some;
+    U64 u64 0, u64::from, Some;
+    I8 i8 0, i8::cast_unsigned, |bits: u8| Some(bits.cast_signed());
+    I16 i16 0, i16::cast_unsigned, |bits: u16| Some(bits.cast_signed());
+    I32 i32 0, i32::cast_unsigned, |bits: u32| Some(bits.cast_signed());
+    I64 i64 0, i64::cast_unsigned, |bits: u64| Some(bits.cast_signed());
+    F32 f32 0.0, f32::to_bits, |bits| Some(f32::from_bits(bits));
+    F64 f64 0.0, f64::to_bits, |bits| Some(f64::from_bits(bits));
+}
+
+/// Declares an enum that a schema's field can hold.
+///
+/// The first variant must be 0, and is what cells start with. Stored worlds hold the numbers, so
+/// a released game may add variants but must not renumber them.
+///
+/// # Examples
+///
+/// ```
+/// hex_core::field_enum! {
+///     pub enum Ground: u8 { Void, Grass, Forest, Water = 10 }
+/// }
+/// assert_eq!(Ground::default(), Ground::Void);
+/// ```
+#[macro_export]
+macro_rules! field_enum {
+    (
+        $(#[$meta:meta])*
+        $vis:vis enum $name:ident: $repr:ident {
+            $(#[$first_meta:meta])* $first:ident $(= $first_value:expr)?
+            $(, $(#[$variant_meta:meta])* $variant:ident $(= $value:expr)?)* $(,)?
+        }
+    ) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $(#[$meta])*
+        #[repr($repr)]
+        $vis enum $name {
+            $(#[$first_meta])* #[default] $first $(= $first_value)?,
+            $($(#[$variant_meta])* $variant $(= $value)?,)*
+        }
+
+        const _: () = assert!($name::$first as $repr == 0, "the first variant must be 0");
+
+        impl $crate::FieldValue for $name {
+            const KIND: $crate::FieldKind = <$repr as $crate::FieldValue>::KIND;
+            const ZERO: Self = Self::$first;
+
+            #[inline]
+            fn to_bits(self) -> u64 {
+                $crate::FieldValue::to_bits(self as $repr)
+            }
+
+            #[inline]
+            fn from_bits(bits: u64) -> ::core::option::Option<Self> {
+                match <$repr as $crate::FieldValue>::from_bits(bits)? {
+                    0 => ::core::option::Option::Some(Self::$first),
+                    $(number if number == Self::$variant as $repr => {
+                        ::core::option::Option::Some(Self::$variant)
+                    })*
+                    _ => ::core::option::Option::None,
+                }
+            }
+        }
+    };
+}
+
+/// Declares a set of flags that a schema's field can hold.
+///
+/// # Examples
+///
+/// ```
+/// hex_core::field_flags! {
+///     pub struct Features: u8 { ROAD = 1, RIVER = 2, FORT = 4 }
+/// }
+/// let mut bridge = Features::ROAD | Features::RIVER;
+/// bridge.set(Features::ROAD, false);
+/// assert!(bridge.contains(Features::RIVER) && !bridge.contains(Features::ROAD));
+/// ```
+#[macro_export]
+macro_rules! field_flags {
+    (
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident: $repr:ident {
+            $($(#[$flag_meta:meta])* $flag:ident = $bits:expr),+ $(,)?
+        }
+    ) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        $(#[$meta])*
+        $vis struct $name(pub $repr);
+
+        #[allow(dead_code, reason = "a program need not use every operation")]
+        impl $name {
+            /// No flag.
+            $vis const NONE: Self = Self(0);
+            $($(#[$flag_meta])* $vis const $flag: Self = Self($bits);)+
+
+            /// Whether every one of `flags` is set.
+            $vis const fn contains(self, flags: Self) -> bool {
+                self.0 & flags.0 == flags.0
+            }
+
+            /// Sets or clears `flags`.
+            $vis const fn set(&mut self, flags: Self, on: bool) {
+                self.0 = if on { self.0 | flags.0 } else { self.0 & !flags.0 };
+            }
+        }
+
+        impl ::core::ops::BitOr for $name {
+            type Output = Self;
+            fn bitor(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+        }
+
+        impl ::core::ops::BitAnd for $name {
+            type Output = Self;
+            fn bitand(self, other: Self) -> Self {
+                Self(self.0 & other.0)
+            }
+        }
+
+        impl $crate::FieldValue for $name {
+            const KIND: $crate::FieldKind = <$repr as $crate::FieldValue>::KIND;
+            const ZERO: Self = Self::NONE;
+
+            #[inline]
+            fn to_bits(self) -> u64 {
+                $crate::FieldValue::to_bits(self.0)
+            }
+
+            #[inline]
+            fn from_bits(bits: u64) -> ::core::option::Option<Self> {
+                <$repr as $crate::FieldValue>::from_bits(bits).map(Self)
+            }
+        }
+    };
+}

@@ -1,0 +1,1 @@
+//! The durable single-file store of hex_world.

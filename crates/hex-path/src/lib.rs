@@ -1,0 +1,1 @@
+//! Routes, distance fields and sight for hex_world.

@@ -1,0 +1,1 @@
+//! Seeded terrain for the plane and the sphere of hex_world.

@@ -1,0 +1,1 @@
+//! A window on hex_world planes and planets.

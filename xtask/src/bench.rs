@@ -1,0 +1,42 @@
+//! Runs the programs in `benches/src/bin` and gathers their rows.
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use crate::{cargo, output, root};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run only the rows whose name contains this, such as `decay` or `path/rooms`.
+    filter: Option<String>,
+    /// Print a JSON list of {"name", "ratio", "target"}. Higher is better.
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(Args { filter, json }: &Args) -> Result<()> {
+    let filter = filter.as_deref().unwrap_or_default();
+    let mut areas = Vec::new();
+    for entry in root().join("benches/src/bin").read_dir()? {
+        areas.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+    }
+    areas.sort();
+    if let Some((area, _)) =
+        filter.split_once('/').filter(|(area, _)| areas.iter().any(|a| a == area))
+    {
+        areas = vec![area.to_owned()];
+    }
+
+    let mut rows: Vec<Value> = Vec::new();
+    for area in &areas {
+        let run = ["run", "--quiet", "--release", "--package", "hex-benches", "--bin", area];
+        for line in output(cargo().args(run).args(["--", filter]))?.lines() {
+            rows.push(serde_json::from_str(line)?);
+        }
+    }
+    ensure!(!rows.is_empty(), "no benchmark's name contains `{filter}`");
+    if *json {
+        println!("{:#}", Value::from(rows));
+    }
+    Ok(())
+}

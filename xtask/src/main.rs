@@ -1,0 +1,43 @@
+//! Development tasks: `cargo xtask --help`.
+
+mod bench;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+/// Development tasks for hex_world.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Time each speed target beside its baseline.
+    Bench(bench::Args),
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+    }
+}
+
+/// The root of the workspace.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+/// Cargo, run from the root of the workspace.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root());
+    cargo
+}
+
+/// Runs a command with its stderr shown, and returns its stdout.
+fn output(command: &mut Command) -> Result<String> {
+    let output = (command.stderr(std::process::Stdio::inherit()).output())
+        .with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
