@@ -1,0 +1,121 @@
+//! What can go wrong in a world.
+
+use std::io;
+
+use hex_core::{ChunkKey, OutOfShape};
+
+/// Any error, as generators and backing stores report them.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync + 'static>;
+
+/// A read without I/O could not answer, because a chunk is not in memory.
+///
+/// Load the chunk with [`ensure_resident`](crate::HexWorld::ensure_resident), or read with
+/// [`fetch_cell`](crate::HexWorld::fetch_cell). A world that refuses use (see
+/// [`StoreError::StepInterrupted`]) answers every such read with this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("chunk {key} is not in memory")]
+pub struct NotResident {
+    /// The chunk to load.
+    pub key: ChunkKey,
+}
+
+/// Why a world could not be opened, read, written or committed.
+///
+/// Unless a variant says otherwise, nothing is lost and the call can be tried again.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// A write was aimed outside the world's shape.
+    #[error(transparent)]
+    OutOfShape(OutOfShape),
+    /// The budget cannot hold a single page.
+    #[error("a budget of {budget} bytes is less than one page of {page} bytes")]
+    BudgetTooSmall {
+        /// The budget asked for.
+        budget: usize,
+        /// The size of a page.
+        page: usize,
+    },
+    /// A region cannot be in memory all at once.
+    #[error("the region needs more than the {available} pages that the budget has unpinned")]
+    OverBudget {
+        /// The pages that are not pinned by a focus.
+        available: usize,
+    },
+    /// The spill file could not be made, read or written.
+    #[error("the spill file in {} failed: {cause}", folder.display())]
+    Spill {
+        /// Where the file is.
+        folder: std::path::PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+    /// The generator could not make a chunk.
+    #[error("chunk {key} could not be generated: {cause}")]
+    Generator {
+        /// The chunk.
+        key: ChunkKey,
+        /// What the generator reported.
+        cause: BoxError,
+    },
+    /// A stored page is missing, or is not what was written.
+    #[error("chunk {key} is damaged: {cause}")]
+    DamagedPage {
+        /// The chunk.
+        key: ChunkKey,
+        /// What is wrong with it.
+        cause: BoxError,
+    },
+    /// The store holds a world of another shape, schema or generator.
+    #[error("the stored world's {part} is `{stored}`, but it was opened with `{given}`")]
+    Mismatch {
+        /// `"shape"`, `"schema"` or `"generator"`.
+        part: &'static str,
+        /// What the store holds.
+        stored: String,
+        /// What the program asked for.
+        given: String,
+    },
+    /// The world has no store that outlives it, so it cannot commit, roll back or keep blobs.
+    #[error("the world has no durable store; give it a database")]
+    NotDurable,
+    /// A step failed midway. Until the same call is repeated and succeeds, or the world is rolled
+    /// back, it refuses all other use, so that half a step is never seen.
+    #[error("a step was interrupted by an error; repeat it to use the world again")]
+    StepInterrupted,
+    /// An error ended the store's open transaction. The store still holds its last commit, and
+    /// the world refuses use until it is opened again.
+    #[error("changes since the last commit are lost, so reopen the world: {cause}")]
+    TransactionLost {
+        /// The error that ended the transaction.
+        cause: BoxError,
+    },
+    /// Any other failure of the backing store.
+    #[error(transparent)]
+    Backend(BoxError),
+}
+
+impl<E: Into<OutOfShape>> From<E> for StoreError {
+    fn from(error: E) -> Self {
+        Self::OutOfShape(error.into())
+    }
+}
+
+impl StoreError {
+    /// Wraps any error as [`Backend`](Self::Backend), for a store's `map_err`.
+    pub fn backend(error: impl Into<BoxError>) -> Self {
+        Self::Backend(error.into())
+    }
+}
+
+impl From<StoreError> for io::Error {
+    fn from(error: StoreError) -> Self {
+        Self::other(error)
+    }
+}
+
+impl From<NotResident> for io::Error {
+    fn from(error: NotResident) -> Self {
+        Self::other(error)
+    }
+}

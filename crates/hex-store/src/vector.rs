@@ -1,0 +1,40 @@
+//! The choice of vector instructions.
+
+use fearless_simd::Level;
+
+/// A set of vector instructions that this processor has.
+///
+/// Worlds pick the best one by themselves, and every one gives the same results. Choosing another
+/// with [`set_vector_level`](crate::HexWorld::set_vector_level) is for tests and benchmarks.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorLevel {
+    pub(crate) level: Level,
+    name: &'static str,
+}
+
+impl VectorLevel {
+    /// The widest set.
+    pub fn best() -> Self {
+        Self::all().next().unwrap_or(Self { level: Level::baseline(), name: "portable" })
+    }
+
+    /// Every set, widest first. The last is the one that all processors of this family have.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let sets = [
+            (best.as_avx512().map(Level::Avx512), "AVX-512"),
+            (best.as_avx2().map(Level::Avx2), "AVX2"),
+            (best.as_sse4_2().map(Level::Sse4_2), "SSE4.2"),
+            (Some(Level::baseline()), "portable"),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let sets = [(Some(best), if cfg!(target_arch = "aarch64") { "NEON" } else { "portable" })];
+        sets.into_iter().filter_map(|(level, name)| Some(Self { level: level?, name }))
+    }
+
+    /// A name such as `AVX2`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+}

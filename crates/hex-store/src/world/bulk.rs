@@ -1,0 +1,138 @@
+//! Reading and filling regions.
+
+use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Planes, Region, Schema, Shape, set_bits};
+
+use crate::parallel::{for_each_batch, thread_count};
+use crate::{Draft, Generator, HexWorld, Residency, StoreError};
+
+/// The pages that each thread generates between two visits to the world.
+pub(super) const BATCH_PAGES_PER_THREAD: usize = 64;
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// Copies a region into `cells`, in the order of [`Region::positions`]. Chunks not in memory
+    /// are streamed as by [`read_chunk`](Self::read_chunk).
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    ///
+    /// # Panics
+    ///
+    /// If the length of `cells` is not the region's [`cell_count`](Region::cell_count).
+    pub fn read_region(&self, region: Region, cells: &mut [S]) -> Result<(), R::Error> {
+        assert_eq!(cells.len() as u64, region.cell_count(), "the slice must fit the region");
+        let stride = region.size().1 as usize;
+        for key in region.chunk_keys() {
+            let Some(part) = region.intersection(key.region()) else { continue };
+            let (chunk, len) = (self.read_chunk(key)?, part.size().1 as usize);
+            for q in part.min().q..=part.max().q {
+                let first = Axial::new(q, part.min().r);
+                let (row, column) = (q.abs_diff(region.min().q), first.r.abs_diff(region.min().r));
+                let run = &mut cells[row as usize * stride + column as usize..][..len];
+                match &chunk {
+                    Some(chunk) => {
+                        (first.slot()..).zip(run).for_each(|(slot, cell)| *cell = chunk.get(slot))
+                    }
+                    None => run.fill(S::EMPTY),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes `cell(position)` to each cell of a region that is inside the shape, in key order and
+    /// then slot order.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails. The chunks before that one are filled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, Region};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.fill_region(Region::new((0, 0), (99, 99)), |at| Cell {
+    ///     color: u8::from(at.q == at.r),
+    ///     ..Cell::default()
+    /// });
+    /// assert_eq!(world.cell_count(), 100);
+    /// ```
+    pub fn fill_region(
+        &mut self,
+        region: Region,
+        mut cell: impl FnMut(Axial) -> S,
+    ) -> Result<(), R::Error> {
+        let mut draft = None;
+        for (key, cells) in parts(region, *self.shape()) {
+            if cells == Bitboard::FULL {
+                let draft = draft.get_or_insert_with(Draft::new);
+                fill_page(draft.page_mut(), &cells, |slot| cell(key.position(slot)));
+                self.replace_chunk(key, draft)?;
+            } else {
+                fill_page(&mut *self.chunk_mut(key)?, &cells, |slot| cell(key.position(slot)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes what `generator` makes to each cell of a region that is inside the shape, using
+    /// every core. The chunks come to exist.
+    ///
+    /// # Errors
+    ///
+    /// If the generator or the store fails. The chunks before that one are filled.
+    #[doc(alias = "bake")]
+    pub fn fill_from(
+        &mut self,
+        region: Region,
+        generator: &(impl Generator<S> + ?Sized),
+    ) -> Result<(), StoreError> {
+        let shape = *self.shape();
+        let mut parts = parts(region, shape).peekable();
+        let mut spares = Vec::new();
+        while parts.peek().is_some() {
+            let mut batch: Vec<_> = (parts.by_ref().take(BATCH_PAGES_PER_THREAD * thread_count()))
+                .map(|(key, cells)| (key, cells, spares.pop().unwrap_or_else(Draft::new), Ok(())))
+                .collect();
+            for_each_batch(&mut batch, 2, |batch| {
+                for (key, _, draft, outcome) in batch {
+                    *outcome = draft.frame_mut().generate(*key, generator, &shape);
+                    draft.seal();
+                }
+            });
+            for (key, cells, mut draft, outcome) in batch {
+                outcome?;
+                if cells == shape.mask(key) {
+                    self.swap_in(key, &mut draft)?;
+                } else {
+                    fill_page(&mut *self.open_chunk(key)?, &cells, |slot| draft.page().get(slot));
+                }
+                spares.push(draft);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The chunks that have cells in both the region and the shape, with those cells.
+fn parts(region: Region, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, Bitboard)> {
+    (shape.clip(region).into_iter())
+        .flat_map(Region::chunk_keys)
+        .filter(move |&key| shape.touches(key))
+        .map(move |key| (key, region.mask(key) & shape.mask(key)))
+        .filter(|(_, cells)| !cells.is_empty())
+}
+
+#[inline]
+fn fill_page<S>(page: &mut impl Planes<S>, cells: &Bitboard, mut cell: impl FnMut(usize) -> S) {
+    for (row, &columns) in cells.rows.iter().enumerate() {
+        let mut put = |column| page.set(row * CHUNK_SIDE + column, cell(row * CHUNK_SIDE + column));
+        if columns == u32::MAX {
+            (0..CHUNK_SIDE).for_each(&mut put);
+        } else {
+            set_bits(columns).for_each(put);
+        }
+    }
+}

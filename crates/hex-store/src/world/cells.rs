@@ -1,0 +1,121 @@
+//! Reading and writing one cell.
+
+use hex_core::{Axial, ChunkKey, Field, FieldValue, InChunk, Schema, Shape};
+
+use crate::frame::Frame;
+use crate::{FieldMut, HexWorld, NotResident, Residency, StoreError};
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// The cell at `position`, without I/O or allocation. Outside the shape it is empty.
+    ///
+    /// A sparse world answers `Result<S, NotResident>`, never a made-up empty cell.
+    #[doc(alias = "get")]
+    #[inline(always)]
+    pub fn get_cell(&self, position: impl Into<Axial>) -> R::Answer<S> {
+        R::answer(self.try_get_cell(position))
+    }
+
+    /// [`get_cell`](Self::get_cell) for code that serves every residency.
+    ///
+    /// # Errors
+    ///
+    /// If the cell's chunk is not in memory.
+    #[inline(always)]
+    pub fn try_get_cell(&self, position: impl Into<Axial>) -> Result<S, NotResident> {
+        let position = position.into();
+        let frame = self.frame_at(position)?;
+        Ok(frame.map_or(S::EMPTY, |frame| frame.cell(position.slot(), self.ageing.steps)))
+    }
+
+    /// One field of the cell at `position`. It touches less memory than
+    /// [`get_cell`](Self::get_cell), and answers as that does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::HeightField;
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// *world.field_mut::<HeightField>((3, 4))? += 9;
+    /// assert_eq!(world.field::<HeightField>((3, 4)), 9);
+    /// # Ok::<(), hex_core::Never>(())
+    /// ```
+    #[inline(always)]
+    pub fn field<F: Field<Schema = S>>(&self, position: impl Into<Axial>) -> R::Answer<F::Value> {
+        let position = position.into();
+        R::answer(self.frame_at(position).map(|frame| match frame {
+            Some(frame) if F::IS_AGE => *F::of(&mut frame.cell(position.slot(), self.ageing.steps)),
+            Some(frame) => F::span(&frame.page)[position.slot()],
+            None => F::Value::ZERO,
+        }))
+    }
+
+    /// The cell at `position`, loading or generating its chunk if need be.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    #[inline]
+    pub fn fetch_cell(&mut self, position: impl Into<Axial>) -> Result<S, R::Error> {
+        let position = position.into();
+        if !self.shape().contains(position) {
+            return Ok(S::EMPTY);
+        }
+        let id = self.page_in(position.chunk_key()).map_err(R::error)?;
+        let now = self.ageing.steps;
+        Ok(id.map_or(S::EMPTY, |id| self.directory.frame(id).cell(position.slot(), now)))
+    }
+
+    /// Writes the cell at `position`, which makes its chunk exist.
+    ///
+    /// # Errors
+    ///
+    /// If the position is outside the shape, or the store or the generator fails.
+    #[doc(alias("set", "insert"))]
+    #[inline(always)]
+    pub fn set_cell(&mut self, position: impl Into<Axial>, cell: S) -> Result<(), R::Error> {
+        let position = position.into();
+        let id = self.open_cell(position).map_err(R::error)?;
+        self.put(id, position.slot(), cell);
+        Ok(())
+    }
+
+    /// One field of the cell at `position`, for writing. Its chunk comes to exist.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_cell`](Self::set_cell).
+    #[inline]
+    pub fn field_mut<F: Field<Schema = S>>(
+        &mut self,
+        position: impl Into<Axial>,
+    ) -> Result<FieldMut<'_, R, F>, R::Error> {
+        let position = position.into();
+        let id = self.open_cell(position).map_err(R::error)?;
+        Ok(FieldMut::new(self, id, position.slot()))
+    }
+
+    /// The chunk and slot that hold `position`, or `None` outside the shape.
+    #[inline]
+    pub fn resolve(&self, position: impl Into<Axial>) -> Option<(ChunkKey, usize)> {
+        let position = position.into();
+        self.shape().contains(position).then(|| (position.chunk_key(), position.slot()))
+    }
+
+    #[inline(always)]
+    fn open_cell(&mut self, position: Axial) -> Result<crate::PageId, StoreError> {
+        self.shape().check(position)?;
+        self.open_for_write(position.chunk_key())
+    }
+
+    /// The frame to read a cell from, or `None` if the cell is known to be empty. Slots outside
+    /// the shape are kept empty, so only a miss has to ask the shape.
+    #[inline(always)]
+    fn frame_at(&self, position: Axial) -> Result<Option<&Frame<S>>, NotResident> {
+        match self.resident_frame(position.chunk_key()) {
+            Ok(frame) => Ok(frame.map(|frame| &**frame)),
+            Err(_) if !self.shape().contains(position) => Ok(None),
+            Err(missing) => Err(missing),
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! Keeping the surroundings of foci in memory.
+
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+use ahash::{AHashMap, AHashSet};
+use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Region, Schema, Shape};
+
+use super::bulk::BATCH_PAGES_PER_THREAD;
+use super::paging::Source;
+use crate::frame::Frame;
+use crate::parallel::{for_each_batch, thread_count};
+use crate::{BackingStore, Generator, HexWorld, PageId, Residency, StoreError};
+
+/// A place whose surroundings a sparse world keeps in memory: a camera, a player, a battle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Focus {
+    position: Axial,
+    radius: u32,
+}
+
+impl Focus {
+    /// The largest radius, which takes in some 200,000 chunks.
+    pub const MAX_RADIUS: u32 = 8192;
+
+    /// Wants every chunk with a cell at most `radius` steps from `position`. A radius above
+    /// [`MAX_RADIUS`](Self::MAX_RADIUS) counts as that.
+    pub fn new(position: impl Into<Axial>, radius: u32) -> Self {
+        Self { position: position.into(), radius: radius.min(Self::MAX_RADIUS) }
+    }
+
+    /// The centre.
+    pub fn position(self) -> Axial {
+        self.position
+    }
+
+    /// The radius, in cells.
+    pub fn radius(self) -> u32 {
+        self.radius
+    }
+
+    /// The chunks of `shape` that it wants, each with its distance. On a wrapping shape a chunk
+    /// can come more than once.
+    pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
+        let centre = shape.wrap(self.position).unwrap_or(self.position);
+        let images =
+            shape.period().map(|period| [centre.checked_sub(period), centre.checked_add(period)]);
+        std::iter::once(centre).chain(images.into_iter().flatten().flatten()).flat_map(
+            move |centre| {
+                (shape.clip(Region::around(centre, self.radius)).into_iter())
+                    .flat_map(Region::chunk_keys)
+                    .map(move |key| (key, key.region().distance(centre)))
+                    .filter(move |&(key, distance)| {
+                        distance <= self.radius.into() && shape.touches(key)
+                    })
+            },
+        )
+    }
+}
+
+/// How far streaming has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StreamStatus {
+    /// The chunks that the foci want and that need a page.
+    pub wanted: usize,
+    /// Those of them that the budget has room for and that are not in memory yet.
+    pub pending: usize,
+    /// Those of them that the budget has no room for: the farthest. They are not loaded.
+    pub shortfall: usize,
+}
+
+/// The loading of one chunk, which any thread can [`run`](Self::run).
+///
+/// A job that is dropped is planned again. It keeps the world's store open while it lives.
+pub struct LoadJob<H, S: Schema> {
+    key: ChunkKey,
+    shape: H,
+    source: Source<Arc<dyn BackingStore>, Arc<dyn Generator<S>>>,
+    ticket: Arc<()>,
+}
+
+/// The outcome of a [`LoadJob`], for [`finish_load`](HexWorld::finish_load).
+pub struct LoadedChunk<S: Schema> {
+    key: ChunkKey,
+    frame: Result<Box<Frame<S>>, StoreError>,
+    ticket: Arc<()>,
+}
+
+impl<H: Shape, S: Schema> LoadJob<H, S> {
+    /// The chunk to load.
+    pub fn key(&self) -> ChunkKey {
+        self.key
+    }
+
+    /// Reads or generates the chunk.
+    pub fn run(self) -> LoadedChunk<S> {
+        let source = match &self.source {
+            Source::Stored { store, settled_at } => {
+                Source::Stored { store, settled_at: *settled_at }
+            }
+            Source::Scenery(generator) => Source::Scenery(generator),
+        };
+        let mut frame = Frame::new();
+        let frame = source.load(self.key, &self.shape, &mut frame, &mut Vec::new()).map(|()| frame);
+        LoadedChunk { key: self.key, frame, ticket: self.ticket }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Streaming {
+    foci: Vec<Focus>,
+    /// The wanted chunks that need a page, nearest first.
+    wanted: Vec<ChunkKey>,
+    /// The chunks to pin, in memory yet or not.
+    pins: AHashSet<ChunkKey>,
+    /// Whether a chunk was created or removed since `wanted` was made.
+    stale: bool,
+    /// The jobs whose result would still be the truth.
+    tickets: AHashMap<ChunkKey, Weak<()>>,
+}
+
+impl Streaming {
+    /// Every write goes through memory, so a job is safe until its chunk comes in another way.
+    /// Returns whether to pin the chunk.
+    #[inline]
+    pub(super) fn note_resident(&mut self, key: ChunkKey) -> bool {
+        if !self.tickets.is_empty() {
+            self.tickets.remove(&key);
+        }
+        !self.pins.is_empty() && self.pins.contains(&key)
+    }
+
+    pub(super) fn note_existence(&mut self, key: ChunkKey) {
+        self.note_resident(key);
+        self.stale = true;
+    }
+
+    pub(super) fn restart(&mut self) {
+        *self = Self { foci: std::mem::take(&mut self.foci), stale: true, ..Self::default() };
+    }
+}
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// Replaces the foci. Their chunks are pinned as [`stream`](Self::stream) brings them in,
+    /// nearest first, as far as the budget goes.
+    ///
+    /// One page is never pinned, so that every other call still works when the foci fill the
+    /// budget. A world that is all in memory has nothing to stream.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Region};
+    /// # use hex_store::{Focus, ResidencyConfig, SparseResidentWorld};
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(1 << 17))?;
+    /// # world.fill_region(Region::new((-200, -200), (400, 400)), |_| Cell::default())?;
+    /// world.set_foci([Focus::new((16, 16), 50)]);
+    /// while world.stream(4)?.pending > 0 {
+    ///     // Draw a frame.
+    /// }
+    /// assert!(world.get_cell((60, 16)).is_ok());
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
+    pub fn set_foci(&mut self, foci: impl IntoIterator<Item = Focus>) {
+        let foci: Vec<_> = foci.into_iter().collect();
+        if R::EVICTS && foci != self.streaming.foci {
+            self.streaming.foci = foci;
+            self.plan_pins();
+        }
+    }
+
+    /// Loads up to `max_loads` of the chunks that the foci want, nearest first, using every core.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn stream(&mut self, max_loads: usize) -> Result<StreamStatus, R::Error> {
+        self.check_usable().map_err(R::error)?;
+        let mut jobs = self.plan_loads(max_loads).into_iter().peekable();
+        while jobs.peek().is_some() {
+            let batch = jobs.by_ref().take(BATCH_PAGES_PER_THREAD * thread_count());
+            let mut batch: Vec<_> = batch.map(|job| (Some(job), None)).collect();
+            for_each_batch(&mut batch, 4, |batch| {
+                batch.iter_mut().for_each(|(job, loaded)| *loaded = job.take().map(LoadJob::run));
+            });
+            // One chunk that cannot be loaded must not keep the others out.
+            let outcomes = batch.into_iter().filter_map(|(_, loaded)| loaded);
+            outcomes.map(|loaded| self.finish_load(loaded).map(drop)).fold(Ok(()), Result::and)?;
+        }
+        Ok(self.stream_status())
+    }
+
+    /// How far streaming has got, as of the last call that planned or loaded.
+    pub fn stream_status(&self) -> StreamStatus {
+        let wanted = self.streaming.wanted.len();
+        let shortfall = wanted.saturating_sub(self.residency.page_capacity());
+        StreamStatus { wanted, pending: self.missing().count(), shortfall }
+    }
+
+    /// The first half of [`stream`](Self::stream), for those who have their own threads: up to
+    /// `max_loads` jobs, nearest first, for chunks that no job is loading yet.
+    pub fn plan_loads(&mut self, max_loads: usize) -> Vec<LoadJob<R::Shape, S>> {
+        if self.is_halted() {
+            return Vec::new();
+        }
+        if self.streaming.stale && !self.streaming.foci.is_empty() {
+            self.plan_pins();
+        }
+        self.streaming.tickets.retain(|_, ticket| ticket.strong_count() > 0);
+        let unclaimed = self.missing().filter(|key| !self.streaming.tickets.contains_key(key));
+        let jobs: Vec<_> = unclaimed.take(max_loads).filter_map(|key| self.job(key)).collect();
+        self.streaming
+            .tickets
+            .extend(jobs.iter().map(|job| (job.key, Arc::downgrade(&job.ticket))));
+        jobs
+    }
+
+    /// The second half of [`stream`](Self::stream): takes in a job's result, and returns whether it
+    /// was used. It is not if the chunk is no longer wanted, or was loaded, written or removed in
+    /// the meantime, so a late result never overwrites a newer edit.
+    ///
+    /// # Errors
+    ///
+    /// If the job failed, or the store fails as room is made. The chunk will be planned again.
+    pub fn finish_load(&mut self, loaded: LoadedChunk<S>) -> Result<bool, R::Error> {
+        let LoadedChunk { key, frame, ticket } = loaded;
+        let held = self.streaming.tickets.get(&key);
+        if !held.is_some_and(|held| held.ptr_eq(&Arc::downgrade(&ticket))) || self.is_halted() {
+            return Ok(false);
+        }
+        let frame = self.watch(frame).map_err(R::error)?;
+        self.make_room().map_err(R::error)?;
+        self.stats.misses += 1;
+        self.install(key, frame);
+        Ok(true)
+    }
+
+    /// Brings every chunk of a region into memory before it returns, for game logic that cannot
+    /// wait. They stay until later use of the world pushes them out.
+    ///
+    /// # Errors
+    ///
+    /// If they do not fit beside the pinned pages, or the store or the generator fails.
+    pub fn ensure_region(&mut self, region: Region) -> Result<(), R::Error> {
+        if R::EVICTS { self.load_region(region).map_err(R::error) } else { Ok(()) }
+    }
+
+    fn load_region(&mut self, region: Region) -> Result<(), StoreError> {
+        self.check_usable()?;
+        let Some(region) = self.shape().clip(region) else { return Ok(()) };
+        let sparser = region.cell_count() / CHUNK_CELLS as u64 > self.chunk_count as u64;
+        let keys: Box<dyn Iterator<Item = ChunkKey>> = if sparser && self.generator().is_none() {
+            let inside = |key: &ChunkKey| key.region().intersection(region).is_some();
+            Box::new(self.chunk_keys().into_iter().filter(inside))
+        } else {
+            Box::new(region.chunk_keys().filter(|&key| self.needs_page(key)))
+        };
+        let available = self.residency.page_capacity() - self.paging.pinned.len();
+        let is_pinned = |key| self.find(key).is_some_and(|(id, _)| self.paging.pinned.contains(id));
+        let mut keys: Vec<_> =
+            keys.filter(|&key| !is_pinned(key)).take(available.saturating_add(1)).collect();
+        if keys.len() > available {
+            return Err(StoreError::OverBudget { available });
+        }
+        // Holding each page as it comes keeps any policy from evicting one for the next.
+        keys.sort_by_key(|&key| !self.is_resident(key));
+        let mut held = Vec::new();
+        let outcome = keys.into_iter().try_for_each(|key| {
+            held.extend(self.page_in(key)?.filter(|&id| self.set_pinned(id, true)));
+            Ok(())
+        });
+        for id in held {
+            self.set_pinned(id, false);
+        }
+        outcome
+    }
+
+    fn needs_page(&self, key: ChunkKey) -> bool {
+        self.has_chunk(key) || self.generator().is_some() && self.shape().touches(key)
+    }
+
+    /// The wanted chunks that there is room for and that are not in memory, nearest first.
+    fn missing(&self) -> impl Iterator<Item = ChunkKey> {
+        let fitting = self.streaming.wanted.iter().take(self.residency.page_capacity());
+        fitting.copied().filter(|&key| !self.is_resident(key))
+    }
+
+    fn job(&self, key: ChunkKey) -> Option<LoadJob<R::Shape, S>> {
+        let source = match self.source(key)? {
+            Source::Stored { store, settled_at } => {
+                Source::Stored { store: store.clone(), settled_at }
+            }
+            Source::Scenery(generator) => Source::Scenery(generator.clone()),
+        };
+        Some(LoadJob { key, shape: *self.shape(), source, ticket: Arc::new(()) })
+    }
+
+    fn plan_pins(&mut self) {
+        let (shape, capacity) = (*self.shape(), self.residency.page_capacity());
+        let mut wanted: Vec<_> = (self.streaming.foci.iter())
+            .flat_map(|focus| focus.chunks(shape))
+            .filter(|&(key, _)| self.needs_page(key))
+            .collect();
+        wanted.sort_unstable();
+        wanted.dedup_by_key(|&mut (key, _)| key);
+        wanted.sort_unstable_by_key(|&(key, distance)| (distance, key));
+        let wanted: Vec<_> = wanted.into_iter().map(|(key, _)| key).collect();
+
+        let pins: AHashSet<_> = wanted.iter().copied().take(capacity - 1).collect();
+        let unpinnable = wanted.get(capacity - 1);
+        self.streaming.tickets.retain(|key, _| pins.contains(key) || unpinnable == Some(key));
+        let old = std::mem::take(&mut self.streaming.wanted);
+        for &key in old.iter().take(capacity).rev().chain(wanted.iter().take(capacity)) {
+            if let Some((id, _)) = self.find(key).filter(|(_, slot)| slot.frame.is_some()) {
+                self.set_pinned(id, pins.contains(&key));
+            }
+        }
+        (self.streaming.wanted, self.streaming.pins, self.streaming.stale) = (wanted, pins, false);
+    }
+
+    /// Pins or unpins a resident page, and returns whether that changed anything.
+    fn set_pinned(&mut self, id: PageId, pinned: bool) -> bool {
+        let changes = self.paging.pinned.contains(id) != pinned;
+        if changes && pinned {
+            self.paging.pinned.insert(id);
+            self.residency.withdraw(id);
+        } else if changes {
+            self.paging.pinned.remove(id);
+            self.residency.admit(id);
+        }
+        changes
+    }
+}
+
+impl<H, S: Schema> fmt::Debug for LoadJob<H, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("LoadJob").field(&self.key).finish()
+    }
+}
+
+impl<S: Schema> fmt::Debug for LoadedChunk<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("LoadedChunk").field(&self.key).finish()
+    }
+}
