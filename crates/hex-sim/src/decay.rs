@@ -1,0 +1,142 @@
+//! The decay rule.
+//!
+//! A filled cell dies when its age passes a *limit* that depends only on how many filled
+//! neighbours it has. So until a neighbour changes, it is known how long the cell will wait:
+//! its limit less its stored age. The world keeps the least wait of each row and lends out only
+//! the chunks with a row that is due or was woken.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask16x32, u16x8, u16x32};
+use hex_core::{Schema, set_bits};
+use hex_store::engine::{DecayRule, DueChunk, Engine, NEVER_DUE};
+use hex_store::{HexWorld, Residency};
+
+use crate::adder::count_six;
+
+/// Takes one decay step.
+///
+/// It adds 1 to the tick and to the age of every filled cell, saturating at 65535. It then empties
+/// each filled cell whose new age is at least `base_lifetime + neighbour_lease * n + decay_window`,
+/// where `n` counts its filled neighbours before the step. A threshold above 65535 is never
+/// reached. The arguments may be negative.
+///
+/// A step costs what dies, not what exists, and a chunk on disk stays there until something in it
+/// is due. A step whose arguments differ from the last one's looks at every cell.
+///
+/// # Errors
+///
+/// If a sparse world's store or generator fails. The world then refuses use, so that half a step
+/// is never seen, until this call is repeated with the same arguments and finishes the step.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+///
+/// let mut world = hex_store::world_empty();
+/// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+/// for cells_left in [1, 1, 0] {
+///     hex_sim::tick_and_decay(&mut world, 3, 2, 0);
+///     assert_eq!(world.cell_count(), cells_left);
+/// }
+/// ```
+pub fn tick_and_decay<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    base_lifetime: i32,
+    neighbour_lease: i32,
+    decay_window: i32,
+) -> Result<(), R::Error> {
+    fast_forward_decay(world, 1, base_lifetime, neighbour_lease, decay_window)
+}
+
+/// Gives the result of `steps` calls of [`tick_and_decay`], jumping over the steps in which
+/// nothing dies.
+///
+/// # Errors
+///
+/// As [`tick_and_decay`]. The tick then tells how many steps were completed, and the interrupted
+/// one counts as the first of the next call.
+pub fn fast_forward_decay<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    steps: u64,
+    base_lifetime: i32,
+    neighbour_lease: i32,
+    decay_window: i32,
+) -> Result<(), R::Error> {
+    let mut limits = [NEVER_DUE; 8];
+    for (neighbours, limit) in (0..=6).zip(&mut limits) {
+        let lease = i64::from(neighbour_lease) * neighbours;
+        let threshold = i64::from(base_lifetime) + lease + i64::from(decay_window);
+        *limit = (threshold - 1).clamp(0, NEVER_DUE.into()) as u16;
+    }
+    let rule = Decay { limits, level: world.simd_level() };
+    world.decay(steps, &rule).map_err(R::error)
+}
+
+struct Decay {
+    /// The greatest age that survives, by neighbour count. Entry 7 is for cells that are not filled.
+    limits: [u16; 8],
+    level: Level,
+}
+
+impl<S: Schema> DecayRule<S> for Decay {
+    fn key(&self) -> u128 {
+        self.limits.iter().fold(0, |key, &limit| key << 16 | u128::from(limit))
+    }
+
+    #[inline]
+    fn run(&self, chunks: &mut [DueChunk<S>], now: u64) {
+        dispatch!(self.level, simd => visit_all(simd, &self.limits, chunks, now));
+    }
+}
+
+#[inline(always)]
+fn visit_all<V: Simd, S: Schema>(simd: V, limits: &[u16; 8], chunks: &mut [DueChunk<S>], now: u64) {
+    let limits = u16x32::block_splat(u16x8::from_slice(simd, limits));
+    for chunk in chunks {
+        visit(simd, limits, chunk, now);
+    }
+}
+
+#[inline(always)]
+fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut DueChunk<S>, now: u64) {
+    let lag = u16x32::splat(simd, chunk.lag(now));
+    let due = u16x32::from_slice(simd, chunk.waits()).simd_lt(lag).to_bitmask() as u32;
+
+    // Find every death before making any, as neighbours are counted before the step.
+    let (mut dying, mut dying_rows) = ([0; 32], 0u32);
+    for row in set_bits(due | chunk.woken()) {
+        let waits = cell_waits(simd, limits, chunk, row);
+        chunk.set_wait(row, waits.reduce_min());
+        dying[row % 32] = waits.simd_lt(lag).to_bitmask() as u32;
+        dying_rows |= u32::from(dying[row % 32] != 0) << row;
+    }
+    for row in set_bits(dying_rows) {
+        chunk.kill(row, dying[row % 32]);
+    }
+    for row in set_bits(dying_rows | dying_rows << 1 | dying_rows >> 1) {
+        chunk.set_wait(row, cell_waits(simd, limits, chunk, row).reduce_min());
+    }
+    chunk.sleep(u16x32::from_slice(simd, chunk.waits()).reduce_min());
+}
+
+/// How many steps each cell of a row survives from when its stored age was true.
+#[inline(always)]
+fn cell_waits<V: Simd, S: Schema>(
+    simd: V,
+    limits: u16x32<V>,
+    chunk: &DueChunk<S>,
+    row: usize,
+) -> u16x32<V> {
+    let (counts, unfilled) = (count_six(chunk.filled_neighbours(row)), !chunk.filled(row));
+    // Each lane gets the places of the two bytes of its limit, for a byte shuffle to look up.
+    let mut places = u16x32::splat(simd, u16::from_ne_bytes([0, 1]));
+    for (bit, cells) in counts.into_iter().enumerate() {
+        let step = u16x32::splat(simd, 0x0202 << bit);
+        let has_bit = mask16x32::from_bitmask(simd, (cells | unfilled).into());
+        places |= has_bit.to_vector().bitcast::<u16x32<V>>() & step;
+    }
+    let limit = limits.swizzle_dyn_within_blocks(places.to_bytes());
+    let immortal = limit.simd_eq(NEVER_DUE).to_vector().bitcast::<u16x32<V>>();
+    limit.saturating_sub(u16x32::from_slice(simd, chunk.ages(row))) | immortal
+}

@@ -1,0 +1,13 @@
+//! Decay and cellular rules for `hex_world`.
+//!
+//! [`tick_and_decay`] ages cells and removes the old, at a cost that follows what dies.
+//! A [`Simulation`] is any rule from a cell and its neighbours to the cell's next state.
+
+mod adder;
+mod decay;
+mod neighbours;
+mod simulation;
+
+pub use decay::{fast_forward_decay, tick_and_decay};
+pub use neighbours::neighbour_count;
+pub use simulation::{Context, Neighbour, Simulation, Steady};

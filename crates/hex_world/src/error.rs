@@ -1,0 +1,37 @@
+//! One error type that `?` converts every other into.
+
+use hex_core::{InvalidRectangle, Never, OutOfShape};
+use hex_store::{NotResident, Resync, StoreError};
+
+/// Any error of this library, for functions that make several kinds of call.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A world, its store or its generator failed.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A read without I/O met a chunk that is not in memory.
+    #[error(transparent)]
+    NotResident(#[from] NotResident),
+    /// A reader of the change feed fell behind.
+    #[error(transparent)]
+    Resync(#[from] Resync),
+    /// A map's size is not allowed.
+    #[error(transparent)]
+    Rectangle(#[from] InvalidRectangle),
+    /// The system failed to read or write.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl From<OutOfShape> for Error {
+    fn from(error: OutOfShape) -> Self {
+        Self::Store(error.into())
+    }
+}
+
+impl From<Never> for Error {
+    fn from(never: Never) -> Self {
+        match never {}
+    }
+}

@@ -1,0 +1,27 @@
+//! The names that most programs use. It can be glob-imported beside Bevy's prelude and `hexx`,
+//! which is why it leaves out [`Rectangle`](crate::Rectangle) and [`Error`](crate::Error).
+
+pub use hex_core::{
+    AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, HeightField, InChunk, Page,
+    Planes, Region, Schema, Shape, Unbounded, cell_empty, chunk_idx_32, field_enum, field_flags,
+    hex_idx_32, schema,
+};
+
+// hex-db
+
+// hex-globe
+
+// hex-io
+
+// hex-path
+
+pub use hex_sim::{
+    Context, Neighbour, Simulation, Steady, fast_forward_decay, neighbour_count, tick_and_decay,
+};
+
+pub use hex_store::{
+    AlwaysResidentWorld, Focus, HexWorld, NotResident, Residency, ResidencyConfig,
+    SparseResidentWorld, StoreError, world_empty,
+};
+
+// hex-terrain
