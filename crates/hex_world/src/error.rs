@@ -19,6 +19,9 @@ pub enum Error {
     /// A map's size is not allowed.
     #[error(transparent)]
     Rectangle(#[from] InvalidRectangle),
+    /// A file could not be read or written.
+    #[error(transparent)]
+    File(#[from] hex_io::FileError),
     /// The system failed to read or write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

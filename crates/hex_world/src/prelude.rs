@@ -11,7 +11,7 @@ pub use hex_core::{
 
 // hex-globe
 
-// hex-io
+pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
 // hex-path
 
