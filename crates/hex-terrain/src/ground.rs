@@ -1,0 +1,114 @@
+//! What terrain says about one place.
+
+use hex_core::Cell;
+
+/// The terrain at one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Ground {
+    /// Millimetres above sea level, within ±[`MAX_HEIGHT_MM`](Self::MAX_HEIGHT_MM). The sea floor
+    /// is negative.
+    pub height_mm: i32,
+    /// What covers it.
+    pub biome: Biome,
+}
+
+impl Ground {
+    /// No ground is higher than this, or further below the sea.
+    pub const MAX_HEIGHT_MM: i32 = 10_000_000;
+
+    /// The lowest [`Cell::height`] of dry land.
+    pub const CELL_SEA_LEVEL: u8 = 128;
+
+    /// The millimetres in one step of [`Cell::height`].
+    pub const CELL_STEP_MM: i32 = 1 << 16;
+
+    /// The built-in cell for this ground: the biome's colour, and the height in steps of
+    /// [`CELL_STEP_MM`](Self::CELL_STEP_MM) about [`CELL_SEA_LEVEL`](Self::CELL_SEA_LEVEL).
+    #[inline(always)]
+    pub fn to_cell(self) -> Cell {
+        let steps = self.height_mm.div_euclid(Self::CELL_STEP_MM) + i32::from(Self::CELL_SEA_LEVEL);
+        Cell { color: self.biome.color(), height: steps.clamp(0, 255) as u8, age: 0 }
+    }
+}
+
+/// What covers the ground. Its number is the colour of a generated [`Cell`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum Biome {
+    /// Deep water.
+    Ocean = 1,
+    /// Water over the continental shelf.
+    Shallows = 2,
+    /// Land just above the sea.
+    Beach = 3,
+    /// Dry lowland.
+    Desert = 4,
+    /// Lowland that is neither dry nor wet.
+    Grassland = 5,
+    /// Wet lowland.
+    Forest = 6,
+    /// The foot of the mountains.
+    Hills = 7,
+    /// Bare rock.
+    Mountain = 8,
+    /// Peaks, and land near a planet's poles.
+    Snow = 9,
+    /// Cold lowland. Only a planet has it.
+    Tundra = 10,
+    /// Frozen sea. Only a planet has it.
+    SeaIce = 11,
+}
+
+impl Biome {
+    /// Every biome, in the order of their colour numbers.
+    pub const ALL: [Self; 11] = [
+        Self::Ocean,
+        Self::Shallows,
+        Self::Beach,
+        Self::Desert,
+        Self::Grassland,
+        Self::Forest,
+        Self::Hills,
+        Self::Mountain,
+        Self::Snow,
+        Self::Tundra,
+        Self::SeaIce,
+    ];
+
+    /// Its colour number, which is never 0.
+    #[inline(always)]
+    pub const fn color(self) -> u8 {
+        self as u8
+    }
+
+    /// The biome with this colour number, if there is one.
+    #[inline]
+    pub fn from_color(color: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(color).checked_sub(1)?).copied()
+    }
+
+    /// Whether its ground is below sea level.
+    #[inline]
+    pub const fn is_sea(self) -> bool {
+        matches!(self, Self::Ocean | Self::Shallows | Self::SeaIce)
+    }
+
+    /// How it looks on a map, in sRGB.
+    #[doc(alias = "palette")]
+    pub const fn rgb(self) -> [u8; 3] {
+        match self {
+            Self::Ocean => [28, 66, 122],
+            Self::Shallows => [54, 116, 172],
+            Self::Beach => [224, 210, 158],
+            Self::Desert => [200, 180, 116],
+            Self::Grassland => [124, 168, 82],
+            Self::Forest => [54, 116, 62],
+            Self::Hills => [126, 126, 80],
+            Self::Mountain => [128, 116, 108],
+            Self::Snow => [244, 246, 250],
+            Self::Tundra => [152, 162, 138],
+            Self::SeaIce => [208, 226, 238],
+        }
+    }
+}

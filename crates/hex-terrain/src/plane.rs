@@ -1,0 +1,228 @@
+//! Terrain for the plane.
+
+use fearless_simd::{Level, dispatch};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, Page, Planes, Schema};
+use hex_store::{BoxError, Generator};
+
+use crate::octave::{Octave, Random};
+use crate::relief::{Climate, Relief};
+use crate::{Biome, Ground, InvalidTerrain, TerrainSettings};
+
+/// The number changes whenever the cells would.
+const NAME: &str = "hex-terrain 1";
+
+/// Continents, coasts and mountains over the whole plane.
+///
+/// It is a [`Generator`] of [`Cell`]s: give it to a sparse world as scenery, or to any world's
+/// [`fill_from`](hex_store::HexWorld::fill_from). [`map`](Self::map) serves other schemas.
+///
+/// # Examples
+///
+/// ```
+/// use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// use hex_terrain::{Biome, Terrain};
+///
+/// let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
+/// let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+/// let far_away = world.fetch_cell((i32::MAX, -5))?;
+/// assert!(Biome::from_color(far_away.color).is_some());
+/// # Ok::<(), hex_store::StoreError>(())
+/// ```
+#[doc(alias("noise", "perlin", "heightmap"))]
+#[derive(Clone, Debug)]
+pub struct Terrain {
+    seed: u64,
+    settings: TerrainSettings,
+    octaves: Vec<(Octave<2>, Relief)>,
+    level: Level,
+}
+
+impl Terrain {
+    /// The terrain of a seed, with the default settings.
+    pub fn new(seed: u64) -> Self {
+        Self::build(seed, TerrainSettings::default())
+    }
+
+    /// The terrain of a seed and settings.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is past its limits.
+    pub fn with_settings(seed: u64, settings: TerrainSettings) -> Result<Self, InvalidTerrain> {
+        settings.validate().map(|()| Self::build(seed, settings))
+    }
+
+    /// The terrain whose [`identity`](Generator::identity) this is, as a stored world names it.
+    ///
+    /// # Errors
+    ///
+    /// If the text is the identity of another generator, or a setting is past its limits.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_store::Generator;
+    /// use hex_terrain::Terrain;
+    ///
+    /// assert_eq!(Terrain::from_identity(&Terrain::new(7).identity())?.seed(), 7);
+    /// # Ok::<(), hex_terrain::InvalidTerrain>(())
+    /// ```
+    pub fn from_identity(identity: &str) -> Result<Self, InvalidTerrain> {
+        let parse = || {
+            let mut values = identity.split(' ').filter_map(|word| Some(word.split_once('=')?.1));
+            let seed = values.next()?.parse().ok()?;
+            let settings = TerrainSettings {
+                scale: values.next()?.parse().ok()?,
+                octaves: values.next()?.parse().ok()?,
+                roughness: values.next()?.parse().ok()?,
+                sea_level: values.next()?.parse().ok()?,
+            };
+            (identity_of(seed, settings) == identity).then_some((seed, settings))
+        };
+        let (seed, settings) =
+            parse().ok_or_else(|| InvalidTerrain::OtherGenerator(identity.to_owned()))?;
+        Self::with_settings(seed, settings)
+    }
+
+    fn build(seed: u64, settings: TerrainSettings) -> Self {
+        let mut random = Random::new(seed);
+        let octaves = (0..settings.octaves.min(settings.scale.ilog2()))
+            .map(|octave| {
+                let step = f64::from(1 << octave) / f64::from(settings.scale);
+                // The axes of q and r are 60 degrees apart. Taking them as square would skew the land.
+                Octave::new(&mut random, [[step, 0.0], [step / 2.0, step * 0.75_f64.sqrt()]])
+            })
+            .zip(Relief::weights(f64::from(settings.roughness) / 100.0))
+            .collect();
+        Self { seed, settings, octaves, level: Level::new() }
+    }
+
+    /// The seed that it was made with.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The settings that it was made with.
+    pub fn settings(&self) -> TerrainSettings {
+        self.settings
+    }
+
+    /// The ground at one cell. For many cells, [`chunk`](Self::chunk) is several times quicker.
+    pub fn ground(&self, position: impl Into<Axial>) -> Ground {
+        let Axial { q, r } = position.into();
+        let add = |sums: Relief, (octave, weights): &(Octave<2>, _)| {
+            sums.plus(weights, octave.at([q, r]))
+        };
+        self.octaves.iter().fold(Relief::default(), add).ground(self.climate())
+    }
+
+    /// The ground at each cell of a chunk, indexed by slot.
+    pub fn chunk(&self, key: ChunkKey) -> [Ground; CHUNK_CELLS] {
+        let mut grounds = [Ground { height_mm: 0, biome: Biome::Beach }; CHUNK_CELLS];
+        dispatch!(self.level, _ => self.each_in_chunk(key, |slot, ground| grounds[slot] = ground));
+        grounds
+    }
+
+    /// A generator for your own schema, which makes each cell from its position and ground.
+    ///
+    /// `name` joins the generator's identity. Change it whenever `cell` changes its answers.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, Region};
+    /// use hex_terrain::Terrain;
+    ///
+    /// let land_only = Terrain::new(7).map("land only 1", |_, ground| {
+    ///     if ground.biome.is_sea() { Cell::default() } else { ground.to_cell() }
+    /// });
+    /// hex_store::world_empty().fill_from(Region::new((0, 0), (63, 63)), &land_only)?;
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
+    pub fn map<S, F>(self, name: &str, cell: F) -> impl Generator<S> + use<S, F>
+    where
+        S: Schema,
+        F: Fn(Axial, Ground) -> S + Send + Sync + 'static,
+    {
+        Mapped { identity: format!("{} as {name}", self.identity()), terrain: self, cell }
+    }
+
+    #[inline(always)]
+    fn climate(&self) -> Climate {
+        Climate { sea: f64::from(self.settings.sea_level) / 100.0, beach: 30.0, cold: 0.0 }
+    }
+
+    /// Works a row at a time, with an array for each sum, so that each loop becomes vector code.
+    #[inline(always)]
+    fn each_in_chunk(&self, key: ChunkKey, mut visit: impl FnMut(usize, Ground)) {
+        let climate = self.climate();
+        for first in (0..CHUNK_CELLS).step_by(CHUNK_SIDE) {
+            let (Axial { q, r }, mut row) = (key.position(first), Row::default());
+            for (octave, weights) in &self.octaves {
+                for i in 0..CHUNK_SIDE {
+                    row.set(i, row.get(i).plus(weights, octave.at_in_lanes([q, r + i as i32])));
+                }
+            }
+            for i in 0..CHUNK_SIDE {
+                visit(first + i, row.get(i).ground(climate));
+            }
+        }
+    }
+}
+
+impl Generator<Cell> for Terrain {
+    fn generate(&self, key: ChunkKey, page: &mut Page<Cell>) -> Result<(), BoxError> {
+        dispatch!(self.level, _ => self.each_in_chunk(key, |slot, ground| page.set(slot, ground.to_cell())));
+        Ok(())
+    }
+
+    fn identity(&self) -> String {
+        identity_of(self.seed, self.settings)
+    }
+}
+
+fn identity_of(seed: u64, settings: TerrainSettings) -> String {
+    let TerrainSettings { scale, octaves, roughness, sea_level } = settings;
+    format!(
+        "{NAME} seed={seed} scale={scale} octaves={octaves} roughness={roughness} sea_level={sea_level}"
+    )
+}
+
+/// The [`Relief`] of each cell in a row.
+#[derive(Default)]
+struct Row([[f64; CHUNK_SIDE]; 4]);
+
+impl Row {
+    #[inline(always)]
+    fn get(&self, i: usize) -> Relief {
+        let [continent, fault, crags, moisture] = &self.0;
+        Relief { continent: continent[i], fault: fault[i], crags: crags[i], moisture: moisture[i] }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, i: usize, sums: Relief) {
+        let [continent, fault, crags, moisture] = &mut self.0;
+        (continent[i], fault[i]) = (sums.continent, sums.fault);
+        (crags[i], moisture[i]) = (sums.crags, sums.moisture);
+    }
+}
+
+/// What [`Terrain::map`] returns.
+struct Mapped<F> {
+    terrain: Terrain,
+    identity: String,
+    cell: F,
+}
+
+impl<S: Schema, F: Fn(Axial, Ground) -> S + Send + Sync + 'static> Generator<S> for Mapped<F> {
+    fn generate(&self, key: ChunkKey, page: &mut Page<S>) -> Result<(), BoxError> {
+        for (slot, &ground) in self.terrain.chunk(key).iter().enumerate() {
+            page.set(slot, (self.cell)(key.position(slot), ground));
+        }
+        Ok(())
+    }
+
+    fn identity(&self) -> String {
+        self.identity.clone()
+    }
+}

@@ -1,0 +1,112 @@
+//! Terrain for the sphere.
+
+use crate::Ground;
+use crate::octave::{Octave, Random};
+use crate::relief::{Climate, Relief};
+
+const FINEST_RESOLUTION: u8 = 15;
+
+/// Lattice cells of the slowest octave in one radius. On Earth they are 4,000 km wide.
+const CONTINENTS_PER_RADIUS: f64 = 1.6;
+
+const LAND_PERCENT: usize = 32;
+
+/// A point of the unit sphere, in whole steps of about 6 mm on Earth. The poles are on the z axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SpherePoint([i32; 3]);
+
+impl SpherePoint {
+    /// The steps in one radius.
+    pub const RADIUS: i32 = 1 << 30;
+
+    /// The point that is `[x, y, z]` steps from the centre. Each is clamped to one radius.
+    #[inline]
+    pub fn from_steps(steps: [i32; 3]) -> Self {
+        Self(steps.map(|part| part.clamp(-Self::RADIUS, Self::RADIUS)))
+    }
+
+    /// The point nearest to a unit vector. Each part is clamped to ±1, and NaN counts as 0.
+    #[inline]
+    pub fn from_unit(vector: [f64; 3]) -> Self {
+        Self::from_steps(vector.map(|part| (part * f64::from(Self::RADIUS)).round() as i32))
+    }
+
+    /// Its steps from the centre along x, y and z.
+    #[inline]
+    pub const fn steps(self) -> [i32; 3] {
+        self.0
+    }
+}
+
+/// Continents, mountains and polar caps for a planet of the Earth's size, about a third of it land.
+///
+/// # Examples
+///
+/// ```
+/// use hex_terrain::{Biome, PlanetTerrain, SpherePoint};
+///
+/// let north_pole = PlanetTerrain::new(7).ground(SpherePoint::from_unit([0.0, 0.0, 1.0]), 5);
+/// assert!(matches!(north_pole.biome, Biome::Snow | Biome::SeaIce));
+/// ```
+#[derive(Clone, Debug)]
+pub struct PlanetTerrain {
+    seed: u64,
+    octaves: Vec<(Octave<3>, Relief)>,
+    sea: f64,
+}
+
+impl PlanetTerrain {
+    /// The planet of a seed.
+    pub fn new(seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let octaves = (0..octave_count(FINEST_RESOLUTION))
+            .map(|octave| {
+                let step =
+                    CONTINENTS_PER_RADIUS * f64::from(1 << octave) / f64::from(SpherePoint::RADIUS);
+                Octave::new(&mut random, [[step, 0.0, 0.0], [0.0, step, 0.0], [0.0, 0.0, step]])
+            })
+            .zip(Relief::weights(0.58))
+            .collect();
+        let mut planet = Self { seed, octaves, sea: 0.0 };
+        planet.sea = planet.survey_sea(&mut random);
+        planet
+    }
+
+    /// The seed that it was made with.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Its name, version and seed, for a stored planet to carry. It changes whenever the ground would.
+    pub fn identity(&self) -> String {
+        format!("hex-terrain planet 1 seed={}", self.seed)
+    }
+
+    /// The ground at a point, with the detail that cells of an H3 resolution can show. A resolution
+    /// above 15 counts as 15.
+    ///
+    /// A finer resolution adds smaller octaves and leaves the others as they are, so it frays a
+    /// coast without shifting it.
+    pub fn ground(&self, point: SpherePoint, resolution: u8) -> Ground {
+        let z = f64::from(point.0[2]) / f64::from(SpherePoint::RADIUS);
+        self.relief(point, resolution).ground(Climate { sea: self.sea, beach: 4.0, cold: z * z })
+    }
+
+    fn relief(&self, point: SpherePoint, resolution: u8) -> Relief {
+        (self.octaves.iter().take(octave_count(resolution)))
+            .fold(Relief::default(), |sums, (octave, weights)| sums.plus(weights, octave.at(point.0)))
+    }
+
+    /// A sphere holds so few continents that one level for all seeds would drown some planets.
+    fn survey_sea(&self, random: &mut Random) -> f64 {
+        const SAMPLES: usize = 1000;
+        let mut levels = [(); SAMPLES]
+            .map(|()| self.relief(SpherePoint::from_unit(random.direction()), 2).continent);
+        *levels.select_nth_unstable_by(SAMPLES * (100 - LAND_PERCENT) / 100, f64::total_cmp).1
+    }
+}
+
+/// Enough that the finest octave is about as wide as a cell. Cells shrink by √7 a resolution.
+fn octave_count(resolution: u8) -> usize {
+    3 + usize::from(resolution) * 4 / 3
+}
