@@ -22,6 +22,9 @@ pub enum Error {
     /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] hex_io::FileError),
+    /// Settings or an identity describe no terrain.
+    #[error(transparent)]
+    Terrain(#[from] hex_terrain::InvalidTerrain),
     /// The system failed to read or write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

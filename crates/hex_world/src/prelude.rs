@@ -24,4 +24,4 @@ pub use hex_store::{
     SparseResidentWorld, StoreError, world_empty,
 };
 
-// hex-terrain
+pub use hex_terrain::{Biome, Terrain, TerrainSettings};
