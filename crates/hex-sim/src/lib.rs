@@ -5,9 +5,14 @@
 
 mod adder;
 mod decay;
+mod ecosystem;
 mod neighbours;
 mod simulation;
 
 pub use decay::{fast_forward_decay, tick_and_decay};
+pub use ecosystem::{
+    EcoCell, EcoGroundField, EcoHeightField, EcoVapourField, EcoVegetationField, EcoWaterField,
+    Ecosystem,
+};
 pub use neighbours::neighbour_count;
 pub use simulation::{Context, Neighbour, Simulation, Steady};

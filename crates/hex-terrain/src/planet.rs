@@ -94,7 +94,9 @@ impl PlanetTerrain {
 
     fn relief(&self, point: SpherePoint, resolution: u8) -> Relief {
         (self.octaves.iter().take(octave_count(resolution)))
-            .fold(Relief::default(), |sums, (octave, weights)| sums.plus(weights, octave.at(point.0)))
+            .fold(Relief::default(), |sums, (octave, weights)| {
+                sums.plus(weights, octave.at(point.0))
+            })
     }
 
     /// A sphere holds so few continents that one level for all seeds would drown some planets.
