@@ -25,6 +25,10 @@ pub enum Error {
     /// Settings or an identity describe no terrain.
     #[error(transparent)]
     Terrain(#[from] hex_terrain::InvalidTerrain),
+    /// A database could not be opened or checked.
+    #[cfg(feature = "db")]
+    #[error(transparent)]
+    Db(#[from] hex_db::DbError),
     /// The system failed to read or write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -7,7 +7,8 @@ pub use hex_core::{
     hex_idx_32, schema,
 };
 
-// hex-db
+#[cfg(feature = "db")]
+pub use hex_db::{Database, DbError, DbErrorKind};
 
 // hex-globe
 

@@ -1,0 +1,132 @@
+//! Copying a whole world to or from a file in one call.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+use hex_core::{Schema, Shape};
+use hex_store::{AlwaysResidentWorld, BackingStore, HexWorld, Residency, StoreError};
+
+use crate::connect::{self, Journal};
+use crate::lock::{WriterLock, beside};
+use crate::tables::Tables;
+use crate::{Database, DbErrorKind};
+
+/// A game's own bytes, by name.
+pub type Blobs = BTreeMap<String, Vec<u8>>;
+
+/// Stores a copy of any world as it is now, with its blobs, in place of whatever world `path`
+/// held. The file shows the old world or the new, even after a crash.
+///
+/// The world's own store is not committed, and stays its store.
+///
+/// # Errors
+///
+/// If `path` has a writer, such as this very world, or holds anything but a `.hexdb`; or if
+/// reading or writing fails. The file is then as it was.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Cell, Unbounded};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.hexdb");
+/// let mut world = hex_store::world_empty();
+/// world.set_cell((-1, 5), Cell { color: 3, height: 0, age: 0 });
+/// hex_db::save_as(&mut world, &path)?;
+/// let (loaded, _blobs) = hex_db::load::<_, Cell>(Unbounded, &path)?;
+/// assert_eq!(loaded.content_hash(), world.content_hash());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn save_as<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    path: impl AsRef<Path>,
+) -> Result<(), StoreError> {
+    save_with_blobs(world, path, &Blobs::new())
+}
+
+/// As [`save_as`], with `blobs` in the same commit. This is how an always-resident world, which
+/// has none of its own, stores them. Of two with one name, the world's own is kept.
+///
+/// # Errors
+///
+/// As [`save_as`].
+pub fn save_with_blobs<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    path: impl AsRef<Path>,
+    blobs: &Blobs,
+) -> Result<(), StoreError> {
+    replace(path.as_ref(), &mut |database| {
+        blobs.iter().try_for_each(|(name, blob)| database.write_blob(name, Some(blob)))?;
+        world.save_to(database)
+    })
+}
+
+/// Reads the last commit of a file into memory, with its blobs. The world keeps no tie to the file.
+///
+/// # Errors
+///
+/// As [`Database::open_read_only`]; or if the file holds a world of another shape or schema, or one
+/// with a generator, which only a sparse world can open.
+pub fn load<H: Shape, S: Schema>(
+    shape: H,
+    path: impl AsRef<Path>,
+) -> Result<(AlwaysResidentWorld<H, S>, Blobs), StoreError> {
+    let database = Database::open_read_only(path)?;
+    let world = AlwaysResidentWorld::load_from(shape, &database)?;
+    let mut blobs = Blobs::new();
+    for name in database.blob_names()? {
+        blobs.extend(database.read_blob(&name)?.map(|blob| (name, blob)));
+    }
+    Ok((world, blobs))
+}
+
+/// Has `fill` commit to an empty database, which takes the place of the one at `path`.
+///
+/// A file that exists is emptied and refilled in one transaction, as renaming another over it
+/// would pair the new file with the log of the old one's readers. A new file is built under
+/// another name, so that a crash leaves nothing at `path`.
+fn replace(
+    path: &Path,
+    fill: &mut dyn FnMut(&Database) -> Result<(), StoreError>,
+) -> Result<(), StoreError> {
+    let failed = |kind: DbErrorKind| kind.at(path);
+    let lock = WriterLock::take(path).map_err(failed)?;
+    let target = lock.database();
+    let open = |file: &Path, journal| {
+        let tables = connect::writer(file, true, journal).and_then(Tables::new);
+        tables.map(|tables| Database::new(path, tables, None, None)).map_err(failed)
+    };
+    if target.metadata().is_ok_and(|file| file.len() > 0) {
+        let database = open(target, Journal::Log)?;
+        database.clear_world()?;
+        database.blob_names()?.iter().try_for_each(|name| database.write_blob(name, None))?;
+        return fill(&database);
+    }
+    let folder = target.parent().unwrap_or(target);
+    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
+    let draft = draft.map_err(|error| failed(error.into()))?.into_temp_path();
+    let database = open(&draft, Journal::Private)?;
+    fill(&database)?;
+    finish_draft(database).map_err(failed)?;
+    Ok(publish(draft, target, folder).map_err(|error| failed(error.into()))?)
+}
+
+fn finish_draft(database: Database) -> Result<(), DbErrorKind> {
+    let connection = &database.session().tables.connection;
+    connection.execute_batch("ROLLBACK")?;
+    connect::set_journal(connection, Journal::Log)
+}
+
+fn publish(draft: tempfile::TempPath, target: &Path, folder: &Path) -> io::Result<()> {
+    // A log left by a deleted database of the same name would be played into this one.
+    for log in ["-wal", "-shm"].map(|suffix| beside(target, suffix)) {
+        if log.exists() {
+            fs::remove_file(log)?;
+        }
+    }
+    draft.persist(target)?;
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

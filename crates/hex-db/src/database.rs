@@ -1,0 +1,337 @@
+//! The database, and its side of the contract with a world.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use hex_core::ChunkKey;
+use hex_store::{BackingStore, ChunkSummary, StoreError, WorldIdentity, WorldState};
+
+use crate::connect::{self, Journal};
+use crate::lock::WriterLock;
+use crate::scratch::Scratch;
+use crate::tables::Tables;
+use crate::{DbError, DbErrorKind};
+
+/// A `.hexdb` file: the durable [`BackingStore`] of a sparse world.
+///
+/// Pages that the world evicts between commits belong to an open transaction, so the file always
+/// shows one whole commit, even after a crash. There is one writer at a time, and any number of
+/// [readers](Self::open_read_only).
+///
+/// While it is open, and after a crash, SQLite's log lies beside the file (`-wal`, `-shm`) and is
+/// part of it. Once the last user has closed, the world is one file again.
+///
+/// See the [crate's example](crate).
+pub struct Database {
+    path: PathBuf,
+    session: Mutex<Session>,
+    /// After the session, so that it is let go once the file is closed.
+    lock: Option<WriterLock>,
+}
+
+pub(crate) struct Session {
+    pub(crate) tables: Tables,
+    /// That of the world being served.
+    identity: Option<WorldIdentity>,
+    /// Only a reader has one.
+    scratch: Option<Scratch>,
+    /// Why the transaction ended, if an error ended it.
+    lost: Option<String>,
+}
+
+impl Database {
+    /// The size of the largest blob: 512 MiB.
+    pub const MAX_BLOB_BYTE_SIZE: usize = 1 << 29;
+
+    /// Makes a new database, to write.
+    ///
+    /// # Errors
+    ///
+    /// If the path has a file that is not empty, or the file cannot be made.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, DbError> {
+        Self::locked(path.as_ref(), true, |file| match file.metadata() {
+            Ok(file) if file.len() > 0 => Err(DbErrorKind::AlreadyExists),
+            _ => Ok(()),
+        })
+    }
+
+    /// Opens a database to write. No other writer gets in until this one is dropped.
+    ///
+    /// # Errors
+    ///
+    /// If the file is missing, has a writer, is not a `.hexdb`, is of a newer format or is damaged.
+    /// Each has its own [`DbErrorKind`], and the file is left as it was.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, DbError> {
+        Self::locked(path.as_ref(), false, |file| Ok(file.metadata().map(drop)?))
+    }
+
+    /// Opens a database to write, and makes it first if the file is missing or empty.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open).
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, DbError> {
+        Self::locked(path.as_ref(), true, |_| Ok(()))
+    }
+
+    /// Opens the last commit, and keeps showing it whatever a writer commits later.
+    ///
+    /// A world on it can be edited and stepped. Those edits go to a temporary file, and can be
+    /// kept with [`save_as`](crate::save_as); committing fails with [`DbErrorKind::ReadOnly`].
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open), but a writer is no obstacle, and a file to which nothing was ever
+    /// committed is [`DbErrorKind::NoWorld`].
+    #[doc(alias = "snapshot")]
+    pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, DbError> {
+        let path = path.as_ref();
+        let tables = connect::reader(path).and_then(Tables::new).map_err(|kind| kind.at(path))?;
+        if tables.head.is_none() {
+            return Err(DbErrorKind::NoWorld.at(path));
+        }
+        Ok(Self::new(path, tables, Some(Scratch::new(std::env::temp_dir())), None))
+    }
+
+    /// Where a read-only database puts the pages that its world edits. The default is the system's
+    /// folder for temporary files.
+    #[must_use]
+    pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
+        if let Some(scratch) = &mut self.session().scratch {
+            scratch.folder = folder.into();
+        }
+        self
+    }
+
+    /// Keeps the file from growing past `bytes`, or past its present size if that is more. A write
+    /// that needs more fails as on a full disk. The log is not counted.
+    ///
+    /// # Errors
+    ///
+    /// If SQLite fails.
+    #[doc(alias("quota", "max_page_count"))]
+    pub fn size_limit(self, bytes: u64) -> Result<Self, DbError> {
+        let set = |connection: &rusqlite::Connection| {
+            let page: u32 = connection.pragma_query_value(None, "page_size", |row| row.get(0))?;
+            let pages = u32::try_from(bytes / u64::from(page)).unwrap_or(u32::MAX);
+            connection.pragma_update(None, "max_page_count", pages.max(1))
+        };
+        set(&self.session().tables.connection).map_err(|error| self.error(error.into()))?;
+        Ok(self)
+    }
+
+    /// The path that it was opened with.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether it came from [`open_read_only`](Self::open_read_only).
+    pub fn is_read_only(&self) -> bool {
+        self.session().scratch.is_some()
+    }
+
+    /// The shape, schema and generator that the stored world must be opened with, or `None` if
+    /// nothing was committed yet.
+    pub fn identity(&self) -> Option<WorldIdentity> {
+        self.session().tables.head.as_ref().map(|head| head.identity.clone())
+    }
+
+    /// The tick of the last commit, or 0 if there was none.
+    pub fn tick(&self) -> u64 {
+        self.session().tables.head.as_ref().map_or(0, |head| head.state.tick)
+    }
+
+    /// A writer, provided that the file passes `check` once the lock is held.
+    fn locked(
+        path: &Path,
+        create: bool,
+        check: impl FnOnce(&Path) -> Result<(), DbErrorKind>,
+    ) -> Result<Self, DbError> {
+        let open = || {
+            let lock = WriterLock::take(path)?;
+            check(lock.database())?;
+            let tables = Tables::new(connect::writer(lock.database(), create, Journal::Log)?)?;
+            Ok(Self::new(path, tables, None, Some(lock)))
+        };
+        open().map_err(|kind: DbErrorKind| kind.at(path))
+    }
+
+    pub(crate) fn new(
+        path: &Path,
+        tables: Tables,
+        scratch: Option<Scratch>,
+        lock: Option<WriterLock>,
+    ) -> Self {
+        let session = Mutex::new(Session { tables, identity: None, scratch, lost: None });
+        Self { path: path.to_owned(), session, lock }
+    }
+
+    pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
+        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn error(&self, kind: DbErrorKind) -> DbError {
+        kind.at(&self.path)
+    }
+
+    /// The session, unless its transaction is lost.
+    fn live(&self) -> Result<MutexGuard<'_, Session>, StoreError> {
+        let session = self.session();
+        match &session.lost {
+            Some(cause) => Err(StoreError::TransactionLost { cause: cause.as_str().into() }),
+            None => Ok(session),
+        }
+    }
+
+    /// Gives the transaction up after a failed write. SQLite has nearly always ended it already.
+    fn lose(&self, session: &mut Session, kind: DbErrorKind) -> StoreError {
+        let error = self.error(kind);
+        session.lost = Some(error.to_string());
+        StoreError::TransactionLost { cause: error.into() }
+    }
+
+    /// Even a read can end the transaction, as it may have to write to make room in the cache.
+    fn read_failed(&self, session: &mut Session, kind: DbErrorKind) -> StoreError {
+        if session.tables.connection.is_autocommit() {
+            self.lose(session, kind)
+        } else {
+            self.error(kind).into()
+        }
+    }
+
+    /// Forgets the stored world, though not its blobs, as part of the next commit.
+    pub(crate) fn clear_world(&self) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        session.tables.clear_world().map_err(|kind| self.lose(session, kind))
+    }
+}
+
+impl BackingStore for Database {
+    fn read_page(&self, key: ChunkKey, bytes: &mut [u8]) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        if let Some(file) = session.scratch.as_ref().and_then(|scratch| scratch.holder(key)) {
+            return file.read_page(key, bytes);
+        }
+        match session.tables.read_page(key, bytes) {
+            Ok(page) => page.map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() }),
+            Err(DbErrorKind::Damaged(cause)) if !session.tables.connection.is_autocommit() => {
+                Err(StoreError::DamagedPage { key, cause: cause.into() })
+            }
+            Err(kind) => Err(self.read_failed(session, kind)),
+        }
+    }
+
+    fn write_page(&self, key: ChunkKey, bytes: &[u8]) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        match &mut session.scratch {
+            Some(scratch) => scratch.write_page(key, bytes),
+            None => session.tables.write_page(key, bytes).map_err(|kind| self.lose(session, kind)),
+        }
+    }
+
+    fn remove_page(&self, key: ChunkKey) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        match &session.scratch {
+            Some(scratch) => scratch.holder(key).map_or(Ok(()), |file| file.remove_page(key)),
+            None => session.tables.remove_chunk(key).map_err(|kind| self.lose(session, kind)),
+        }
+    }
+
+    fn is_durable(&self) -> bool {
+        true
+    }
+
+    fn open(
+        &self,
+        identity: &WorldIdentity,
+        each: &mut dyn FnMut(ChunkKey, ChunkSummary),
+    ) -> Result<WorldState, StoreError> {
+        let session = &mut *self.live()?;
+        let head = session.tables.head.clone();
+        head.as_ref().map_or(Ok(()), |head| head.identity.check(identity))?;
+        let mut damaged = None;
+        let listed = session.tables.list(|key, summary| match summary {
+            Ok(summary) => each(key, summary),
+            Err(cause) => {
+                damaged.get_or_insert(StoreError::DamagedPage { key, cause: cause.into() });
+            }
+        });
+        listed.map_err(|kind| self.read_failed(session, kind))?;
+        session.identity = Some(identity.clone());
+        damaged.map_or(Ok(head.map(|head| head.state).unwrap_or_default()), Err)
+    }
+
+    fn commit(
+        &self,
+        state: &WorldState,
+        changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
+    ) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        if session.scratch.is_some() {
+            return Err(self.error(DbErrorKind::ReadOnly).into());
+        }
+        let identity = session.identity.clone().ok_or_else(|| self.error(DbErrorKind::NoWorld))?;
+        session
+            .tables
+            .commit(identity, *state, changed)
+            .map_err(|kind| self.lose(session, kind))?;
+        if let Err(kind) = session.tables.begin() {
+            // This commit stands, so it is the next call that fails.
+            self.lose(session, kind);
+        }
+        Ok(())
+    }
+
+    fn roll_back(&self) -> Result<(), StoreError> {
+        if let Some(scratch) = &mut self.session().scratch {
+            scratch.clear();
+            return Ok(());
+        }
+        let session = &mut *self.session();
+        session.lost = None;
+        session.tables.roll_back().map_err(|kind| self.lose(session, kind))
+    }
+
+    fn read_blob(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        let session = &mut *self.live()?;
+        match session.scratch.as_ref().and_then(|scratch| scratch.blobs.get(name)) {
+            Some(blob) => Ok(blob.clone()),
+            None => session.tables.read_blob(name).map_err(|kind| self.read_failed(session, kind)),
+        }
+    }
+
+    fn write_blob(&self, name: &str, bytes: Option<&[u8]>) -> Result<(), StoreError> {
+        let session = &mut *self.live()?;
+        let size = bytes.map_or(0, <[u8]>::len).max(name.len());
+        if size > Self::MAX_BLOB_BYTE_SIZE {
+            return Err(self.error(DbErrorKind::BlobTooLarge(size)).into());
+        }
+        if let Some(scratch) = &mut session.scratch {
+            scratch.blobs.insert(name.to_owned(), bytes.map(<[u8]>::to_vec));
+            return Ok(());
+        }
+        session.tables.write_blob(name, bytes).map_err(|kind| self.lose(session, kind))
+    }
+
+    fn blob_names(&self) -> Result<Vec<String>, StoreError> {
+        let session = self.live()?;
+        let mut names = session.tables.blob_names.clone();
+        for (name, blob) in session.scratch.iter().flat_map(|scratch| &scratch.blobs) {
+            match blob {
+                Some(_) => names.insert(name.clone()),
+                None => names.remove(name),
+            };
+        }
+        Ok(names.into_iter().collect())
+    }
+}
+
+impl fmt::Debug for Database {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Database")
+            .field("path", &self.path)
+            .field("writer", &self.lock.is_some())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,210 @@
+//! Reading and writing the rows of the four tables, inside the open transaction.
+
+use std::collections::BTreeSet;
+
+use hex_core::ChunkKey;
+use hex_store::{ChunkSummary, WorldIdentity, WorldState};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Row, ToSql};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::DbErrorKind;
+use crate::head::Head;
+use crate::record::{BadRecord, Place};
+
+type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
+
+/// A connection that is always inside a transaction, and what that transaction holds.
+#[derive(Debug)]
+pub(crate) struct Tables {
+    pub(crate) connection: Connection,
+    /// That of the last commit, if there was one.
+    pub(crate) head: Option<Head>,
+    pub(crate) blob_names: BTreeSet<String>,
+    chunk_count: u64,
+    buffer: Vec<u8>,
+}
+
+impl Tables {
+    pub(crate) fn new(connection: Connection) -> Result<Self> {
+        let (head, blob_names, chunk_count, buffer) = Default::default();
+        let mut tables = Self { connection, head, blob_names, chunk_count, buffer };
+        tables.read_head().map(|()| tables)
+    }
+
+    fn read_head(&mut self) -> Result<()> {
+        let parse = |record: &[u8]| {
+            Head::from_bytes(&Place::Head.open(record)?).ok_or(BadRecord::Malformed)
+        };
+        self.head = match self.read("SELECT record FROM head WHERE id = ?", &0, parse)? {
+            Err(BadRecord::Missing) if !self.has_rows()? => None,
+            head => Some(head.map_err(|cause| damaged("the world's description", cause))?),
+        };
+        self.chunk_count = self.head.as_ref().map_or(0, |head| head.chunk_count);
+        let mut names = self.connection.prepare("SELECT name FROM blobs")?;
+        self.blob_names = names.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        if self.blob_digest() != self.head.as_ref().map_or(0, |head| head.blob_digest) {
+            return Err(DbErrorKind::Damaged("a blob is missing or misnamed".to_owned()));
+        }
+        Ok(())
+    }
+
+    fn has_rows(&self) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM head) OR EXISTS (SELECT 1 FROM summaries)";
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    fn blob_digest(&self) -> u64 {
+        self.blob_names.iter().map(|name| xxh3_64(name.as_bytes())).fold(0, u64::wrapping_add)
+    }
+
+    pub(crate) fn read_page(
+        &self,
+        key: ChunkKey,
+        page: &mut [u8],
+    ) -> Result<Result<(), BadRecord>> {
+        let sql = "SELECT record FROM pages WHERE key = ?";
+        self.read(sql, &row_id(key), |record| Place::Page(key).open_into(record, page))
+    }
+
+    pub(crate) fn write_page(&mut self, key: ChunkKey, page: &[u8]) -> Result<()> {
+        let record = Place::Page(key).seal(page, &mut self.buffer);
+        let sql = "INSERT INTO pages VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2";
+        self.connection.prepare_cached(sql)?.execute((row_id(key), record))?;
+        Ok(())
+    }
+
+    pub(crate) fn remove_chunk(&mut self, key: ChunkKey) -> Result<()> {
+        let delete = |sql| self.connection.prepare_cached(sql)?.execute([row_id(key)]);
+        delete("DELETE FROM pages WHERE key = ?")?;
+        let removed = delete("DELETE FROM summaries WHERE key = ?")?;
+        self.chunk_count = self.chunk_count.saturating_sub(removed as u64);
+        Ok(())
+    }
+
+    /// Lists every summary in key order, and then fails if any row has gone missing.
+    pub(crate) fn list(
+        &self,
+        mut each: impl FnMut(ChunkKey, Result<ChunkSummary, BadRecord>),
+    ) -> Result<()> {
+        let mut select =
+            self.connection.prepare("SELECT key, record FROM summaries ORDER BY key")?;
+        let (mut rows, mut count) = (select.query([])?, 0);
+        while let Some(row) = rows.next()? {
+            let Some(key) = chunk_key(row.get(0)?) else { continue };
+            let mut bytes = [0; ChunkSummary::BYTE_SIZE];
+            let summary = record(row, 1)
+                .and_then(|record| Place::Summary(key).open_into(record, &mut bytes))
+                .and_then(|()| ChunkSummary::from_bytes(&bytes).ok_or(BadRecord::Malformed));
+            each(key, summary);
+            count += 1;
+        }
+        if count != self.chunk_count {
+            let stored = self.chunk_count;
+            return Err(DbErrorKind::Damaged(format!("it lists {count} of its {stored} chunks")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn read_blob(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        if !self.blob_names.contains(name) {
+            return Ok(None);
+        }
+        let sql = "SELECT record FROM blobs WHERE name = ?";
+        let blob = self.read(sql, &name, |record| Place::Blob(name).open(record))?;
+        blob.map(Some).map_err(|cause| damaged(&format!("blob `{name}`"), cause))
+    }
+
+    pub(crate) fn write_blob(&mut self, name: &str, blob: Option<&[u8]>) -> Result<()> {
+        if let Some(blob) = blob {
+            let mut buffer = Vec::new();
+            let mut insert = self.connection.prepare_cached("REPLACE INTO blobs VALUES (?, ?)")?;
+            insert.execute((name, Place::Blob(name).seal(blob, &mut buffer)))?;
+            self.blob_names.insert(name.to_owned());
+        } else {
+            self.connection.execute("DELETE FROM blobs WHERE name = ?", [name])?;
+            self.blob_names.remove(name);
+        }
+        Ok(())
+    }
+
+    /// Forgets the world, though not its blobs, so that any other can take its place.
+    pub(crate) fn clear_world(&mut self) -> Result<()> {
+        self.connection.execute_batch("DELETE FROM pages; DELETE FROM summaries")?;
+        (self.head, self.chunk_count) = (None, 0);
+        Ok(())
+    }
+
+    /// Ends the transaction. The caller must [`begin`](Self::begin) the next.
+    pub(crate) fn commit(
+        &mut self,
+        identity: WorldIdentity,
+        state: WorldState,
+        changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
+    ) -> Result<()> {
+        let prepare = |sql| self.connection.prepare_cached(sql);
+        let mut update = prepare("UPDATE summaries SET record = ?2 WHERE key = ?1")?;
+        let mut insert = prepare("INSERT INTO summaries VALUES (?1, ?2)")?;
+        for (key, summary) in changed {
+            let row =
+                (row_id(key), Place::Summary(key).seal(&summary.to_bytes(), &mut self.buffer));
+            if update.execute(row)? == 0 {
+                self.chunk_count += insert.execute(row)? as u64;
+            }
+        }
+        let (chunk_count, blob_digest) = (self.chunk_count, self.blob_digest());
+        let head = Head { identity, state, chunk_count, blob_digest };
+        if self.head.as_ref() != Some(&head) {
+            let record = Place::Head.seal(&head.to_bytes(), &mut self.buffer);
+            prepare("REPLACE INTO head VALUES (0, ?)")?.execute([record])?;
+        }
+        prepare("COMMIT")?.execute([])?;
+        self.head = Some(head);
+        Ok(())
+    }
+
+    pub(crate) fn begin(&self) -> Result<()> {
+        Ok(self.connection.execute_batch("BEGIN IMMEDIATE")?)
+    }
+
+    pub(crate) fn roll_back(&mut self) -> Result<()> {
+        if !self.connection.is_autocommit() {
+            self.connection.execute_batch("ROLLBACK")?;
+        }
+        self.begin()?;
+        self.read_head()
+    }
+
+    /// Passes the one record that `sql` selects to `open`. The outer error is SQLite's.
+    fn read<T>(
+        &self,
+        sql: &str,
+        key: &dyn ToSql,
+        open: impl FnOnce(&[u8]) -> Result<T, BadRecord>,
+    ) -> Result<Result<T, BadRecord>> {
+        let mut select = self.connection.prepare_cached(sql)?;
+        let mut rows = select.query([key])?;
+        Ok(rows.next()?.ok_or(BadRecord::Missing).and_then(|row| record(row, 0)).and_then(open))
+    }
+}
+
+fn record<'r>(row: &'r Row<'_>, column: usize) -> Result<&'r [u8], BadRecord> {
+    match row.get_ref(column) {
+        Ok(ValueRef::Blob(record)) => Ok(record),
+        _ => Err(BadRecord::Malformed),
+    }
+}
+
+fn damaged(what: &str, cause: BadRecord) -> DbErrorKind {
+    DbErrorKind::Damaged(format!("{what} cannot be read, as {cause}"))
+}
+
+/// `q * 2³² + r`, which sorts as keys do.
+fn row_id(key: ChunkKey) -> i64 {
+    (i64::from(key.q()) << 32) + i64::from(key.r())
+}
+
+fn chunk_key(row_id: i64) -> Option<ChunkKey> {
+    let r = row_id as i32;
+    ChunkKey::try_new((row_id.checked_sub(r.into())? >> 32) as i32, r)
+}
