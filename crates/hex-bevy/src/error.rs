@@ -1,0 +1,53 @@
+//! The message that carries a failure to the game.
+
+use std::fmt;
+
+use bevy_ecs::prelude::*;
+use hex_world::BoxError;
+
+/// Something failed in a world. The game goes on, and the work is tried again later. The error is
+/// also logged.
+#[derive(Message, Debug)]
+#[non_exhaustive]
+pub struct WorldError {
+    /// The entity of the world.
+    pub world: Entity,
+    /// What was being done.
+    pub activity: Activity,
+    /// The cause, often a [`StoreError`](hex_world::StoreError).
+    pub error: BoxError,
+}
+
+/// What a world was doing when it failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// Bringing a chunk into memory. It is tried again after a second.
+    Loading,
+    /// Taking a step. The next step begins by finishing it.
+    Stepping,
+    /// Updating a planet's level of detail.
+    Refining,
+    /// Saving. It is tried again at the next autosave.
+    Saving,
+}
+
+impl WorldError {
+    pub(crate) fn logged(world: Entity, activity: Activity, error: impl Into<BoxError>) -> Self {
+        let message = Self { world, activity, error: error.into() };
+        log::error!("{message}");
+        message
+    }
+}
+
+impl fmt::Display for WorldError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self.activity {
+            Activity::Loading => "load a chunk",
+            Activity::Stepping => "take a step",
+            Activity::Refining => "update the level of detail",
+            Activity::Saving => "save",
+        };
+        write!(f, "cannot {what}: {}", self.error)
+    }
+}

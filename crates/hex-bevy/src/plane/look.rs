@@ -1,0 +1,94 @@
+//! How cells look, and which one a ray meets.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_math::DVec3;
+use hex_world::{Axial, Cell, Direction, Focus, HexWorld, Residency, Schema, Shape};
+
+use crate::{PlaneLayout, PlaneMeshes};
+
+/// How one cell is drawn: as a prism that stands on the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tile {
+    /// Its colour, in sRGB.
+    pub color: [u8; 3],
+    /// The height of its top. Less than 0 counts as 0.
+    pub height: f32,
+}
+
+/// Has the chunks that loaders reach meshed, with a [`Tile`] for each cell. Put it beside a
+/// [`PlaneWorld`](crate::PlaneWorld), and insert another to redraw everything.
+///
+/// A mesh is rebuilt only when its chunk changes, and mere ageing is not a change.
+///
+/// # Examples
+///
+/// ```
+/// use hex_bevy::{PlaneLook, Tile};
+/// use hex_world::Cell;
+///
+/// let look = PlaneLook::new(|_, cell: Cell| {
+///     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: f32::from(cell.height) })
+/// });
+/// ```
+#[derive(Component, Clone)]
+#[require(PlaneMeshes)]
+#[cfg_attr(feature = "render", require(crate::HoveredCell))]
+pub struct PlaneLook<S: Schema = Cell>(Arc<dyn Fn(Axial, S) -> Option<Tile> + Send + Sync>);
+
+impl<S: Schema> PlaneLook<S> {
+    /// Takes the function that gives a cell's tile, or `None` to leave a gap. It runs on the task
+    /// pool, and is not asked about absent chunks.
+    pub fn new(tile: impl Fn(Axial, S) -> Option<Tile> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(tile))
+    }
+
+    /// The tile of a cell.
+    #[inline]
+    pub fn tile(&self, position: Axial, cell: S) -> Option<Tile> {
+        (self.0)(position, cell).map(|tile| Tile { height: tile.height.max(0.0), ..tile })
+    }
+
+    /// How high a cell of `world` is drawn: 0 for a gap, and for a chunk that is not in memory.
+    pub fn height<R: Residency>(&self, world: &HexWorld<R, S>, position: Axial) -> f32 {
+        let chunk = world.try_chunk(position).ok().flatten();
+        let chunk = chunk.filter(|_| world.shape().contains(position));
+        let tile = chunk.and_then(|chunk| self.tile(position, chunk.get(position.slot())));
+        tile.map_or(0.0, |tile| tile.height)
+    }
+
+    /// The cell whose prism or ground a ray meets first, within [`Focus::MAX_RADIUS`] cells. The
+    /// ray is a point and a direction of the world, as from [`Anchor::ray`](crate::Anchor::ray).
+    pub fn pick<R: Residency>(
+        &self,
+        world: &HexWorld<R, S>,
+        layout: &PlaneLayout,
+        (start, heading): (DVec3, DVec3),
+    ) -> Option<Axial> {
+        let offsets = Direction::ALL.map(|way| (way, layout.centred().centre(way.offset())));
+        let (mut cell, mut entered) = (layout.cell_at(start)?, 0.0);
+        for _ in 0..Focus::MAX_RADIUS {
+            // The ray leaves over the nearest of the edges that it is heading for.
+            let from_centre = start - layout.centre(cell);
+            let (way, left) = (offsets.iter())
+                .filter(|(_, offset)| heading.dot(*offset) > 0.0)
+                .map(|&(way, to)| (way, (to / 2.0 - from_centre).dot(to) / heading.dot(to)))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .unwrap_or((Direction::East, f64::MAX));
+            let lowest = start.y + f64::min(heading.y * entered, heading.y * left);
+            if lowest <= self.height(world, cell).into() {
+                return world.shape().contains(cell).then_some(cell);
+            }
+            (cell, entered) = (cell.neighbour(way)?, left);
+        }
+        None
+    }
+}
+
+impl<S: Schema> fmt::Debug for PlaneLook<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("PlaneLook")
+    }
+}

@@ -1,0 +1,186 @@
+//! Keeping one mesh for each chunk that a loader reaches.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::prelude::*;
+use bevy_tasks::futures::check_ready;
+use bevy_tasks::{AsyncComputeTaskPool, Task};
+use hex_world::{ChangeCursor, ChunkKey, Focus, HexWorld, Residency, Schema, Shape};
+
+use super::prisms::mesh_chunk;
+use crate::{MeshData, MeshOrigin, PlaneLayout, PlaneLook, PlaneWorld};
+
+/// The most meshes that one world has under way, which bounds the work of a frame.
+const MAX_BUILDS: usize = 32;
+
+/// How many cells beyond a loader's reach a mesh is kept, so that a camera that wavers rebuilds
+/// nothing.
+const SLACK: u32 = 8;
+
+/// Marks the child of a world's entity that shows this chunk.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ChunkMesh(pub ChunkKey);
+
+/// The state of a world's meshes. It comes with a [`PlaneLook`].
+#[derive(Component, Debug, Default)]
+pub struct PlaneMeshes {
+    chunks: BTreeMap<ChunkKey, Shown>,
+    foci: Vec<Focus>,
+    cursor: Option<ChangeCursor>,
+    frame: u64,
+    pending: usize,
+    built: u64,
+}
+
+#[derive(Debug)]
+struct Shown {
+    entity: Option<Entity>,
+    build: Option<Task<MeshData>>,
+    /// The frame since which it has needed a build that has not begun.
+    stale_since: Option<u64>,
+    /// To the nearest loader.
+    distance: u64,
+}
+
+impl PlaneMeshes {
+    /// The number of chunks that have a mesh.
+    pub fn count(&self) -> usize {
+        self.chunks.values().filter(|shown| shown.entity.is_some()).count()
+    }
+
+    /// The number of chunks in memory whose mesh is missing or out of date.
+    pub fn pending(&self) -> usize {
+        self.pending
+    }
+
+    /// The number of meshes built so far.
+    pub fn built(&self) -> u64 {
+        self.built
+    }
+
+    /// Takes on the chunks that the foci have come to reach, and drops those left behind.
+    fn follow(&mut self, foci: &[Focus], shape: impl Shape, commands: &mut Commands) {
+        self.foci = foci.to_vec();
+        self.chunks.values_mut().for_each(|shown| shown.distance = u64::MAX);
+        for focus in foci {
+            let widened = Focus::new(focus.position(), focus.radius() + SLACK);
+            for (key, distance) in widened.chunks(shape) {
+                if let Some(shown) = self.chunks.get_mut(&key) {
+                    shown.distance = shown.distance.min(distance);
+                } else if distance <= focus.radius().into() {
+                    let stale_since = Some(self.frame);
+                    let shown = Shown { entity: None, build: None, stale_since, distance };
+                    self.chunks.insert(key, shown);
+                }
+            }
+        }
+        self.chunks.retain(|_, shown| {
+            if shown.distance == u64::MAX {
+                shown.hide(commands);
+            }
+            shown.distance != u64::MAX
+        });
+    }
+
+    fn note_changes<R: Residency, S: Schema>(&mut self, world: &HexWorld<R, S>, restyled: bool) {
+        let frame = self.frame;
+        let mark = |shown: &mut Shown| shown.stale_since = shown.stale_since.or(Some(frame));
+        match world.changes(self.cursor.get_or_insert_with(|| world.change_cursor())) {
+            Ok(changes) if !restyled => {
+                for key in changes.changed {
+                    self.chunks.entry(key).and_modify(mark);
+                }
+            }
+            _ => self.chunks.values_mut().for_each(mark),
+        }
+    }
+
+    fn finish_builds(&mut self, world: Entity, layout: &PlaneLayout, commands: &mut Commands) {
+        for (&key, shown) in &mut self.chunks {
+            let Some(mesh) = shown.build.as_mut().and_then(check_ready) else { continue };
+            shown.build = None;
+            self.built += 1;
+            if mesh.indices.is_empty() {
+                shown.hide(commands);
+                continue;
+            }
+            let spawn = || commands.spawn((ChunkMesh(key), ChildOf(world))).id();
+            let entity = *shown.entity.get_or_insert_with(spawn);
+            commands.entity(entity).try_insert((mesh, MeshOrigin(layout.centre(key.origin()))));
+        }
+    }
+
+    /// Starts with those that have waited longest, so that busy chunks nearby starve no others.
+    fn start_builds<R: Residency, S: Schema>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        look: &PlaneLook<S>,
+        layout: PlaneLayout,
+        commands: &mut Commands,
+    ) {
+        let mut building = self.chunks.values().filter(|shown| shown.build.is_some()).count();
+        let mut stale: Vec<_> = (self.chunks.iter_mut())
+            .filter(|(_, shown)| shown.stale_since.is_some() && shown.build.is_none())
+            .filter_map(|(&key, shown)| Some((shown, world.try_chunk(key).ok()?)))
+            .collect();
+        stale.sort_by_key(|(shown, _)| (shown.stale_since, shown.distance));
+        self.pending = building + stale.iter().filter(|(_, chunk)| chunk.is_some()).count();
+        for (shown, chunk) in stale {
+            match chunk {
+                None => shown.hide(commands),
+                Some(_) if building == MAX_BUILDS => continue,
+                Some(chunk) => {
+                    let inside = world.shape().mask(chunk.key());
+                    let (chunk, look) = (chunk.into_owned(), look.clone());
+                    let build = async move { mesh_chunk(&chunk, inside, &look, &layout) };
+                    shown.build = Some(AsyncComputeTaskPool::get().spawn(build));
+                    building += 1;
+                }
+            }
+            shown.stale_since = None;
+        }
+    }
+}
+
+impl Shown {
+    fn hide(&mut self, commands: &mut Commands) {
+        if let Some(entity) = self.entity.take() {
+            commands.entity(entity).try_despawn();
+        }
+    }
+}
+
+type Drawn<'a, R, S> = (
+    Entity,
+    &'a PlaneWorld<R, S>,
+    Ref<'a, PlaneLook<S>>,
+    Ref<'a, PlaneLayout>,
+    &'a mut PlaneMeshes,
+);
+
+pub(super) fn remesh<R: Residency, S: Schema>(
+    mut worlds: Query<Drawn<R, S>>,
+    mut commands: Commands,
+) {
+    for (entity, world, look, layout, mut meshes) in &mut worlds {
+        meshes.frame += 1;
+        if meshes.foci != world.foci {
+            meshes.follow(&world.foci, *world.shape(), &mut commands);
+        }
+        meshes.note_changes(world, look.is_changed() || layout.is_changed());
+        meshes.finish_builds(entity, &layout, &mut commands);
+        meshes.start_builds(world, &look, *layout, &mut commands);
+    }
+}
+
+/// Clears the meshes away when the world or its look is removed.
+pub(super) fn remove_meshes<R: Residency, S: Schema>(
+    removal: On<Remove, (PlaneWorld<R, S>, PlaneLook<S>)>,
+    mut meshes: Query<&mut PlaneMeshes>,
+    mut commands: Commands,
+) {
+    if let Ok(mut meshes) = meshes.get_mut(removal.entity) {
+        let mut old = std::mem::take(&mut *meshes);
+        old.chunks.values_mut().for_each(|shown| shown.hide(&mut commands));
+    }
+}

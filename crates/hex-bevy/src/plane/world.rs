@@ -1,0 +1,82 @@
+//! The component that holds a flat world.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use hex_world::{Cell, ChangeCursor, Focus, HexWorld, Residency, Schema, SparseResident};
+
+use super::loader::Loads;
+use crate::hosting::{Host, Hosted, action, hosting_methods};
+use crate::{Anchor, PlaneLayout};
+
+/// A flat world on an entity. It dereferences to its [`HexWorld`], and needs the
+/// [`PlanePlugin`](crate::PlanePlugin) of the same residency and schema.
+///
+/// A world with a durable store is committed ten seconds after a change, and on exit.
+///
+/// # Examples
+///
+/// ```
+/// use hex_bevy::PlaneWorld;
+/// use hex_world::prelude::*;
+///
+/// let mut world = PlaneWorld::new(world_empty()).with_step(|world| tick_and_decay(world, 3, 2, 0));
+/// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+/// assert!(world.is_unsaved());
+/// ```
+#[derive(Component)]
+#[require(Anchor, PlaneLayout)]
+pub struct PlaneWorld<R: Residency = SparseResident, S: Schema = Cell> {
+    pub(super) hosted: Hosted<HexWorld<R, S>>,
+    /// What the loaders asked for in the last frame, in order.
+    pub(super) foci: Vec<Focus>,
+    pub(super) loads: Loads<R::Shape, S>,
+    /// How far the messages have got.
+    pub(super) reported: ChangeCursor,
+}
+
+impl<R: Residency, S: Schema> PlaneWorld<R, S> {
+    /// Hosts a world. It stands still until it is given a rule or a step.
+    pub fn new(world: HexWorld<R, S>) -> Self {
+        let (reported, durable) = (world.change_cursor(), world.is_durable());
+        let mut hosted = Hosted::new(world);
+        if durable {
+            // It may have been written before it got here, and an idle commit is cheap.
+            (hosted.saver, hosted.unsaved) = (action(HexWorld::commit), true);
+        }
+        Self { hosted, foci: Vec::new(), loads: Loads::default(), reported }
+    }
+
+    hosting_methods!(HexWorld<R, S>);
+}
+
+impl<R: Residency, S: Schema> Host for PlaneWorld<R, S> {
+    type World = HexWorld<R, S>;
+
+    fn hosted(&mut self) -> &mut Hosted<Self::World> {
+        &mut self.hosted
+    }
+}
+
+impl<R: Residency, S: Schema> Deref for PlaneWorld<R, S> {
+    type Target = HexWorld<R, S>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.hosted.world
+    }
+}
+
+impl<R: Residency, S: Schema> DerefMut for PlaneWorld<R, S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.hosted.edit()
+    }
+}
+
+impl<R: Residency, S: Schema> fmt::Debug for PlaneWorld<R, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PlaneWorld").field(&self.hosted.world).finish()
+    }
+}

@@ -1,0 +1,11 @@
+//! The names that most games use. It can be glob-imported beside Bevy's prelude and `hex_world`'s.
+
+pub use hex_world::{AlwaysResident, SparseResident};
+
+pub use crate::{
+    Anchor, ChunkChanged, ChunkEvicted, ChunkLoaded, ChunkLoader, DetailSystems, DetailUpdate,
+    FloatingOrigin, PlaneLayout, PlaneLook, PlanePlugin, PlaneWorld, SimulationClock,
+    SimulationPlugin, SimulationSystems, SimulationUpdate, Tile, WorldError, WorldReset,
+};
+#[cfg(feature = "render")]
+pub use crate::{HoveredCell, WorldMaterial};

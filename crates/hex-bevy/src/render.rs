@@ -1,0 +1,106 @@
+//! Handing meshes to Bevy's renderer, and following the cursor.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::camera::RenderTarget;
+use bevy::camera::primitives::MeshAabb;
+use bevy::camera::visibility::NoAutoAabb;
+use bevy::ecs::system::SystemParam;
+use bevy::input::InputSystems;
+use bevy::mesh::{Indices, PrimitiveTopology};
+use bevy::prelude::*;
+use bevy::window::{PrimaryWindow, WindowRef};
+use hex_world::{Axial, Residency, Schema};
+
+use crate::{
+    Anchor, MeshData, PlaneLayout, PlaneLook, PlaneWorld, StreamingSystems, StreamingUpdate,
+};
+
+/// The material of a world's meshes, which multiplies their colours. Without one they are matt.
+/// It applies to the meshes built after it is inserted.
+#[derive(Component, Clone, Debug)]
+pub struct WorldMaterial(pub Handle<StandardMaterial>);
+
+/// The cell under the cursor, as of `PreUpdate`. It comes with a [`PlaneLook`].
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HoveredCell(pub Option<Axial>);
+
+/// An app without a renderer, such as a server built beside its client, keeps its `MeshData`.
+pub(crate) fn add_drawing(app: &mut App) {
+    let can_draw = resource_exists::<Assets<StandardMaterial>>;
+    app.add_systems(StreamingUpdate, upload.run_if(can_draw).in_set(StreamingSystems::Draw));
+}
+
+pub(crate) fn add_cell_picking<R: Residency, S: Schema>(app: &mut App) {
+    app.add_systems(PreUpdate, hover_cell::<R, S>.after(InputSystems));
+}
+
+fn upload(
+    mut built: Query<(Entity, &mut MeshData, &ChildOf)>,
+    chosen: Query<&WorldMaterial>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut matt: Local<Option<Handle<StandardMaterial>>>,
+    mut commands: Commands,
+) {
+    let matt = matt.get_or_insert_with(|| {
+        materials.add(StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..default() })
+    });
+    for (entity, mut data, parent) in &mut built {
+        let MeshData { positions, normals, colors, indices } = std::mem::take(&mut *data);
+        let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
+            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
+            .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
+            .with_inserted_indices(Indices::U32(indices));
+        let bounds = mesh.compute_aabb().unwrap_or_default();
+        let material = chosen.get(parent.parent()).map_or(&*matt, |chosen| &chosen.0).clone();
+        commands.entity(entity).remove::<MeshData>().insert((
+            Mesh3d(meshes.add(mesh)),
+            MeshMaterial3d(material),
+            (bounds, NoAutoAabb),
+        ));
+    }
+}
+
+type Lens<'a> = (&'a Camera, &'a RenderTarget, &'a GlobalTransform);
+
+#[derive(SystemParam)]
+struct Cursor<'w, 's> {
+    windows: Query<'w, 's, &'static Window>,
+    primary: Query<'w, 's, &'static Window, With<PrimaryWindow>>,
+    cameras: Query<'w, 's, Lens<'static>, With<Camera3d>>,
+}
+
+impl Cursor<'_, '_> {
+    /// The ray under the cursor, from the topmost camera that the cursor is over.
+    fn ray(&self) -> Option<Ray3d> {
+        let rays = self.cameras.iter().filter_map(|(camera, target, transform)| {
+            let window = match target {
+                RenderTarget::Window(WindowRef::Primary) => self.primary.single().ok()?,
+                RenderTarget::Window(WindowRef::Entity(window)) => {
+                    self.windows.get(*window).ok()?
+                }
+                _ => return None,
+            };
+            let cursor = window.cursor_position()?;
+            let ray = camera.viewport_to_world(transform, cursor).ok()?;
+            let is_over = camera.is_active && camera.logical_viewport_rect()?.contains(cursor);
+            is_over.then_some((camera.order, ray))
+        });
+        rays.max_by_key(|&(order, _)| order).map(|(_, ray)| ray)
+    }
+}
+
+type Pickable<'a, R, S> =
+    (&'a PlaneWorld<R, S>, &'a PlaneLook<S>, &'a PlaneLayout, &'a Anchor, &'a GlobalTransform);
+
+fn hover_cell<R: Residency, S: Schema>(
+    cursor: Cursor,
+    mut worlds: Query<(Pickable<R, S>, &mut HoveredCell)>,
+) {
+    let ray = cursor.ray();
+    for ((world, look, layout, anchor, placed), mut hovered) in &mut worlds {
+        let cell = ray.and_then(|ray| look.pick(world, layout, anchor.ray(placed, ray)));
+        hovered.set_if_neq(HoveredCell(cell));
+    }
+}
