@@ -1,0 +1,4 @@
+//! The file formats, against plain reference models.
+
+mod support;
+mod wrld;
