@@ -1,1 +1,39 @@
-//! Routes, distance fields and sight for hex_world.
+//! Routes, distance fields and sight for `hex_world`, which stay truthful in a partly loaded world.
+//!
+//! A function that takes `&world` does no I/O, and says so when a chunk that is not in memory
+//! could change its answer. Its `fetch_` twin takes `&mut world` and loads as it goes. Every
+//! answer, ties included, is the one that an always-resident world gives.
+//!
+//! ```
+//! use hex_core::Cell;
+//! use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+//!
+//! let mut world = hex_store::world_empty();
+//! world.set_cell((1, 0), Cell { color: 1, height: 0, age: 0 });
+//! let walk = Walkable::new(|_, cell: Cell| cell.color == 0);
+//! let mut scratch = PathScratch::new();
+//! let route = astar_path(&world, PathRequest::new((0, 0), (2, 0)), &walk, &mut scratch)?;
+//! assert_eq!((route.status, route.cost, route.path.len()), (PathStatus::Found, 3, 4));
+//! # Ok::<(), hex_path::PathError>(())
+//! ```
+
+mod astar;
+mod error;
+mod field;
+mod movement;
+mod scratch;
+mod search;
+mod sight;
+
+pub use astar::{PathRequest, PathStatus, Route, astar_batch, astar_path, fetch_path};
+pub use error::PathError;
+pub use field::{
+    DistanceField, FieldRequest, distance_field, fetch_distance_field, fetch_flow_field,
+    flow_field, movement_range,
+};
+pub use movement::{EntryCost, Movement, Step, StepCost, Walkable};
+pub use scratch::PathScratch;
+pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
+pub use sight::{
+    FieldOfView, fetch_field_of_view, fetch_line_of_sight, field_of_view, line_of_sight,
+};

@@ -29,6 +29,9 @@ pub enum Error {
     #[cfg(feature = "db")]
     #[error(transparent)]
     Db(#[from] hex_db::DbError),
+    /// A route, a field or a view could not be worked out.
+    #[error(transparent)]
+    Path(#[from] hex_path::PathError),
     /// The system failed to read or write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -14,7 +14,12 @@ pub use hex_db::{Database, DbError, DbErrorKind};
 
 pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
-// hex-path
+pub use hex_path::{
+    DistanceField, EntryCost, FieldOfView, FieldRequest, MissingChunkPolicy, Movement, PathError,
+    PathRequest, PathScratch, PathStatus, Route, Step, StepCost, Walkable, astar_batch, astar_path,
+    distance_field, fetch_distance_field, fetch_field_of_view, fetch_flow_field,
+    fetch_line_of_sight, fetch_path, field_of_view, flow_field, line_of_sight, movement_range,
+};
 
 pub use hex_sim::{
     Context, Neighbour, Simulation, Steady, fast_forward_decay, neighbour_count, tick_and_decay,

@@ -1,0 +1,168 @@
+//! The heuristic of a route search, and the line that its ties lean towards.
+
+use hex_core::{Axial, Direction, Shape};
+
+use crate::search::Guide;
+
+/// With more goals than this, nearby ones share a [`Target`].
+const MAX_TARGETS: usize = 8;
+
+/// A disc of cells that holds one goal or more.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Target {
+    centre: (i64, i64),
+    radius: i64,
+}
+
+/// Tells how many steps at least a cell is from a goal. That changes by at most 1 with each step,
+/// across a seam too, which is what makes the first route found a cheapest one.
+pub(super) struct Compass<'t, H> {
+    shape: H,
+    targets: &'t [Target],
+    /// The centre of the target nearest the start.
+    aim: (i64, i64),
+    line: Line,
+    /// The sum of how far the two steps that make up `line` each lead to its side.
+    lean: i64,
+    /// Whether the first of those two in direction order is the clockwise one.
+    first_is_clockwise: bool,
+}
+
+/// The straight line from a cell along an offset.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    pub(super) from: Axial,
+    pub(super) along: (i64, i64),
+}
+
+impl Line {
+    /// How far an offset leads to the clockwise side, in units of the line's own.
+    #[inline(always)]
+    pub(super) fn side(self, (dq, dr): (i64, i64)) -> i64 {
+        self.along.0.wrapping_mul(dr).wrapping_sub(self.along.1.wrapping_mul(dq))
+    }
+}
+
+impl<'t, H: Shape> Compass<'t, H> {
+    /// There must be a goal.
+    pub(super) fn new(
+        shape: H,
+        start: Axial,
+        goals: &[Axial],
+        targets: &'t mut Vec<Target>,
+    ) -> Self {
+        cover(shape, goals, targets);
+        let nearest = targets.iter().min_by_key(|target| length(offset(start, target.centre)));
+        let aim = nearest.map_or(start.to_wide(), |target| target.centre);
+        let line = Line { from: start, along: offset(start, aim) };
+        let detours = detours_to(line.along);
+        let onward = Direction::ALL.into_iter().filter(|way| detours[way.index()] == 0);
+        let lean = onward.map(|way| line.side(way.offset().to_wide())).sum();
+        let first_is_clockwise = detours[0] == 0 && detours[5] == 0;
+        Self { shape, targets, aim, line, lean, first_is_clockwise }
+    }
+
+    /// The fewest steps that can lead from `position` to a goal.
+    #[inline]
+    pub(super) fn steps_left(&self, position: Axial) -> u64 {
+        let steps = |target: &Target| length(offset(position, target.centre)) - target.radius;
+        self.targets.iter().map(steps).min().unwrap_or(0).max(0) as u64
+    }
+
+    #[inline(never)]
+    fn detours_to_any(&self, position: Axial) -> [u8; 6] {
+        let (mut here, mut there) = (i64::MAX, [i64::MAX; 6]);
+        for target in self.targets {
+            let offset = offset(position, target.centre);
+            let steps = length(offset) - target.radius;
+            if steps - 2 < here {
+                here = here.min(steps);
+                for (there, detour) in there.iter_mut().zip(detours_to(offset)) {
+                    *there = (*there).min(steps + i64::from(detour) - 1);
+                }
+            }
+        }
+        there.map(|there| (there.max(0) - here.max(0) + 1) as u8)
+    }
+}
+
+impl<H: Shape> Guide for Compass<'_, H> {
+    const BACKWARD: bool = false;
+    const DIVES: bool = true;
+
+    #[inline(always)]
+    fn detours(&self, position: Axial) -> [u8; 6] {
+        if self.targets.len() == 1 {
+            detours_to(offset(position, self.aim))
+        } else {
+            self.detours_to_any(position)
+        }
+    }
+
+    #[inline(always)]
+    fn prefers_first(&self, position: Axial) -> bool {
+        let position = self.shape.nearest_image(self.line.from, position);
+        let side = self.line.side(offset(self.line.from, position.to_wide()));
+        (side.wrapping_mul(2).wrapping_add(self.lean) > 0) != self.first_is_clockwise
+    }
+}
+
+/// Covers the goals with a few discs, each centred on the goal farthest from the centres before
+/// it. On a wrapping shape every disc is repeated to the west and to the east.
+fn cover(shape: impl Shape, goals: &[Axial], targets: &mut Vec<Target>) {
+    let mut centres = [goals[0]; MAX_TARGETS];
+    let nearest = |centres: &[Axial], goal: Axial| {
+        let distances = centres.iter().map(|&centre| shape.distance(centre, goal));
+        distances.zip(0..).min().unwrap_or((0, 0))
+    };
+    let mut count = 1;
+    while count < goals.len().min(MAX_TARGETS) {
+        let distances = goals.iter().map(|&goal| (nearest(&centres[..count], goal).0, goal));
+        centres[count] = distances.max().map_or(goals[0], |(_, goal)| goal);
+        count += 1;
+    }
+    targets.clear();
+    targets.extend(centres[..count].iter().map(|at| Target { centre: at.to_wide(), radius: 0 }));
+    for &goal in goals {
+        let (distance, index): (u64, usize) = nearest(&centres[..count], goal);
+        targets[index].radius = targets[index].radius.max(distance as i64);
+    }
+    if let Some((dq, dr)) = shape.period().map(Axial::to_wide) {
+        for index in 0..count {
+            let Target { centre: (q, r), radius } = targets[index];
+            targets.extend([-1, 1].map(|k| Target { centre: (q + k * dq, r + k * dr), radius }));
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn offset(from: Axial, (q, r): (i64, i64)) -> (i64, i64) {
+    (q - i64::from(from.q), r - i64::from(from.r))
+}
+
+#[inline(always)]
+const fn length((dq, dr): (i64, i64)) -> i64 {
+    (dq.abs() + dr.abs() + (dq + dr).abs()) / 2
+}
+
+/// For each direction, 1 plus how much farther a step leads from the cell at this offset. That
+/// depends only on the signs of the offset's three cube coordinates.
+#[inline(always)]
+fn detours_to(offset: (i64, i64)) -> [u8; 6] {
+    const fn signs((dq, dr): (i64, i64)) -> usize {
+        (dq.signum() * 9 + dr.signum() * 3 + (dq + dr).signum() + 13) as usize % 32
+    }
+    static BY_SIGNS: [[u8; 6]; 32] = {
+        let mut table = [[0; 6]; 32];
+        let mut case = 0;
+        while case < 5 * 5 * 6 {
+            let (dq, dr, way) = (case / 30 - 2, case / 6 % 5 - 2, case as usize % 6);
+            let (step_q, step_r) = Direction::ALL[way].offset().to_wide();
+            let detour = 1 + length((dq - step_q, dr - step_r)) - length((dq, dr));
+            table[signs((dq, dr))][way] = detour as u8;
+            case += 1;
+        }
+        table
+    };
+    BY_SIGNS[signs(offset)]
+}

@@ -1,0 +1,59 @@
+//! What can keep a search from answering.
+
+use hex_core::{Axial, ChunkKey, OutOfShape};
+use hex_store::StoreError;
+
+use crate::FieldOfView;
+
+/// Why a route, a field or a view could not be worked out.
+///
+/// That there is no route is an answer and not an error: see [`PathStatus`](crate::PathStatus).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PathError {
+    /// The movement rule priced a step below its own stated minimum.
+    #[error("the step from {from} to {to} costs {cost}, below the stated minimum of {min_cost}")]
+    StepBelowMinimum {
+        /// The cell left.
+        from: Axial,
+        /// The cell entered.
+        to: Axial,
+        /// What the rule asked for the step.
+        cost: u32,
+        /// What the rule gave as its minimum.
+        min_cost: u32,
+    },
+    /// A start, goal, source or eye is outside the world's shape.
+    #[error(transparent)]
+    OutOfShape(#[from] OutOfShape),
+    /// Chunks that are not in memory could change a field or a view.
+    #[error("the answer depends on chunks that are not in memory ({} so far)", missing.len())]
+    Indeterminate {
+        /// The chunks to load, most useful first. Loading them may reveal more.
+        missing: Vec<ChunkKey>,
+    },
+    /// A field spread over more chunks than its request allows.
+    #[error(
+        "the field spreads over more than {max_chunks} chunks; \
+         limit its cost or region, or raise `max_chunks`"
+    )]
+    FieldTooLarge {
+        /// The request's limit.
+        max_chunks: usize,
+    },
+    /// A view's radius is above [`FieldOfView::MAX_RADIUS`].
+    #[error("a view's radius can be at most {}, not {radius}", FieldOfView::MAX_RADIUS)]
+    RadiusTooLarge {
+        /// The radius asked for.
+        radius: u32,
+    },
+    /// A chunk could not be loaded or generated.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// Passes a position that is inside `shape`.
+#[inline]
+pub(crate) fn check_inside(shape: &impl hex_core::Shape, position: Axial) -> Result<(), PathError> {
+    shape.check(position).map_err(|error| PathError::OutOfShape(error.into()))
+}

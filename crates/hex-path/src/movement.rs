@@ -1,0 +1,200 @@
+//! The user's rule for what a step costs.
+
+use std::fmt;
+
+use hex_core::{Axial, Direction};
+
+/// A rule from a step to its cost. [`Walkable`], [`EntryCost`] and [`StepCost`] make one from a
+/// closure.
+///
+/// A rule must give the same answer each time that one search asks about a step. It is asked
+/// only about cells inside the world's shape, and never about whether a unit may stand where it
+/// starts.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+/// use hex_path::{Movement, Step};
+///
+/// struct Climber {
+///     reach: u8,
+/// }
+///
+/// impl Movement<Cell> for Climber {
+///     fn min_cost(&self) -> u32 {
+///         1
+///     }
+///
+///     fn cost(&self, step: Step<Cell>) -> Option<u32> {
+///         let climb = step.to_cell.height.saturating_sub(step.from_cell.height);
+///         (climb <= self.reach).then_some(1 + u32::from(climb))
+///     }
+/// }
+/// ```
+pub trait Movement<S> {
+    /// A cost that no step is below, which may be 0. The higher it is, the less a route search
+    /// has to look at. A search that meets a cheaper step fails with
+    /// [`StepBelowMinimum`](crate::PathError::StepBelowMinimum).
+    fn min_cost(&self) -> u32;
+
+    /// What the step costs, or `None` if it is blocked.
+    fn cost(&self, step: Step<S>) -> Option<u32>;
+}
+
+/// A move from a cell to one of its neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step<S> {
+    /// The position left.
+    pub from: Axial,
+    /// The position entered. Across a wrapping seam it is on the far side of the map.
+    pub to: Axial,
+    /// The cell left.
+    pub from_cell: S,
+    /// The cell entered.
+    pub to_cell: S,
+    /// The way from the one to the other.
+    pub direction: Direction,
+}
+
+impl<S> Step<S> {
+    /// The step between two positions with their cells, for asking a rule yourself.
+    #[inline(always)]
+    pub fn new(from: (Axial, S), direction: Direction, to: (Axial, S)) -> Self {
+        Self { from: from.0, to: to.0, from_cell: from.1, to_cell: to.1, direction }
+    }
+
+    #[inline(always)]
+    pub(crate) fn reversed(self) -> Self {
+        Self::new((self.to, self.to_cell), self.direction.opposite(), (self.from, self.from_cell))
+    }
+}
+
+/// Movement in which a cell can be entered or not, and every step costs 1.
+///
+/// # Examples
+///
+/// ```
+/// let on_land = hex_path::Walkable::new(|_, cell: hex_core::Cell| cell.color != 0);
+/// ```
+#[derive(Clone, Copy)]
+pub struct Walkable<F>(F);
+
+impl<F> Walkable<F> {
+    /// From a test of the position and the cell entered.
+    pub fn new<S>(can_enter: F) -> Self
+    where
+        F: Fn(Axial, S) -> bool,
+    {
+        Self(can_enter)
+    }
+}
+
+impl<S, F: Fn(Axial, S) -> bool> Movement<S> for Walkable<F> {
+    #[inline(always)]
+    fn min_cost(&self) -> u32 {
+        1
+    }
+
+    #[inline(always)]
+    fn cost(&self, step: Step<S>) -> Option<u32> {
+        self.0(step.to, step.to_cell).then_some(1)
+    }
+}
+
+/// Movement in which a step costs what the cell entered costs.
+///
+/// # Examples
+///
+/// ```
+/// let by_color = hex_path::EntryCost::new(1, |_, cell: hex_core::Cell| match cell.color {
+///     1 => Some(1),
+///     2 => Some(3),
+///     _ => None,
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct EntryCost<F> {
+    min_cost: u32,
+    cost: F,
+}
+
+impl<F> EntryCost<F> {
+    /// From the [least cost](Movement::min_cost), and the cost of a position and its cell.
+    pub fn new<S>(min_cost: u32, cost: F) -> Self
+    where
+        F: Fn(Axial, S) -> Option<u32>,
+    {
+        Self { min_cost, cost }
+    }
+}
+
+impl<S, F: Fn(Axial, S) -> Option<u32>> Movement<S> for EntryCost<F> {
+    #[inline(always)]
+    fn min_cost(&self) -> u32 {
+        self.min_cost
+    }
+
+    #[inline(always)]
+    fn cost(&self, step: Step<S>) -> Option<u32> {
+        (self.cost)(step.to, step.to_cell)
+    }
+}
+
+/// Movement that sees the whole [`Step`], as slopes and rivers need.
+///
+/// # Examples
+///
+/// ```
+/// use hex_path::{Step, StepCost};
+///
+/// let slopes = StepCost::new(1, |step: Step<hex_core::Cell>| {
+///     Some(1 + u32::from(step.from_cell.height.abs_diff(step.to_cell.height)))
+/// });
+/// ```
+#[derive(Clone, Copy)]
+pub struct StepCost<F> {
+    min_cost: u32,
+    cost: F,
+}
+
+impl<F> StepCost<F> {
+    /// From the [least cost](Movement::min_cost), and the cost of a step.
+    pub fn new<S>(min_cost: u32, cost: F) -> Self
+    where
+        F: Fn(Step<S>) -> Option<u32>,
+    {
+        Self { min_cost, cost }
+    }
+}
+
+impl<S, F: Fn(Step<S>) -> Option<u32>> Movement<S> for StepCost<F> {
+    #[inline(always)]
+    fn min_cost(&self) -> u32 {
+        self.min_cost
+    }
+
+    #[inline(always)]
+    fn cost(&self, step: Step<S>) -> Option<u32> {
+        (self.cost)(step)
+    }
+}
+
+impl<F> fmt::Debug for Walkable<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Walkable").finish_non_exhaustive()
+    }
+}
+
+impl<F> fmt::Debug for EntryCost<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EntryCost").field("min_cost", &self.min_cost).finish_non_exhaustive()
+    }
+}
+
+impl<F> fmt::Debug for StepCost<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StepCost").field("min_cost", &self.min_cost).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,179 @@
+//! Line of sight and field of view.
+//!
+//! Two cells see each other if the straight line between their centres is clear of the cells
+//! between them. Where the line runs exactly between two cells, it is moved a hair to one side or
+//! to the other, and one clear side is enough. The rule reads the same from both ends.
+
+mod line;
+mod shadows;
+mod view;
+
+use hex_core::{Axial, Direction, Never, Schema, Shape};
+use hex_store::{HexWorld, Residency};
+pub use view::FieldOfView;
+
+use crate::PathError;
+
+/// Whether two cells see each other, without I/O. `blocks` tells whether a cell stops sight; it is
+/// not asked about the two ends. Nothing outside the shape sees or is seen.
+///
+/// A sparse world answers `Result<bool, NotResident>`, and fails only if the cells in memory leave
+/// the answer open.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+/// use hex_path::line_of_sight;
+///
+/// let mut world = hex_store::world_empty();
+/// world.set_cell((1, 0), Cell { color: 1, height: 0, age: 0 });
+/// let wall = |_, cell: Cell| cell.color != 0;
+/// assert!(!line_of_sight(&world, (0, 0), (2, 0), wall));
+/// assert!(line_of_sight(&world, (0, 0), (1, 1), wall));
+/// ```
+#[doc(alias("los", "can_see"))]
+pub fn line_of_sight<R: Residency, S: Schema>(
+    world: &HexWorld<R, S>,
+    from: impl Into<Axial>,
+    to: impl Into<Axial>,
+    blocks: impl Fn(Axial, S) -> bool,
+) -> R::Answer<bool> {
+    let blocks = |position| world.try_get_cell(position).map(|cell| blocks(position, cell));
+    R::answer(line::is_clear(*world.shape(), from.into(), to.into(), blocks))
+}
+
+/// [`line_of_sight`], loading or generating chunks as it goes.
+///
+/// # Errors
+///
+/// If the store or the generator fails for a chunk that decides the answer.
+pub fn fetch_line_of_sight<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    from: impl Into<Axial>,
+    to: impl Into<Axial>,
+    blocks: impl Fn(Axial, S) -> bool,
+) -> Result<bool, R::Error> {
+    let shape = *world.shape();
+    let blocks = |position| world.fetch_cell(position).map(|cell| blocks(position, cell));
+    line::is_clear(shape, from.into(), to.into(), blocks)
+}
+
+/// Makes `view` the cells within `radius` steps of `eye` that have a [`line_of_sight`] to it,
+/// without I/O. Those include the eye, and the blocking cells that it sees.
+///
+/// # Errors
+///
+/// If the eye is outside the shape, the radius is above [`FieldOfView::MAX_RADIUS`], or a cell in
+/// sight is not in memory. The view is then empty.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+/// use hex_path::{FieldOfView, field_of_view};
+///
+/// let mut world = hex_store::world_empty();
+/// world.set_cell((1, 0), Cell { color: 1, height: 0, age: 0 });
+/// let mut view = FieldOfView::new();
+/// field_of_view(&world, (0, 0), 2, |_, cell| cell.color != 0, &mut view)?;
+/// assert!(view.contains((1, 0)) && !view.contains((2, 0)));
+/// assert_eq!(view.cell_count(), 18);
+/// # Ok::<(), hex_path::PathError>(())
+/// ```
+#[doc(alias("fov", "range_fov", "shadowcasting"))]
+pub fn field_of_view<R: Residency, S: Schema>(
+    world: &HexWorld<R, S>,
+    eye: impl Into<Axial>,
+    radius: u32,
+    blocks: impl Fn(Axial, S) -> bool,
+    view: &mut FieldOfView<R::Shape>,
+) -> Result<(), PathError> {
+    let (shape, eye, mut missing) = (*world.shape(), eye.into(), Vec::new());
+    view.reset(shape, eye, radius)?;
+    let Ok(()) = shadows::cast::<_, Never>(shape, view, |position| {
+        Ok(match world.try_get_cell(position) {
+            Ok(cell) => blocks(position, cell),
+            Err(absent) => {
+                missing.extend(Some(absent.key).filter(|key| missing.last() != Some(key)));
+                true
+            }
+        })
+    });
+    if missing.is_empty() {
+        return Ok(());
+    }
+    view.clear();
+    missing.sort_unstable_by_key(|key| (shape.distance(eye, key.region().min()), *key));
+    missing.dedup();
+    Err(PathError::Indeterminate { missing })
+}
+
+/// [`field_of_view`], loading or generating chunks as it goes.
+///
+/// # Errors
+///
+/// As [`field_of_view`], but no chunk is missing; or if the store or the generator fails.
+pub fn fetch_field_of_view<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    eye: impl Into<Axial>,
+    radius: u32,
+    blocks: impl Fn(Axial, S) -> bool,
+    view: &mut FieldOfView<R::Shape>,
+) -> Result<(), PathError> {
+    let shape = *world.shape();
+    view.reset(shape, eye.into(), radius)?;
+    let blocks = |position| world.fetch_cell(position).map(|cell| blocks(position, cell));
+    shadows::cast(shape, view, blocks).map_err(|error| {
+        view.clear();
+        PathError::Store(error.into())
+    })
+}
+
+/// A sixth of the plane around a cell. Its cell at (`depth`, `column`), with the column from 0 to
+/// the depth, is `depth` steps along one direction and then `column` steps along the ring.
+#[derive(Clone, Copy)]
+struct Sextant {
+    out: (i64, i64),
+    along: (i64, i64),
+}
+
+impl Sextant {
+    #[inline(always)]
+    fn new(direction: Direction) -> Self {
+        Self { out: direction.offset().to_wide(), along: direction.rotated(2).offset().to_wide() }
+    }
+
+    /// The sextant, depth and column of an offset other than zero. The column is below the depth.
+    #[inline]
+    fn locate((dq, dr): (i64, i64)) -> Option<(Direction, i64, i64)> {
+        Direction::ALL.into_iter().find_map(|direction| {
+            let Self { out, along } = Self::new(direction);
+            let (depth, column) = (dq * along.1 - dr * along.0, out.0 * dr - out.1 * dq);
+            (0..depth).contains(&column).then_some((direction, depth, column))
+        })
+    }
+
+    /// The cell at `depth` and `column` from `origin`, if the shape has one there.
+    #[inline(always)]
+    fn cell(self, shape: impl Shape, origin: Axial, depth: i64, column: i64) -> Option<Axial> {
+        let q = i64::from(origin.q) + self.out.0 * depth + self.along.0 * column;
+        let r = i64::from(origin.r) + self.out.1 * depth + self.along.1 * column;
+        shape.wrap(Axial::from_wide(q, r)?)
+    }
+}
+
+/// The offsets along which `from` looks at `to`. On a wrapping shape that is the shorter way
+/// round, or both if they are equal.
+#[inline]
+fn sight_lines(shape: impl Shape, from: Axial, to: Axial) -> impl Iterator<Item = (i64, i64)> {
+    let ((from_q, from_r), (to_q, to_r)) = (from.to_wide(), to.to_wide());
+    let (dq, dr) = shape.period().unwrap_or_default().to_wide();
+    let turns = if shape.period().is_some() { -1..=1 } else { 0..=0 };
+    let offsets = turns.map(move |k| (to_q - from_q + k * dq, to_r - from_r + k * dr));
+    offsets.filter(move |&(q, r)| {
+        // Twice the inner product of an offset with the period, as on the screen.
+        let along = |q: i64, r: i64| q * (2 * dq + dr) + r * (2 * dr + dq);
+        2 * along(q, r).abs() <= along(dq, dr)
+    })
+}

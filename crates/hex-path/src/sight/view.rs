@@ -1,0 +1,130 @@
+//! The set of cells that an eye sees.
+
+use std::fmt;
+use std::ops::Range;
+
+use hex_core::{Axial, Direction, Shape, Unbounded, set_bits};
+
+use super::shadows::Beam;
+use super::{Sextant, sight_lines};
+use crate::PathError;
+use crate::error::check_inside;
+
+/// The cells that one eye sees, as [`field_of_view`](crate::field_of_view) leaves them. Reusing
+/// one saves allocating.
+#[derive(Clone)]
+pub struct FieldOfView<H: Shape = Unbounded> {
+    /// `None` while the view is empty.
+    shape: Option<H>,
+    pub(super) eye: Axial,
+    pub(super) radius: u32,
+    /// A bit for each cell but the eye, ring by ring, in each ring sextant by sextant. On a
+    /// wrapping shape, only the bits on a cell's [`sight_lines`] count.
+    lit: Vec<u64>,
+    pub(super) beams: Vec<Beam>,
+}
+
+impl FieldOfView {
+    /// The largest radius, which takes in some 50 million cells and 6 MiB.
+    pub const MAX_RADIUS: u32 = 4096;
+}
+
+impl<H: Shape> FieldOfView<H> {
+    /// A view that holds no cell.
+    pub fn new() -> Self {
+        Self { shape: None, eye: Axial::ORIGIN, radius: 0, lit: Vec::new(), beams: Vec::new() }
+    }
+
+    /// Whether the eye sees a cell.
+    #[inline]
+    pub fn contains(&self, position: impl Into<Axial>) -> bool {
+        self.seen_along(position.into()).is_some()
+    }
+
+    /// The cells seen: the eye, then ring by ring, each clockwise from the east.
+    pub fn iter(&self) -> impl Iterator<Item = Axial> {
+        let places = self.lit.iter().enumerate();
+        let places = places.flat_map(|(index, &word)| set_bits(word).map(move |i| index * 64 + i));
+        let mut depth = 1;
+        let others = places.filter_map(move |place| {
+            while place >= ring_start(depth + 1) {
+                depth += 1;
+            }
+            let (shape, along_ring) = (self.shape?, (place - ring_start(depth)) as u32);
+            let sextant = Sextant::new(Direction::ALL[(along_ring / depth) as usize]);
+            let cell = sextant.cell(shape, self.eye, depth.into(), (along_ring % depth).into())?;
+            (shape.period().is_none() || self.seen_along(cell) == Some(Some(place))).then_some(cell)
+        });
+        self.shape.map(|_| self.eye).into_iter().chain(others)
+    }
+
+    /// The number of cells seen. It counts them.
+    pub fn cell_count(&self) -> usize {
+        self.iter().count()
+    }
+
+    /// Makes this the view of an eye that sees only itself so far.
+    #[inline]
+    pub(super) fn reset(&mut self, shape: H, eye: Axial, radius: u32) -> Result<(), PathError> {
+        self.clear();
+        check_inside(&shape, eye)?;
+        if radius > FieldOfView::MAX_RADIUS {
+            return Err(PathError::RadiusTooLarge { radius });
+        }
+        (self.shape, self.eye, self.radius) = (Some(shape), eye, radius);
+        self.lit.resize(ring_start(radius + 1) / 64 + 1, 0);
+        Ok(())
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.shape = None;
+        self.lit.clear();
+    }
+
+    #[inline(always)]
+    pub(super) fn light(&mut self, sextant: Direction, depth: u32, columns: Range<u32>) {
+        let mut place = place(sextant, depth, columns.start);
+        let mut count = columns.len();
+        while place % 64 + count >= 64 {
+            self.lit[place / 64] |= u64::MAX << (place % 64);
+            count -= 64 - place % 64;
+            place += 64 - place % 64;
+        }
+        self.lit[place / 64] |= ((1 << count) - 1) << (place % 64);
+    }
+
+    /// If the cell is seen: the first lit bit that stands for it, which the eye does not have.
+    #[inline]
+    fn seen_along(&self, position: Axial) -> Option<Option<usize>> {
+        let shape = self.shape.filter(|shape| shape.contains(position))?;
+        sight_lines(shape, self.eye, position).find_map(|offset| {
+            let Some((sextant, depth, column)) = Sextant::locate(offset) else { return Some(None) };
+            let place = (depth <= self.radius.into())
+                .then(|| place(sextant, depth as u32, column as u32))?;
+            (self.lit[place / 64] >> (place % 64) & 1 != 0).then_some(Some(place))
+        })
+    }
+}
+
+/// The bit of the first cell at `depth`, which is at least 1.
+#[inline(always)]
+fn ring_start(depth: u32) -> usize {
+    3 * depth as usize * (depth as usize - 1)
+}
+
+#[inline(always)]
+fn place(sextant: Direction, depth: u32, column: u32) -> usize {
+    ring_start(depth) + sextant.index() * depth as usize + column as usize
+}
+
+impl<H: Shape> Default for FieldOfView<H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<H: Shape> fmt::Debug for FieldOfView<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.iter()).finish()
+    }
+}
