@@ -17,8 +17,10 @@
 
 mod ground;
 mod octave;
+mod perlin;
 mod plane;
 mod planet;
+mod random;
 mod relief;
 mod settings;
 
@@ -26,3 +28,15 @@ pub use ground::{Biome, Ground};
 pub use plane::Terrain;
 pub use planet::{PlanetTerrain, SpherePoint};
 pub use settings::{InvalidTerrain, TerrainSettings};
+
+/// Every set of vector instructions that this processor has.
+#[cfg(test)]
+fn vector_levels() -> Vec<fearless_simd::Level> {
+    use fearless_simd::Level;
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let narrower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let narrower: [Option<Level>; 0] = [];
+    narrower.into_iter().flatten().chain([best, Level::baseline()]).collect()
+}

@@ -4,9 +4,10 @@ use fearless_simd::{Level, dispatch};
 use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, Page, Planes, Schema};
 use hex_store::{BoxError, Generator};
 
-use crate::octave::{Octave, Random};
+use crate::octave::Octave;
+use crate::random::Random;
 use crate::relief::{Climate, Relief};
-use crate::{Biome, Ground, InvalidTerrain, TerrainSettings};
+use crate::{Biome, Ground, InvalidTerrain, TerrainSettings, perlin};
 
 /// The number changes whenever the cells would.
 const NAME: &str = "hex-terrain 1";
@@ -111,7 +112,7 @@ impl Terrain {
     pub fn ground(&self, position: impl Into<Axial>) -> Ground {
         let Axial { q, r } = position.into();
         let add = |sums: Relief, (octave, weights): &(Octave<2>, _)| {
-            sums.plus(weights, octave.at([q, r]))
+            sums.plus(weights, perlin::at(octave.place([q, r])))
         };
         self.octaves.iter().fold(Relief::default(), add).ground(self.climate())
     }
@@ -159,8 +160,8 @@ impl Terrain {
         for first in (0..CHUNK_CELLS).step_by(CHUNK_SIDE) {
             let (Axial { q, r }, mut row) = (key.position(first), Row::default());
             for (octave, weights) in &self.octaves {
-                for i in 0..CHUNK_SIDE {
-                    row.set(i, row.get(i).plus(weights, octave.at_in_lanes([q, r + i as i32])));
+                for (i, &noise) in octave.row::<CHUNK_SIDE>([q, r]).noise().iter().enumerate() {
+                    row.set(i, row.get(i).plus(weights, noise));
                 }
             }
             for i in 0..CHUNK_SIDE {

@@ -1,7 +1,11 @@
 //! Terrain for the sphere.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::Ground;
-use crate::octave::{Octave, Random};
+use crate::octave::Octave;
+use crate::perlin::Lanes;
+use crate::random::Random;
 use crate::relief::{Climate, Relief};
 
 const FINEST_RESOLUTION: u8 = 15;
@@ -53,6 +57,7 @@ pub struct PlanetTerrain {
     seed: u64,
     octaves: Vec<(Octave<3>, Relief)>,
     sea: f64,
+    level: Level,
 }
 
 impl PlanetTerrain {
@@ -67,7 +72,7 @@ impl PlanetTerrain {
             })
             .zip(Relief::weights(0.58))
             .collect();
-        let mut planet = Self { seed, octaves, sea: 0.0 };
+        let mut planet = Self { seed, octaves, sea: 0.0, level: Level::new() };
         planet.sea = planet.survey_sea(&mut random);
         planet
     }
@@ -93,10 +98,8 @@ impl PlanetTerrain {
     }
 
     fn relief(&self, point: SpherePoint, resolution: u8) -> Relief {
-        (self.octaves.iter().take(octave_count(resolution)))
-            .fold(Relief::default(), |sums, (octave, weights)| {
-                sums.plus(weights, octave.at(point.0))
-            })
+        let octaves = &self.octaves[..octave_count(resolution.min(FINEST_RESOLUTION))];
+        dispatch!(self.level, _ => sum(octaves, point))
     }
 
     /// A sphere holds so few continents that one level for all seeds would drown some planets.
@@ -106,6 +109,25 @@ impl PlanetTerrain {
             .map(|()| self.relief(SpherePoint::from_unit(random.direction()), 2).continent);
         *levels.select_nth_unstable_by(SAMPLES * (100 - LAND_PERCENT) / 100, f64::total_cmp).1
     }
+}
+
+/// Gives each octave a vector lane.
+#[inline(always)]
+fn sum(octaves: &[(Octave<3>, Relief)], point: SpherePoint) -> Relief {
+    const LANES: usize = 8;
+    let mut sums = Relief::default();
+    for batch in octaves.chunks(LANES) {
+        let mut lanes = Lanes::<3, LANES>::EMPTY;
+        for (lane, (octave, _)) in batch.iter().enumerate() {
+            for (axis, place) in octave.place(point.0).into_iter().enumerate() {
+                lanes.set(lane, axis, place);
+            }
+        }
+        for ((_, weights), noise) in batch.iter().zip(lanes.noise()) {
+            sums = sums.plus(weights, noise);
+        }
+    }
+    sums
 }
 
 /// Enough that the finest octave is about as wide as a cell. Cells shrink by √7 a resolution.
