@@ -70,6 +70,14 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         std::iter::empty()
     }
 
+    /// The steps from a cell that cross the seam: for each, the position beyond the seam and the
+    /// cell that it stands for.
+    #[inline]
+    fn crossings(&self, position: Axial) -> impl Iterator<Item = (Axial, Axial)> {
+        (position.neighbours())
+            .filter_map(|beyond| Some((beyond, self.wrap(beyond).filter(|&at| at != beyond)?)))
+    }
+
     /// Whether a cell is inside.
     #[inline]
     fn contains(&self, position: Axial) -> bool {

@@ -1,9 +1,19 @@
-//! Counting neighbours for a whole row of cells at once.
+//! Counting neighbours for whole rows of cells at once.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+/// A word, or a vector of words.
+pub(crate) trait Bits:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+}
+
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bits for T {}
 
 /// Adds six words bit by bit. Bit `j` of the three results are the ones, twos and fours of how
 /// many of the words have bit `j` set.
 #[inline(always)]
-pub(crate) fn count_six([a, b, c, d, e, f]: [u32; 6]) -> [u32; 3] {
+pub(crate) fn count_six<T: Bits>([a, b, c, d, e, f]: [T; 6]) -> [T; 3] {
     let (ones_abc, twos_abc) = add_three(a, b, c);
     let (ones_def, twos_def) = add_three(d, e, f);
     let (twos, fours) = add_three(twos_abc, twos_def, ones_abc & ones_def);
@@ -12,6 +22,6 @@ pub(crate) fn count_six([a, b, c, d, e, f]: [u32; 6]) -> [u32; 3] {
 
 /// The sum and the carry.
 #[inline(always)]
-fn add_three(a: u32, b: u32, c: u32) -> (u32, u32) {
+fn add_three<T: Bits>(a: T, b: T, c: T) -> (T, T) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }

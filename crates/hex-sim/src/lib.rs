@@ -6,13 +6,17 @@
 mod adder;
 mod decay;
 mod ecosystem;
+mod life;
 mod neighbours;
 mod simulation;
+mod step;
 
 pub use decay::{fast_forward_decay, tick_and_decay};
 pub use ecosystem::{
     EcoCell, EcoGroundField, EcoHeightField, EcoVapourField, EcoVegetationField, EcoWaterField,
     Ecosystem,
 };
+pub use life::{LifeRule, RuleError, step_life};
 pub use neighbours::neighbour_count;
 pub use simulation::{Context, Neighbour, Simulation, Steady};
+pub use step::{StepError, step_chunks, step_simulation};

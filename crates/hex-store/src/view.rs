@@ -5,7 +5,9 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use fearless_simd::Level;
-use hex_core::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, Field, Page, Planes, Schema, Span};
+use hex_core::{
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, Page, Planes, Schema, Span,
+};
 
 use crate::frame::{Frame, add_lag, aged, find_filled};
 use crate::{HexWorld, PageId, Residency};
@@ -83,22 +85,30 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
         page
     }
 
-    /// Copies `len` cells, from `slot` on, into `planes` from `index` on.
+    /// Copies a block of rows and columns that starts at `slot` into `planes`, where it starts at
+    /// `index` and its rows are `stride` apart.
     ///
     /// # Panics
     ///
-    /// If either run passes the end of its planes.
+    /// If the block passes the end of the page or of the planes.
     #[inline(always)]
-    pub fn copy_run<const N: usize>(
+    pub fn copy_block<const N: usize>(
         &self,
         slot: usize,
+        (rows, columns): (usize, usize),
         planes: &mut S::Planes<N>,
         index: usize,
-        len: usize,
+        stride: usize,
     ) {
-        S::copy_run::<CHUNK_CELLS, N>(&self.frame.page, slot, planes, index, len);
-        if self.lag > 0 {
-            (index..index + len).for_each(|i| planes.set(i, aged(planes.get(i), self.lag)));
+        let page = &self.frame.page;
+        for row in 0..rows {
+            let (from, to) = (slot + row * CHUNK_SIDE, index + row * stride);
+            S::copy_run::<CHUNK_CELLS, N>(page, from, planes, to, columns);
+        }
+        for row in (0..rows).take_while(|_| self.lag > 0) {
+            for to in (0..columns).map(|column| index + row * stride + column) {
+                planes.set(to, aged(planes.get(to), self.lag));
+            }
         }
     }
 

@@ -16,6 +16,12 @@ pub enum Error {
     /// A reader of the change feed fell behind.
     #[error(transparent)]
     Resync(#[from] Resync),
+    /// A step was not taken.
+    #[error(transparent)]
+    Step(#[from] hex_sim::StepError),
+    /// Text is no birth and survival rule.
+    #[error(transparent)]
+    Rule(#[from] hex_sim::RuleError),
     /// A map's size is not allowed.
     #[error(transparent)]
     Rectangle(#[from] InvalidRectangle),

@@ -51,7 +51,6 @@ macro_rules! schema {
         $(
             #[doc = concat!("Names the `", stringify!($field), "` field of `", stringify!($name), "`.")]
             #[derive(Clone, Copy, Debug)]
-            #[allow(dead_code, reason = "a program need not use every tag")]
             $vis struct $tag;
         )+
 

@@ -82,7 +82,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let shape = *self.shape();
         let chosen = |&cell: &Axial| shape.seam_index(cell).is_some_and(|i| seam >> i & 1 != 0);
         for (_, across) in
-            shape.seam_cells(key).filter(chosen).flat_map(|cell| crossings(shape, cell))
+            shape.seam_cells(key).filter(chosen).flat_map(|cell| shape.crossings(cell))
         {
             self.wake_afresh(across.chunk_key());
         }
@@ -114,7 +114,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             }
         }
         let mut ghosts: Option<Box<PaddedRows>> = None;
-        for (beyond, across) in shape.seam_cells(key).flat_map(|cell| crossings(shape, cell)) {
+        for (beyond, across) in shape.seam_cells(key).flat_map(|cell| shape.crossings(cell)) {
             let seam = self.edges_of(across.chunk_key())?.seam;
             if shape.seam_index(across).is_some_and(|i| seam >> i & 1 != 0) {
                 // The row is counted from -1, as in `PaddedRows`.
@@ -157,10 +157,4 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.ageing.scenery.0.get_or_insert_with(new).put(key, edges);
         Ok(edges)
     }
-}
-
-/// The steps from a cell that cross the seam: the position beyond it, and the cell it stands for.
-fn crossings(shape: impl Shape, cell: Axial) -> impl Iterator<Item = (Axial, Axial)> {
-    cell.neighbours()
-        .filter_map(move |beyond| Some((beyond, shape.wrap(beyond).filter(|&at| at != beyond)?)))
 }

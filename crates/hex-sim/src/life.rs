@@ -1,0 +1,98 @@
+//! Birth and survival rules, stepped on bitboards.
+
+mod boards;
+mod kernel;
+mod rule;
+
+use hex_core::{Planes, Schema, Shape};
+use hex_store::engine::Engine;
+use hex_store::{HexWorld, Residency, StoreError};
+pub use rule::{LifeRule, RuleError};
+
+use self::boards::Boards;
+use crate::step::{Reach, Staging, awake_chunks, step_world};
+use crate::{Simulation, StepError};
+
+/// A sparse world may have this many chunks as bitboards, or one for each page of its budget.
+const SCRATCH_BOARDS: usize = 8192;
+
+/// Gives the result of `steps` calls of [`step_simulation`](crate::step_simulation) with `rule`,
+/// many times faster.
+///
+/// It runs on one bit per cell and writes the cells back once, so ask for many steps in one call
+/// where you can. What has settled, or blinks with period 2, costs nothing. A wrapping map, a
+/// world with scenery, a rule with `B0`, and a sparse world with more awake chunks than both
+/// 8,192 and the pages of its budget, run at the speed of `step_simulation`.
+///
+/// # Errors
+///
+/// As [`step_simulation`](crate::step_simulation). The tick tells how many steps were completed;
+/// ask for the rest to finish them.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+/// use hex_sim::{LifeRule, step_life};
+///
+/// let mut world = hex_store::world_empty();
+/// for position in [(0, 0), (1, 0)] {
+///     world.set_cell(position, Cell { color: 1, height: 0, age: 0 });
+/// }
+/// let rule: LifeRule = "B2/S34H".parse()?;
+/// step_life(&mut world, &rule, 1001)?;
+/// assert_eq!(world.get_cell((0, 1)).color + world.get_cell((1, -1)).color, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[doc(alias("game_of_life", "golly"))]
+pub fn step_life<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    rule: &LifeRule<S>,
+    mut steps: u64,
+) -> Result<(), StepError> {
+    steps -= Staging::finish_interrupted(world, steps)?;
+    let reach = if rule.is_born(0) { Reach::WholeShape } else { Reach::BesideCells };
+    let plain = world.shape().period().is_none() && world.generator().is_none();
+    while steps > 0 {
+        let on_boards = plain && reach == Reach::BesideCells;
+        let taken = if on_boards { step_on_boards(world, rule, steps)? } else { 0 };
+        if taken == 0 {
+            step_world(world, rule, reach)?;
+        }
+        steps -= taken.max(1);
+    }
+    Ok(())
+}
+
+/// Takes as many of `steps` as memory allows, and returns how many.
+fn step_on_boards<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    rule: &LifeRule<S>,
+    steps: u64,
+) -> Result<u64, StoreError> {
+    let (mut staging, steady) = (Staging::begin(world), rule.steady());
+    let stirred = staging.stirred(world, steady.as_ref());
+    let awake = awake_chunks(world, stirred.clone(), Reach::BesideCells);
+    let max_boards = world.residency().page_capacity().max(SCRATCH_BOARDS);
+    if awake.len() > max_boards {
+        // Hand what is known of settled chunks on to the general stepper.
+        staging.remember(steady.filter(|_| stirred.is_some()), stirred);
+        return staging.apply(world, 0).map(|()| 0);
+    }
+    let mut boards = Boards::new(world, &awake)?;
+    let taken = boards.run(world.simd_level(), rule.table(), steps, max_boards)?;
+    for (key, alive, touched) in boards.outcomes() {
+        let mut draft = staging.draft();
+        match world.read_chunk(key).map_err(Into::into)? {
+            Some(chunk) => draft.page_mut().clone_from(&chunk.page()),
+            None => draft.page_mut().clear(),
+        }
+        let page = draft.page_mut();
+        for (cells, cell) in [(touched & alive, rule.newborn()), (touched & !alive, S::EMPTY)] {
+            cells.slots().for_each(|slot| page.set(slot, cell));
+        }
+        staging.push(key, draft)?;
+    }
+    staging.remember(steady, Some(boards.still_changing()));
+    staging.apply(world, taken).map(|()| taken)
+}

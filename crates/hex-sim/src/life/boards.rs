@@ -1,0 +1,213 @@
+//! The awake part of a world as bitboards, which grows as activity spreads.
+//!
+//! Each tile holds two generations, and a step overwrites the older. If nothing around a tile
+//! differs from two steps ago, the older one is already the answer, so the tile is skipped. A
+//! tile is read from the world only when a change reaches it.
+
+use ahash::AHashMap;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use hex_core::{Bitboard, ChunkKey, Direction, Schema, Shape};
+use hex_store::engine::Engine;
+use hex_store::{HexWorld, Residency, StoreError};
+
+use super::kernel::{Table, load, next_board, store};
+
+/// The tile that stands for everything outside the shape. It is empty, and never stepped.
+const OUTSIDE: u32 = 0;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+struct Tile {
+    generations: [Bitboard; 2],
+    /// The cells that have been born or have died.
+    touched: Bitboard,
+    inside: Bitboard,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Links {
+    key: ChunkKey,
+    /// Looked up when the tile is first stepped.
+    neighbours: Option<[u32; 6]>,
+}
+
+pub(super) struct Boards<'w, R: Residency, S: Schema> {
+    world: &'w HexWorld<R, S>,
+    index: AHashMap<ChunkKey, u32>,
+    tiles: Vec<Tile>,
+    links: Vec<Links>,
+    /// The tiles to step next.
+    awake: Vec<u32>,
+    /// Which generation is the present one.
+    present: usize,
+}
+
+impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
+    pub(super) fn new(world: &'w HexWorld<R, S>, awake: &[ChunkKey]) -> Result<Self, StoreError> {
+        let index = AHashMap::with_capacity(awake.len());
+        let (tiles, links) = (vec![Tile::default()], vec![Links::default()]);
+        let mut boards = Self { world, index, tiles, links, awake: Vec::new(), present: 0 };
+        boards.awake = awake.iter().map(|&key| boards.tile(Some(key))).collect::<Result<_, _>>()?;
+        Ok(boards)
+    }
+
+    /// Takes `steps` steps, or stops early once there are more than `max_tiles`. Returns how many
+    /// it took, which is at least one.
+    pub(super) fn run(
+        &mut self,
+        level: Level,
+        table: [[bool; 2]; 7],
+        steps: u64,
+        max_tiles: usize,
+    ) -> Result<u64, StoreError> {
+        let (table, mut next) = (Table::new(table), Wakes::default());
+        for taken in 1..=steps {
+            for i in 0..self.awake.len() {
+                self.link(self.awake[i] as usize)?;
+            }
+            next.prepare(self.tiles.len());
+            let Self { tiles, links, awake, present, .. } = self;
+            dispatch!(level, simd => step(simd, &table, tiles, links, awake, *present, &mut next));
+            next.move_into(awake);
+            *present ^= 1;
+            if awake.is_empty() {
+                *present ^= ((steps - taken) % 2) as usize;
+                break;
+            }
+            if tiles.len() > max_tiles {
+                return Ok(taken);
+            }
+        }
+        Ok(steps)
+    }
+
+    /// For each chunk in which a cell was born or died, in order: the live cells, and those cells.
+    pub(super) fn outcomes(&self) -> impl Iterator<Item = (ChunkKey, Bitboard, Bitboard)> {
+        self.sorted(|tile| !tile.touched.is_empty())
+            .map(|(key, tile)| (key, tile.generations[self.present], tile.touched))
+    }
+
+    /// The chunks that the last step changed, in order.
+    pub(super) fn still_changing(&self) -> Vec<ChunkKey> {
+        self.sorted(|tile| tile.generations[0] != tile.generations[1]).map(|(key, _)| key).collect()
+    }
+
+    fn sorted(&self, keep: impl Fn(&Tile) -> bool) -> impl Iterator<Item = (ChunkKey, &Tile)> {
+        let keys = self.links.iter().map(|links| links.key);
+        let mut kept: Vec<_> = keys.zip(&self.tiles).filter(|(_, tile)| keep(tile)).collect();
+        kept.sort_by_key(|&(key, _)| key);
+        kept.into_iter()
+    }
+
+    #[inline]
+    fn link(&mut self, tile: usize) -> Result<(), StoreError> {
+        if let Links { key, neighbours: None } = self.links[tile] {
+            let mut neighbours = [OUTSIDE; 6];
+            for (neighbour, direction) in neighbours.iter_mut().zip(Direction::ALL) {
+                *neighbour = self.tile(key.neighbour(direction))?;
+            }
+            self.links[tile].neighbours = Some(neighbours);
+        }
+        Ok(())
+    }
+
+    /// The tile of a chunk, which is read from the world if it is new.
+    fn tile(&mut self, key: Option<ChunkKey>) -> Result<u32, StoreError> {
+        let shape = self.world.shape();
+        let Some(key) = key.filter(|&key| shape.touches(key)) else { return Ok(OUTSIDE) };
+        if let Some(&tile) = self.index.get(&key) {
+            return Ok(tile);
+        }
+        let mut alive = Bitboard::EMPTY;
+        if self.world.is_resident(key) || self.world.chunk_cell_count(key) > 0 {
+            let chunk = self.world.read_chunk(key).map_err(Into::into)?;
+            alive = chunk.map_or(alive, |chunk| chunk.filled());
+        }
+        let tile = self.tiles.len() as u32;
+        self.tiles.push(Tile {
+            generations: [alive; 2],
+            touched: Bitboard::EMPTY,
+            inside: shape.mask(key),
+        });
+        self.links.push(Links { key, neighbours: None });
+        self.index.insert(key, tile);
+        Ok(tile)
+    }
+}
+
+#[inline(always)]
+fn step<V: Simd>(
+    simd: V,
+    table: &Table,
+    tiles: &mut [Tile],
+    links: &[Links],
+    awake: &[u32],
+    present: usize,
+    wakes: &mut Wakes,
+) {
+    let (present, older) = (present & 1, !present & 1);
+    for &index in awake {
+        let neighbours = links[index as usize].neighbours.unwrap_or_default();
+        let board = |index: u32| &tiles[index as usize].generations[present];
+        let [a, b, c, d, e, f] = neighbours;
+        let around = [board(a), board(b), board(c), board(d), board(e), board(f)];
+        let next = next_board(simd, table, board(index), around);
+
+        let tile = &mut tiles[index as usize];
+        let (inside, touched) = (load(simd, &tile.inside), load(simd, &tile.touched));
+        let (next, old) =
+            ([next[0] & inside[0], next[1] & inside[1]], load(simd, &tile.generations[older]));
+        let differ = [next[0] ^ old[0], next[1] ^ old[1]];
+        store(next, &mut tile.generations[older]);
+        // Both generations start alike, so a cell's first change is also a difference from the older.
+        store([touched[0] | differ[0], touched[1] | differ[1]], &mut tile.touched);
+
+        let columns = (differ[0] | differ[1]).as_slice().iter().fold(0, |all, row| all | row);
+        let (first_row, last_row) = (differ[0][0], differ[1][15]);
+        let reached =
+            [last_row, columns >> 31, first_row >> 31, first_row, columns & 1, last_row & 1];
+        wakes.add(index, columns != 0);
+        for (neighbour, cells) in neighbours.into_iter().zip(reached) {
+            wakes.add(neighbour, cells != 0);
+        }
+    }
+}
+
+/// The tiles to step next, as bytes that are set without a branch and gathered in order.
+#[derive(Default)]
+struct Wakes {
+    woken: Vec<[bool; Self::GROUP]>,
+    /// Whether each group has any.
+    groups: Vec<bool>,
+}
+
+impl Wakes {
+    const GROUP: usize = 64;
+
+    fn prepare(&mut self, tiles: usize) {
+        self.woken.resize(tiles.div_ceil(Self::GROUP), [false; _]);
+        self.groups.resize(self.woken.len(), false);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, tile: u32, wake: bool) {
+        // Sending the others to a tile that is never stepped makes this a plain store.
+        let tile = (tile * u32::from(wake)) as usize;
+        self.woken[tile / Self::GROUP][tile % Self::GROUP] = true;
+        self.groups[tile / Self::GROUP] = true;
+    }
+
+    fn move_into(&mut self, awake: &mut Vec<u32>) {
+        awake.clear();
+        self.woken[0][OUTSIDE as usize] = false;
+        for (group, (any, woken)) in self.groups.iter_mut().zip(&mut self.woken).enumerate() {
+            if std::mem::take(any) {
+                let bits =
+                    woken.iter().rev().fold(0u64, |bits, &woken| bits << 1 | u64::from(woken));
+                awake.extend(hex_core::set_bits(bits).map(|i| (group * Self::GROUP + i) as u32));
+                *woken = [false; _];
+            }
+        }
+    }
+}
