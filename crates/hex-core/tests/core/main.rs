@@ -1,0 +1,11 @@
+//! Tests of the grid maths, the shapes and the schemas.
+
+mod maths;
+mod schemas;
+mod shapes;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn config() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,69 @@
+//! Declared schemas and their stored form.
+
+use hex_core::*;
+
+field_enum! {
+    enum Ground: i8 { Void, Grass, Chasm = -3 }
+}
+
+field_flags! {
+    struct Features: u16 { ROAD = 1, FORT = 0x100 }
+}
+
+schema! {
+    struct Tile {
+        ground: Ground as GroundField,
+        features: Features as FeaturesField,
+        seen: bool as SeenField,
+        warmth: f32 as WarmthField,
+        gold: i64 as GoldField,
+    }
+    filled = |tile| tile.ground == Ground::Grass;
+}
+
+const TILE: Tile =
+    Tile { ground: Ground::Chasm, features: Features::FORT, seen: true, warmth: -0.0, gold: -2 };
+
+#[test]
+fn sizes_and_identities_are_pinned() {
+    assert_eq!((size_of::<Cell>(), Cell::PAGE_BYTE_SIZE, size_of::<Page<Cell>>()), (4, 4096, 4096));
+    assert_eq!(Cell::identity(), "color:u8 height:u8 age:u16:age");
+    assert_eq!((Tile::PAGE_BYTE_SIZE, Tile::HAS_AGE, Cell::HAS_AGE), (16 * 1024, false, true));
+    assert_eq!(Tile::identity(), "ground:i8 features:u16 seen:bool warmth:f32 gold:i64");
+}
+
+#[test]
+fn a_page_is_stored_plane_by_plane_and_little_endian() {
+    let (mut page, mut bytes) = (Page::<Tile>::EMPTY, vec![0; Tile::PAGE_BYTE_SIZE]);
+    page.set(1, TILE);
+    page.encode(&mut bytes);
+    let non_zero: Vec<_> =
+        bytes.iter().copied().enumerate().filter(|&(_, byte)| byte != 0).collect();
+    assert_eq!(non_zero[..5], [(1, 253), (1027, 1), (3073, 1), (4103, 0x80), (8200, 254)]);
+
+    let mut back = Page::<Tile>::EMPTY;
+    back.decode(&bytes).unwrap();
+    assert!(back.is_same(&page) && back.get(1).is_same(&TILE));
+    assert!(!TILE.is_same(&Tile { warmth: 0.0, ..TILE }));
+    assert_eq!(GoldField::span(&back)[1], -2);
+}
+
+#[test]
+fn bits_without_a_value_are_refused_by_field() {
+    for (index, field) in [(5, "ground"), (3072, "seen")] {
+        let mut bytes = vec![0; Tile::PAGE_BYTE_SIZE];
+        bytes[index] = 2;
+        let mut page = Page::<Tile>::EMPTY;
+        assert_eq!(page.decode(&bytes), Err(InvalidPage { field, bits: 2 }));
+    }
+}
+
+#[test]
+fn the_age_has_no_say_in_being_filled() {
+    schema! {
+        struct Ember { heat: u8 as HeatField, turns: u16 as TurnsField }
+        filled = |ember| ember.heat > 0 && ember.turns < 5;
+        age = turns;
+    }
+    assert!(Ember { heat: 1, turns: 9 }.is_filled());
+}
