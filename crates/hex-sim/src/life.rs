@@ -84,7 +84,7 @@ fn step_on_boards<R: Residency, S: Schema>(
     for (key, alive, touched) in boards.outcomes() {
         let mut draft = staging.draft();
         match world.read_chunk(key).map_err(Into::into)? {
-            Some(chunk) => draft.page_mut().clone_from(&chunk.page()),
+            Some(chunk) => chunk.copy_to(draft.page_mut()),
             None => draft.page_mut().clear(),
         }
         let page = draft.page_mut();

@@ -85,6 +85,15 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
         page
     }
 
+    /// Copies all the cells into `page`.
+    #[inline]
+    pub fn copy_to(&self, page: &mut Page<S>) {
+        S::copy_run::<CHUNK_CELLS, CHUNK_CELLS>(&self.frame.page, 0, page, 0, CHUNK_CELLS);
+        if self.lag > 0 {
+            add_lag::<S>(page, &self.frame.filled(), self.lag, Level::new());
+        }
+    }
+
     /// Copies a block of rows and columns that starts at `slot` into `planes`, where it starts at
     /// `index` and its rows are `stride` apart.
     ///

@@ -1,6 +1,6 @@
 //! Where a search gets its chunks, with or without I/O.
 
-use hex_core::{CHUNK_CELLS, ChunkKey, Page, Planes, Schema};
+use hex_core::{ChunkKey, Page, Planes, Schema};
 use hex_store::{HexWorld, Residency, StoreError};
 
 /// Hands a search a copy of each chunk, once. The copy outlives any eviction, so no budget makes
@@ -16,7 +16,7 @@ pub(crate) struct Resident<'w, R: Residency, S: Schema>(pub(crate) &'w HexWorld<
 impl<R: Residency, S: Schema> Source<S> for Resident<'_, R, S> {
     fn copy(&mut self, key: ChunkKey, page: &mut Page<S>) -> Result<bool, StoreError> {
         match self.0.try_chunk(key) {
-            Ok(Some(chunk)) => chunk.copy_run::<CHUNK_CELLS>(0, page, 0, CHUNK_CELLS),
+            Ok(Some(chunk)) => chunk.copy_to(page),
             Ok(None) => page.clear(),
             Err(_) => return Ok(false),
         }
