@@ -2,7 +2,7 @@
 
 use std::io;
 
-use hex_core::Axial;
+use hex_core::{Axial, OutOfShape};
 use hex_store::StoreError;
 
 /// Why a file could not be read or written.
@@ -25,6 +25,27 @@ pub enum FileError {
         offset: u64,
         /// What is wrong there.
         fault: WrldFault,
+    },
+    /// A text file is malformed.
+    #[error("line {line}, column {column}: {cause}")]
+    Syntax {
+        /// The line of the fault, from 1.
+        line: u64,
+        /// Its character in that line, or for CSV its field, from 1.
+        column: u64,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// A file is unfit for the reason given, which is not tied to one line.
+    #[error("{0}")]
+    Invalid(String),
+    /// A file is past one of the format's stated limits.
+    #[error("past the limit of {limit} {what}")]
+    TooLarge {
+        /// What is counted.
+        what: &'static str,
+        /// The most that is allowed.
+        limit: u64,
     },
     /// The world has scenery, which the format cannot hold.
     #[error("the format cannot hold a generator's scenery; bake a region into a plain world")]
@@ -90,6 +111,17 @@ impl FileError {
     /// Widens the error of any residency.
     pub(crate) fn store(error: impl Into<StoreError>) -> Self {
         Self::Store(error.into())
+    }
+
+    /// Blames a file for a cell that is outside the world's shape.
+    #[cold]
+    pub(crate) fn outside(error: impl Into<OutOfShape>) -> Self {
+        Self::Invalid(error.into().to_string())
+    }
+
+    #[inline]
+    pub(crate) fn check_limit(what: &'static str, count: u64, limit: u64) -> Result<(), Self> {
+        if count <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit }) }
     }
 }
 

@@ -17,14 +17,36 @@
 //! # Ok::<(), hex_io::FileError>(())
 //! ```
 
+#[cfg(feature = "csv")]
+mod csv;
 mod error;
+#[cfg(feature = "png")]
+mod heightmap;
+#[cfg(feature = "png")]
+mod picture;
 mod replace;
+mod rle;
+mod span;
 mod stage;
+#[cfg(feature = "tiled")]
+mod tmx;
 mod wrld;
 
+#[cfg(feature = "csv")]
+pub use self::csv::{CsvTable, csv_read, csv_write};
 pub use error::{FileError, WrldFault};
+#[cfg(feature = "png")]
+pub use heightmap::{heightmap_read, heightmap_write};
+#[cfg(feature = "png")]
+pub use picture::{Extent, Picture, Rgb};
 pub use replace::replace_file;
+pub use rle::{RlePattern, rle_read, rle_write};
+pub use stage::MAX_IMPORT_CHUNKS;
+#[cfg(feature = "tiled")]
+pub use tiled;
+#[cfg(feature = "tiled")]
+pub use tmx::{TmxMap, TmxTile, tmx_load, tmx_load_with};
 pub use wrld::{
-    Saved, try_world_load, world_decode, world_load, world_read, world_save, world_save_lossless,
-    world_write,
+    Saved, WrldSummary, try_world_load, world_decode, world_load, world_read, world_save,
+    world_save_lossless, world_write, wrld_verify,
 };

@@ -1,14 +1,129 @@
 //! Holding input back until all of it is known to be sound.
 
-use hex_core::Schema;
+use std::collections::BTreeSet;
+use std::io::{BufReader, BufWriter, Read, Seek, Write};
+
+use hex_core::{Axial, CHUNK_SIDE, Cell, ChunkKey, InChunk, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 use tempfile::SpooledTempFile;
 
+use crate::FileError;
+use crate::wrld::BUFFER_BYTES;
+
+/// The most chunks that one RLE, CSV or TMX file may write to. Their pages take 16 GiB.
+pub const MAX_IMPORT_CHUNKS: u64 = 1 << 22;
+
 /// What a sparse world's spool keeps in memory before it moves to disk.
 const SPOOL_BYTES: usize = 1 << 20;
+
+/// The cells that are sorted together on their way into a world that has outgrown its budget.
+const BATCH_CELLS: usize = 1 << 18;
 
 /// A place for bytes that are read twice. It is in memory if the world is.
 pub(crate) fn spool<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> SpooledTempFile {
     let in_memory = if R::EVICTS { SPOOL_BYTES } else { usize::MAX };
     tempfile::spooled_tempfile_in(in_memory, world.residency().spill_folder())
+}
+
+/// Checks where a file is going to write: inside the shape, and to few enough chunks.
+pub(crate) struct Survey<H> {
+    shape: H,
+    chunks: BTreeSet<ChunkKey>,
+    last: Option<ChunkKey>,
+}
+
+impl<H: Shape> Survey<H> {
+    pub(crate) fn new(shape: H) -> Self {
+        Self { shape, chunks: BTreeSet::new(), last: None }
+    }
+
+    pub(crate) fn chunk_count(&self) -> u64 {
+        self.chunks.len() as u64
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, position: Axial) -> Result<(), FileError> {
+        self.shape.check(position).map_err(FileError::outside)?;
+        let key = position.chunk_key();
+        if self.last.replace(key) != Some(key) {
+            self.chunks.insert(key);
+        }
+        FileError::check_limit("chunks in one file", self.chunk_count(), MAX_IMPORT_CHUNKS)
+    }
+}
+
+/// Writes cells that come in any order. Once pages start to leave memory, it groups the cells by
+/// chunk first. Of two for one position, the later wins.
+pub(crate) struct CellWriter<'w, R: Residency, S: Schema> {
+    world: &'w mut HexWorld<R, S>,
+    batch: Vec<(Axial, S)>,
+}
+
+impl<'w, R: Residency, S: Schema> CellWriter<'w, R, S> {
+    pub(crate) fn new(world: &'w mut HexWorld<R, S>) -> Self {
+        Self { world, batch: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn write(&mut self, position: Axial, cell: S) -> Result<(), FileError> {
+        if self.world.chunk_count() < self.world.residency().page_capacity() {
+            return self.world.set_cell(position, cell).map_err(FileError::store);
+        }
+        self.batch.push((position, cell));
+        if self.batch.len() == BATCH_CELLS { self.flush() } else { Ok(()) }
+    }
+
+    pub(crate) fn flush(&mut self) -> Result<(), FileError> {
+        self.batch.sort_by_key(|(position, _)| position.chunk_key());
+        (self.batch.drain(..))
+            .try_for_each(|(position, cell)| self.world.set_cell(position, cell))
+            .map_err(FileError::store)
+    }
+}
+
+/// Runs of equal cells along `q`, surveyed and spooled as a text file is parsed.
+pub(crate) struct Stage<H> {
+    pub(crate) survey: Survey<H>,
+    spool: BufWriter<SpooledTempFile>,
+    pub(crate) run_count: u64,
+}
+
+impl<H: Shape> Stage<H> {
+    pub(crate) fn new<R: Residency<Shape = H>>(world: &HexWorld<R>) -> Self {
+        let spool = BufWriter::with_capacity(BUFFER_BYTES, spool(world));
+        Self { survey: Survey::new(*world.shape()), spool, run_count: 0 }
+    }
+
+    /// Keeps the cells from `first` to `last_q`. A shape has no gap along `q`, so the ends and one
+    /// cell of each chunk between them stand for the run.
+    #[inline]
+    pub(crate) fn push(&mut self, first: Axial, last_q: i32, cell: Cell) -> Result<(), FileError> {
+        for q in (first.q..last_q).step_by(CHUNK_SIDE).chain([last_q]) {
+            self.survey.add(Axial::new(q, first.r))?;
+        }
+        let [age_low, age_high] = cell.age.to_le_bytes();
+        let [q, r, last_q] = [first.q, first.r, last_q].map(i32::to_le_bytes);
+        self.run_count += 1;
+        let run = [q, r, last_q, [cell.color, cell.height, age_low, age_high]];
+        Ok(self.spool.write_all(run.as_flattened())?)
+    }
+
+    /// Writes every run, and returns the number of cells.
+    pub(crate) fn apply<R: Residency>(self, world: &mut HexWorld<R>) -> Result<u64, FileError> {
+        drop(self.survey);
+        let mut spool = self.spool.into_inner().map_err(|failure| failure.into_error())?;
+        spool.rewind()?;
+        let mut spool = BufReader::with_capacity(BUFFER_BYTES, spool);
+        let (mut writer, mut cells) = (CellWriter::new(world), 0);
+        for _ in 0..self.run_count {
+            let mut run = [[0; 4]; 4];
+            spool.read_exact(run.as_flattened_mut())?;
+            let ([first_q, r, last_q, _], [color, height, age @ ..]) =
+                (run.map(i32::from_le_bytes), run[3]);
+            let cell = Cell { color, height, age: u16::from_le_bytes(age) };
+            (first_q..=last_q).try_for_each(|q| writer.write(Axial::new(q, r), cell))?;
+            cells += u64::from(last_q.abs_diff(first_q)) + 1;
+        }
+        writer.flush().map(|()| cells)
+    }
 }

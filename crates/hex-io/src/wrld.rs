@@ -6,7 +6,7 @@ mod write;
 use hex_core::Schema;
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
-pub use read::{try_world_load, world_decode, world_load, world_read};
+pub use read::{WrldSummary, try_world_load, world_decode, world_load, world_read, wrld_verify};
 pub use write::{Saved, world_save, world_save_lossless, world_write};
 
 use crate::FileError;

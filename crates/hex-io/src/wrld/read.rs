@@ -91,6 +91,28 @@ pub fn world_decode<R: Residency>(world: &mut HexWorld<R>, bytes: &[u8]) -> Resu
     apply(world, &mut &*bytes)
 }
 
+/// What a sound WRLD file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WrldSummary {
+    /// The tick.
+    pub tick: u64,
+    /// The chunk records.
+    pub chunks: u64,
+    /// The cell records.
+    pub cells: u64,
+}
+
+/// Checks every record of a WRLD file, without a world to hold it.
+///
+/// # Errors
+///
+/// If the reader fails or the file is damaged.
+pub fn wrld_verify(reader: impl Read) -> Result<WrldSummary, FileError> {
+    Parser { input: &mut buffered(reader), offset: 0 }
+        .parse(&mut |key, offset, records| check_records(key, &Bitboard::FULL, offset, records))
+}
+
 fn load_file<R: Residency>(world: &mut HexWorld<R>, mut file: File) -> Result<u64, FileError> {
     if !file.metadata()?.is_file() {
         return world_read(world, file);
@@ -127,14 +149,12 @@ fn check<R: Residency>(world: &HexWorld<R>, input: &mut dyn BufRead) -> Result<(
 }
 
 fn apply<R: Residency>(world: &mut HexWorld<R>, input: &mut dyn BufRead) -> Result<u64, FileError> {
-    let mut cells = 0;
-    let tick = Parser { input, offset: 0 }.parse(&mut |key, _, records| {
+    let summary = Parser { input, offset: 0 }.parse(&mut |key, _, records| {
         scatter(records, &mut *world.chunk_mut(key).map_err(FileError::store)?);
-        cells += records.len() as u64;
         Ok(())
     })?;
-    world.set_tick(tick);
-    Ok(cells)
+    world.set_tick(summary.tick);
+    Ok(summary.cells)
 }
 
 fn slot_of(record: &Record) -> u16 {
@@ -190,9 +210,10 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// Shows every record to `each`, and returns the tick.
-    fn parse(mut self, each: &mut Visitor<'_>) -> Result<u64, FileError> {
+    /// Shows every record to `each`.
+    fn parse(mut self, each: &mut Visitor<'_>) -> Result<WrldSummary, FileError> {
         let (tick, count) = self.header()?;
+        let mut summary = WrldSummary { tick, chunks: count.into(), cells: 0 };
         for found in 0..count {
             let (start, mut fields) = (self.offset, [[0; 4]; 3]);
             if self.fill(fields.as_flattened_mut())? < CHUNK_HEADER_BYTES {
@@ -203,9 +224,10 @@ impl Parser<'_> {
                 return fail(start, WrldFault::ChunkOutOfRange(q, r));
             };
             self.records(key, cells as u32, each)?;
+            summary.cells += u64::from(cells as u32);
         }
         let end = self.offset;
-        if self.fill(&mut [0])? > 0 { fail(end, WrldFault::TrailingBytes) } else { Ok(tick) }
+        if self.fill(&mut [0])? > 0 { fail(end, WrldFault::TrailingBytes) } else { Ok(summary) }
     }
 
     /// The tick and the chunk count.

@@ -1,0 +1,230 @@
+//! Pictures of worlds, with routes and fields drawn over them.
+
+mod extent;
+mod layer;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use extent::Extent;
+use hex_core::{Axial, Layout, Orientation, Schema};
+use hex_store::{HexWorld, Residency};
+use layer::Layer;
+
+use crate::span::non_zero;
+use crate::{FileError, replace_file};
+
+/// Red, green and blue.
+pub type Rgb = [u8; 3];
+
+const BACKGROUND: Rgb = [18, 20, 26];
+
+/// The colours of a field, from its sources to its far end.
+const RAMP: [Rgb; 5] =
+    [[255, 250, 190], [255, 190, 60], [235, 80, 60], [150, 40, 140], [50, 30, 110]];
+
+/// The most chunks of scenery that one picture generates.
+const MAX_SCENERY_CHUNKS: usize = 1 << 16;
+
+/// A picture of part or all of a world.
+///
+/// Cells are hexagons where there is room, and are averaged into pixels where there is not. The
+/// same calls give the same pixels on every machine.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Axial, Cell, Orientation};
+/// use hex_io::{Extent, Picture};
+///
+/// let mut world = hex_store::world_empty();
+/// for position in Axial::ORIGIN.range(5) {
+///     world.set_cell(position, Cell { color: 1, height: 0, age: 0 });
+/// }
+/// let mut picture = Picture::new(Extent::of_world(&world)?, Orientation::Pointy, 400);
+/// picture.draw_world(&world, |_, cell| (cell.color == 1).then_some([90, 160, 80]))?;
+/// picture.draw_route(&Axial::new(-4, 1).line_to((3, 1)).collect::<Vec<_>>(), [255, 255, 255]);
+/// picture.save(tempfile::tempdir()?.path().join("world.png"))?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[doc(alias("render", "image", "png"))]
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    size: [usize; 2],
+    layout: Layout,
+    pixels: Vec<Rgb>,
+}
+
+impl Picture {
+    /// The most pixels along either side. Drawing takes 19 bytes for each pixel.
+    pub const MAX_SIDE: u32 = 4096;
+
+    /// The fewest pixels along either side.
+    pub const MIN_SIDE: u32 = 32;
+
+    /// A blank picture that shows all of `extent`, and is at most `max_side` pixels wide and high.
+    ///
+    /// # Panics
+    ///
+    /// If `max_side` is below [`MIN_SIDE`](Self::MIN_SIDE) or above [`MAX_SIDE`](Self::MAX_SIDE).
+    pub fn new(extent: Extent, orientation: Orientation, max_side: u32) -> Self {
+        let sides = Self::MIN_SIDE..=Self::MAX_SIDE;
+        assert!(sides.contains(&max_side), "a picture's side must be in {sides:?}");
+        let (size, layout) = extent.fit(orientation, max_side);
+        Self { size, layout, pixels: vec![BACKGROUND; size[0] * size[1]] }
+    }
+
+    /// Rows of pictures on one sheet, which has the layout of the first.
+    pub fn sheet(rows: &[&[Self]]) -> Self {
+        let width_of = |row: &[Self]| row.iter().map(|part| part.size[0]).sum::<usize>();
+        let width = rows.iter().map(|row| width_of(row)).fold(1, usize::max);
+        let mut pixels = Vec::new();
+        for row in rows {
+            for y in 0..row.iter().map(|part| part.size[1]).fold(0, usize::max) {
+                let end = pixels.len() + width;
+                for part in *row {
+                    let part_end = pixels.len() + part.size[0];
+                    pixels.extend(part.pixels.chunks(part.size[0]).nth(y).unwrap_or_default());
+                    pixels.resize(part_end, BACKGROUND);
+                }
+                pixels.resize(end, BACKGROUND);
+            }
+        }
+        let first = rows.iter().copied().flatten().next();
+        let layout = first.map_or(Layout::pointy(1.0), |first| first.layout);
+        Self { size: [width, pixels.len() / width], layout, pixels }
+    }
+
+    /// The width and height in pixels.
+    pub fn size(&self) -> [usize; 2] {
+        self.size
+    }
+
+    /// Where cells lie in the picture.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The pixels, row by row from the top.
+    pub fn pixels(&self) -> &[Rgb] {
+        &self.pixels
+    }
+
+    /// Draws the cells in view. `color` is asked about each that is not all zero, and answers
+    /// `None` to leave it out.
+    ///
+    /// Chunks are streamed, so a sparse world keeps its budget. Scenery is drawn too, unless more
+    /// than 65,536 chunks are in view.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails. The picture is then unchanged.
+    pub fn draw_world<R: Residency, S: Schema>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        mut color: impl FnMut(Axial, S) -> Option<Rgb>,
+    ) -> Result<(), R::Error> {
+        let mut layer = Layer::new(self.size, self.layout);
+        let scenery = world.generator().and_then(|_| layer.chunks_in_view(MAX_SCENERY_CHUNKS));
+        let mut keys = scenery.unwrap_or_else(|| world.chunk_keys());
+        keys.retain(|&key| layer.shows(key));
+        for key in keys {
+            let Some(chunk) = world.read_chunk(key)? else { continue };
+            non_zero(&chunk).slots().for_each(|slot| {
+                let position = key.position(slot);
+                if let Some(color) = color(position, chunk.get(slot)) {
+                    layer.add(position, color);
+                }
+            });
+        }
+        layer.lay_over(&mut self.pixels, 1.0);
+        Ok(())
+    }
+
+    /// Tints cells by their distance, from pale yellow at 0 to dark violet at `farthest`.
+    pub fn draw_field(&mut self, distances: impl IntoIterator<Item = (Axial, u64)>, farthest: u64) {
+        let mut layer = Layer::new(self.size, self.layout);
+        let steps_per_unit = (RAMP.len() - 1) as f32 / farthest.max(1) as f32;
+        for (position, distance) in distances {
+            let along = distance.min(farthest) as f32 * steps_per_unit;
+            let step = (along as usize).min(RAMP.len() - 2);
+            let next = RAMP[step + 1].map(f32::from);
+            layer.add(position, blend(RAMP[step], next, along - step as f32));
+        }
+        layer.lay_over(&mut self.pixels, 0.75);
+    }
+
+    /// Draws a line through the cells, with a dot on each end. It breaks between cells that do not
+    /// touch, as at the seam of a wrapping map.
+    pub fn draw_route(&mut self, route: &[Axial], color: Rgb) {
+        let half_width = (self.layout.radius * 0.2).max(1.0);
+        for (color, outline) in [(BACKGROUND, 1.0), (color, 0.0)] {
+            for &[from, to] in route.array_windows().filter(|[a, b]| a.distance(*b) == 1) {
+                self.stroke([from, to], half_width + outline, color);
+            }
+            for &end in route.first().into_iter().chain(route.last()) {
+                self.stroke([end, end], 2.5 * half_width + outline, color);
+            }
+        }
+    }
+
+    /// Writes the picture as a PNG.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
+    pub fn write_png(&self, mut writer: impl Write) -> Result<(), FileError> {
+        let [width, height] = self.size.map(|side| side as u32);
+        let mut encoder = png::Encoder::new(&mut writer as &mut dyn Write, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        Ok(finish_png(encoder, self.pixels.as_flattened())?)
+    }
+
+    /// Saves the picture as a PNG file, which is replaced atomically.
+    ///
+    /// # Errors
+    ///
+    /// As [`replace_file`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        replace_file(path, |file| self.write_png(file))
+    }
+
+    /// Paints what lies within `reach` pixels of the line between the centres of two cells.
+    fn stroke(&mut self, ends: [Axial; 2], reach: f64, color: Rgb) {
+        let [[x0, y0], [x1, y1]] = ends.map(|end| self.layout.to_pixel(end));
+        let (dx, dy) = (x1 - x0, y1 - y0);
+        let length_squared = (dx * dx + dy * dy).max(f64::MIN_POSITIVE);
+        for y in layer::pixels_near(y0 + dy / 2.0, dy.abs() / 2.0 + reach, self.size[1]) {
+            for x in layer::pixels_near(x0 + dx / 2.0, dx.abs() / 2.0 + reach, self.size[0]) {
+                let (px, py) = (x as f64 + 0.5 - x0, y as f64 + 0.5 - y0);
+                let along = ((px * dx + py * dy) / length_squared).clamp(0.0, 1.0);
+                let (off_x, off_y) = (px - along * dx, py - along * dy);
+                let cover = reach + 0.5 - (off_x * off_x + off_y * off_y).sqrt();
+                let pixel = &mut self.pixels[y * self.size[0] + x];
+                *pixel = blend(*pixel, color.map(f32::from), cover.clamp(0.0, 1.0) as f32);
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (f.debug_struct("Picture").field("size", &self.size).field("layout", &self.layout))
+            .finish_non_exhaustive()
+    }
+}
+
+#[inline]
+fn blend(under: Rgb, over: [f32; 3], opacity: f32) -> Rgb {
+    std::array::from_fn(|i| (f32::from(under[i]) * (1.0 - opacity) + over[i] * opacity + 0.5) as u8)
+}
+
+pub(crate) fn finish_png(
+    mut encoder: png::Encoder<'_, &mut dyn Write>,
+    samples: &[u8],
+) -> std::io::Result<()> {
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(samples)?;
+    Ok(writer.finish()?)
+}

@@ -1,0 +1,7 @@
+//! Golly's run-length patterns. Golly's (x, y) is the cell q = x - y, r = y.
+
+mod read;
+mod write;
+
+pub use read::{RlePattern, rle_read};
+pub use write::rle_write;
