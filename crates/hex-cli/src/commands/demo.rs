@@ -1,0 +1,139 @@
+//! `hexworld demo`
+
+use std::fs;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use hex_world::io::{Extent, Picture};
+use hex_world::prelude::*;
+use hex_world::{Generator, Orientation};
+use indicatif::HumanBytes;
+
+use crate::format::about;
+use crate::palette::Palette;
+use crate::progress;
+use crate::resources::{Resources, World};
+
+const SEED: u64 = 7;
+const STEPS: u64 = 60;
+
+/// The base lifetime, the lease for each neighbour, and the window.
+const DECAY: [i32; 3] = [200, 40, 0];
+
+const PICTURE_SIDE: u32 = 900;
+const CLOSE_UP_CELLS: [i32; 2] = [56, 30];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The folder for the saved world and the picture
+    #[arg(long, value_name = "DIR", default_value = "demo-out")]
+    out: PathBuf,
+    /// The cells along each side of the world
+    #[arg(long, value_name = "N", default_value_t = 4096)]
+    #[arg(value_parser = clap::value_parser!(i32).range(128..=8192))]
+    size: i32,
+}
+
+impl Args {
+    pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
+        let (size, threads) = (self.size, rayon::current_num_threads());
+        let (world_path, picture_path) = (self.out.join("demo.wrld"), self.out.join("demo.png"));
+        about(&self.out, fs::create_dir_all(&self.out))?;
+        let terrain = self.aged_terrain()?;
+        writeln!(stdout(), "{size}x{size} cells, {STEPS} decay steps, {threads} threads")?;
+
+        writeln!(stdout(), "\nAll in memory")?;
+        let mut resident = world_empty();
+        self.fill(&mut resident, &terrain)?;
+        let views = [Extent::of_world(&resident)?, self.coast(&resident)];
+        let [before, before_close] = views.map(|view| draw(&resident, view));
+        self.decay(&mut resident)?;
+        let [after, after_close] = views.map(|view| draw(&resident, view));
+
+        let budget = resources.budget.unwrap_or(resident.resident_byte_size() / 16);
+        writeln!(stdout(), "\nUnder a budget of {}", HumanBytes(budget as u64))?;
+        let mut sparse: World = World::new(ResidencyConfig::with_budget(budget))?;
+        self.fill(&mut sparse, &terrain)?;
+        self.decay(&mut sparse)?;
+
+        writeln!(stdout(), "\nThrough {}", world_path.display())?;
+        let (mut loaded, cells) = (world_empty(), sparse.cell_count());
+        timed("save", cells, || about(&world_path, world_save(&sparse, &world_path)))?;
+        timed("load", cells, || about(&world_path, try_world_load(&mut loaded, &world_path)))?;
+
+        writeln!(stdout(), "\nContent hashes")?;
+        let hashes = [resident.content_hash()?, sparse.content_hash()?, loaded.content_hash()?];
+        for (name, hash) in ["in memory", "under budget", "loaded"].into_iter().zip(hashes) {
+            writeln!(stdout(), "  {name:<14}{hash:016x}")?;
+        }
+        ensure!(hashes == [hashes[0]; 3], "the hashes differ");
+        writeln!(stdout(), "  The hashes agree.")?;
+
+        let sheet = Picture::sheet(&[&[before, after], &[before_close, after_close]]);
+        about(&picture_path, sheet.save(&picture_path))?;
+        Ok(writeln!(stdout(), "\nBefore and after: {}", picture_path.display())?)
+    }
+
+    /// Terrain whose low ground is the oldest, so that decay drains the sea and frays the coasts.
+    fn aged_terrain(&self) -> Result<impl Generator<Cell>> {
+        let settings = TerrainSettings { scale: self.size as u32 / 5, ..Default::default() };
+        Ok(Terrain::with_settings(SEED, settings)?.map("aged", |position: Axial, ground| {
+            let cell = ground.to_cell();
+            let bits = u64::from(position.q as u32) << 32 | u64::from(position.r as u32);
+            let mixed = bits.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let jitter = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 57;
+            let oldest = if ground.biome.is_sea() { 440 } else { 522 - u16::from(cell.height) };
+            Cell { age: oldest - jitter as u16, ..cell }
+        }))
+    }
+
+    fn fill<R: Residency>(
+        &self,
+        world: &mut HexWorld<R>,
+        terrain: &dyn Generator<Cell>,
+    ) -> Result<()> {
+        let region = Region::new((0, 0), (self.size - 1, self.size - 1));
+        timed("fill", region.cell_count(), || Ok(world.fill_from(region, terrain)?))
+    }
+
+    fn decay<R: Residency>(&self, world: &mut HexWorld<R>) -> Result<()> {
+        let ([base, lease, window], before) = (DECAY, world.cell_count());
+        timed("decay", before * STEPS, || {
+            Ok(fast_forward_decay(world, STEPS, base, lease, window)?)
+        })?;
+        let (left, memory) = (world.cell_count(), HumanBytes(world.resident_byte_size() as u64));
+        let evictions = world.stats().evictions;
+        writeln!(stdout(), "  {left} of {before} cells are left")?;
+        Ok(writeln!(stdout(), "  memory: {memory} of pages, {evictions} evictions")?)
+    }
+
+    /// A view of the first beach on the line through the middle of the world.
+    fn coast(&self, world: &AlwaysResidentWorld) -> Extent {
+        let ([width, height], middle) = (CLOSE_UP_CELLS, self.size / 2);
+        let is_beach = |&q: &i32| world.get_cell((q, middle)).color == Biome::Beach.color();
+        let q = (width..self.size - width).find(is_beach).unwrap_or(middle);
+        let (along, across) = (width / 2 - height / 4, height / 2);
+        Extent::from_iter([
+            Axial::new(q - along, middle - across),
+            Axial::new(q + along, middle + across),
+        ])
+    }
+}
+
+fn draw(world: &AlwaysResidentWorld, view: Extent) -> Picture {
+    let mut picture = Picture::new(view, Orientation::Pointy, PICTURE_SIDE);
+    picture.draw_world(world, |_, cell| Palette::Terrain.color(cell));
+    picture
+}
+
+/// Does `work`, which handles `cells`, and prints how fast.
+fn timed<T>(name: &'static str, cells: u64, work: impl FnOnce() -> Result<T>) -> Result<()> {
+    let (spinner, start) = (progress::spinner(name), Instant::now());
+    work()?;
+    let seconds = start.elapsed().as_secs_f64();
+    drop(spinner);
+    let rate = cells as f64 / seconds / 1e6;
+    Ok(writeln!(stdout(), "  {name:<6}{seconds:>7.3} s {rate:>9.0} million cells per second")?)
+}

@@ -1,0 +1,129 @@
+//! `hexworld render`
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use hex_world::Orientation;
+use hex_world::io::{Extent, Picture, Rgb};
+use hex_world::path::{DistanceField, FieldRequest, PathStatus};
+use hex_world::prelude::*;
+
+use crate::format::{Format, about};
+use crate::input::{Access, Hints, Input, WorldJob};
+use crate::output::{check_folder, is_same_file};
+use crate::palette::Palette;
+use crate::resources::{Resources, World};
+use crate::search::{LIMIT_REACHED, Search};
+use crate::{parse, progress};
+
+/// How far around the origin a world of nothing but scenery is shown.
+const SCENERY_RADIUS: u32 = 256;
+
+const ROUTE_COLOR: Rgb = [255, 40, 110];
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png")]
+    out: PathBuf,
+    /// The most pixels along either side
+    #[arg(long, value_name = "PIXELS", default_value_t = 1600)]
+    #[arg(value_parser = clap::value_parser!(u32).range(i64::from(Picture::MIN_SIDE)..=Picture::MAX_SIDE.into()))]
+    size: u32,
+    /// Show the cells between two corners [default: the whole world]
+    #[arg(long, value_name = "Q,R,Q,R", value_parser = parse::region, allow_hyphen_values = true)]
+    region: Option<Region>,
+    /// How cells are coloured [default: terrain if they look like it, else distinct]
+    #[arg(long)]
+    palette: Option<Palette>,
+    /// Draw flat-topped hexagons [default: only for a map that has them]
+    #[arg(long)]
+    flat: bool,
+    /// Draw a cheapest route from here to --to
+    #[arg(long, value_name = "Q,R", value_parser = parse::position, allow_hyphen_values = true)]
+    #[arg(requires = "to", help_heading = "Searching")]
+    from: Option<Axial>,
+    /// Where the route ends
+    #[arg(long, value_name = "Q,R", value_parser = parse::position, allow_hyphen_values = true)]
+    #[arg(requires = "from", help_heading = "Searching")]
+    to: Option<Axial>,
+    /// Tint cells by the cost of getting there from here; repeat it for several sources
+    #[arg(long, value_name = "Q,R", value_parser = parse::position, allow_hyphen_values = true)]
+    #[arg(help_heading = "Searching")]
+    field: Vec<Axial>,
+    /// End the field at this cost
+    #[arg(long, value_name = "COST", requires = "field", help_heading = "Searching")]
+    max_cost: Option<u64>,
+    #[command(flatten)]
+    search: Search,
+}
+
+impl Args {
+    pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
+        let is_png = Format::of(&self.out).is_ok_and(|format| format == Format::Png);
+        ensure!(is_png, "{}: a picture's extension must be .png", self.out.display());
+        ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
+        check_folder(&self.out)?;
+        self.input.open(resources, Access::Read, self)
+    }
+
+    fn draw<H: Shape>(&self, world: &mut World<H>, orientation: Orientation) -> Result<Picture> {
+        let (route, field) = (self.route(world)?, self.field(world)?);
+        let distances = || field.iter().flat_map(DistanceField::iter);
+        let _spinner = progress::spinner("drawing");
+        let overlaid = route.iter().copied().chain(distances().map(|(position, _)| position));
+        let mut picture = Picture::new(self.extent(world, overlaid)?, orientation, self.size);
+        let palette = self.palette.map_or_else(|| Palette::guess(world), Ok)?;
+        picture.draw_world(world, |_, cell| palette.color(cell))?;
+        if let Some(farthest) = distances().map(|(_, cost)| cost).max() {
+            picture.draw_field(distances(), farthest);
+        }
+        picture.draw_route(&route, ROUTE_COLOR);
+        Ok(picture)
+    }
+
+    fn extent<H: Shape>(
+        &self,
+        world: &World<H>,
+        overlaid: impl Iterator<Item = Axial>,
+    ) -> Result<Extent> {
+        if let Some(region) = self.region {
+            return Ok(Extent::from_iter([region.min(), region.max()]));
+        }
+        let mut extent = Extent::of_world(world)?;
+        extent.extend(overlaid);
+        if extent.is_empty() && world.generator().is_some() {
+            extent.extend(Axial::ORIGIN.ring(SCENERY_RADIUS));
+        }
+        Ok(extent)
+    }
+
+    fn route<H: Shape>(&self, world: &mut World<H>) -> Result<Vec<Axial>> {
+        let Some((from, to)) = self.from.zip(self.to) else { return Ok(Vec::new()) };
+        let route = self.search.route(world, from, to)?;
+        ensure!(route.status != PathStatus::NoPath, "there is no route from {from} to {to}");
+        ensure!(route.status == PathStatus::Found, LIMIT_REACHED);
+        Ok(route.path)
+    }
+
+    fn field<H: Shape>(&self, world: &mut World<H>) -> Result<Option<DistanceField<H>>> {
+        if self.field.is_empty() {
+            return Ok(None);
+        }
+        let request = FieldRequest::new(self.field.iter().copied());
+        self.search.field(world, request.max_cost(self.max_cost.unwrap_or(u64::MAX))).map(Some)
+    }
+}
+
+impl WorldJob for Args {
+    fn run_on<H: Shape>(&self, mut world: World<H>, hints: Hints) -> Result<()> {
+        let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
+        let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
+        about(&self.out, picture.save(&self.out))?;
+        let [width, height] = picture.size();
+        Ok(writeln!(stdout(), "{}: {width}x{height} pixels", self.out.display())?)
+    }
+}

@@ -1,0 +1,47 @@
+//! The `hexworld` command.
+
+mod commands;
+mod format;
+mod input;
+mod output;
+mod palette;
+mod parse;
+mod progress;
+mod resources;
+mod search;
+mod stepping;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Makes, steps, searches, draws and converts hex worlds.
+///
+/// A file's extension gives its format: .wrld, .hexdb, .rle (Golly), .csv, .png (greyscale heights)
+/// or, for reading only, .tmx (Tiled).
+#[derive(Parser)]
+#[command(name = "hexworld", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    resources: resources::Resources,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, resources } = Cli::parse();
+    match resources.start_threads().and_then(|()| command.run(&resources)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading the output, such as `head`, has had enough.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::FAILURE
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The values that options take.
+
+use std::str::FromStr;
+
+use hex_world::OffsetLayout;
+use hex_world::prelude::*;
+
+const UNITS: [(&str, u64); 14] = [
+    ("", 1),
+    ("b", 1),
+    ("k", 1 << 10),
+    ("kib", 1 << 10),
+    ("kb", 1_000),
+    ("m", 1 << 20),
+    ("mib", 1 << 20),
+    ("mb", 1_000_000),
+    ("g", 1 << 30),
+    ("gib", 1 << 30),
+    ("gb", 1_000_000_000),
+    ("t", 1 << 40),
+    ("tib", 1 << 40),
+    ("tb", 1_000_000_000_000),
+];
+
+pub(crate) fn budget(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()));
+    let (number, (_, unit)) =
+        number.trim().parse::<f64>().ok().zip(unit).ok_or("write it as 4096, 64KiB or 1.5GiB")?;
+    match (number * *unit as f64) as usize {
+        bytes @ Cell::PAGE_BYTE_SIZE.. => Ok(bytes),
+        _ => Err(format!("it is less than one page of {} bytes", Cell::PAGE_BYTE_SIZE)),
+    }
+}
+
+/// Exactly `N` values between commas, with or without brackets around them.
+fn list<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
+    let values = text.trim().trim_matches(['(', ')', '[', ']']).split(',');
+    values.map(|value| value.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+}
+
+pub(crate) fn position(text: &str) -> Result<Axial, &'static str> {
+    let [q, r] = list(text).ok_or("write two whole numbers of 32 bits, as in -3,5")?;
+    Ok(Axial::new(q, r))
+}
+
+pub(crate) fn region(text: &str) -> Result<Region, &'static str> {
+    let [q0, r0, q1, r1] = list(text).ok_or("write two opposite corners, as in -3,5,60,80")?;
+    Ok(Region::new((q0, r0), (q1, r1)))
+}
+
+pub(crate) fn layout(text: &str) -> Result<OffsetLayout, &'static str> {
+    match &*text.to_lowercase() {
+        "odd-r" => Ok(OffsetLayout::OddR),
+        "even-r" => Ok(OffsetLayout::EvenR),
+        "odd-q" => Ok(OffsetLayout::OddQ),
+        "even-q" => Ok(OffsetLayout::EvenQ),
+        _ => Err("the layouts are odd-r, even-r, odd-q and even-q"),
+    }
+}
+
+/// Any 64 bits, written signed or unsigned.
+pub(crate) fn seed(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.parse().or_else(|_| text.parse().map(i64::cast_unsigned))
+}

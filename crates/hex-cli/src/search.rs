@@ -1,0 +1,82 @@
+//! Routes and fields over cells that cost by colour.
+
+use anyhow::{Result, bail};
+use hex_world::path::{
+    DEFAULT_MAX_CHUNKS, DistanceField, EntryCost, FieldRequest, Movement, PathError, PathRequest,
+    PathScratch, Route, fetch_distance_field, fetch_path,
+};
+use hex_world::prelude::*;
+
+use crate::progress;
+use crate::resources::World;
+
+pub(crate) const LIMIT_REACHED: &str =
+    "the search reached its limit before it found a route; raise it with --max-chunks";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Searching")]
+pub(crate) struct Search {
+    /// What it costs to enter a cell of each colour; others block [default: filled cells cost 1]
+    #[arg(long, value_name = "COLOR=COST,…", value_parser = parse_costs)]
+    costs: Option<Costs>,
+    /// Give up rather than spread over more chunks than this, at about 10 KiB each
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CHUNKS)]
+    max_chunks: usize,
+}
+
+/// By colour.
+type Costs = Box<[Option<u32>; 256]>;
+
+impl Search {
+    pub(crate) fn route<H: Shape>(
+        &self,
+        world: &mut World<H>,
+        from: Axial,
+        to: Axial,
+    ) -> Result<Route> {
+        let _spinner = progress::spinner("searching");
+        let request = PathRequest::new(from, to).max_chunks(self.max_chunks);
+        Ok(fetch_path(world, request, &self.movement(), &mut PathScratch::new())?.clone())
+    }
+
+    pub(crate) fn field<H: Shape>(
+        &self,
+        world: &mut World<H>,
+        request: FieldRequest,
+    ) -> Result<DistanceField<H>> {
+        let _spinner = progress::spinner("searching");
+        let request = request.max_chunks(self.max_chunks);
+        match fetch_distance_field(world, &request, &self.movement(), &mut PathScratch::new()) {
+            Err(PathError::FieldTooLarge { max_chunks }) => bail!(
+                "the field spreads over more than {max_chunks} chunks; \
+                 end it with --max-cost, or raise --max-chunks"
+            ),
+            field => Ok(field?),
+        }
+    }
+
+    fn movement(&self) -> impl Movement<Cell> {
+        let filled_cells = || std::array::from_fn(|color| (color > 0).then_some(1));
+        let costs = self.costs.as_deref().copied().unwrap_or_else(filled_cells);
+        let least = costs.into_iter().flatten().min().unwrap_or(1);
+        EntryCost::new(least, move |_, cell: Cell| costs[usize::from(cell.color)])
+    }
+}
+
+fn parse_costs(text: &str) -> Result<Costs, String> {
+    let mut costs = Box::new([None; 256]);
+    for entry in text.split(',').filter(|entry| !entry.trim().is_empty()) {
+        let parsed = entry.split_once('=').and_then(|(color, cost)| {
+            color.trim().parse::<u8>().ok().zip(cost.trim().parse::<u32>().ok())
+        });
+        let (color, cost) = parsed.ok_or_else(|| {
+            format!(
+                "`{entry}` is not COLOR=COST, with a colour from 0 to 255 and a whole cost from 0"
+            )
+        })?;
+        if costs[usize::from(color)].replace(cost).is_some() {
+            return Err(format!("colour {color} has two costs"));
+        }
+    }
+    Ok(costs)
+}
