@@ -29,6 +29,7 @@ pub(crate) fn at(place: [Place; 2]) -> f64 {
 }
 
 /// `N` places of 2 or 3 dimensions, laid out so that loops over them become vector code.
+#[repr(align(64))]
 pub(crate) struct Lanes<const D: usize, const N: usize> {
     lines: [[u32; N]; D],
     fractions: [[i32; N]; D],
@@ -42,13 +43,10 @@ impl<const D: usize, const N: usize> Lanes<D, N> {
         (self.lines[axis][lane], self.fractions[axis][lane]) = (place.line, place.fraction);
     }
 
-    /// The noise at each place. Hashing has a loop of its own, as twice as many of its lanes fit.
+    /// The noise at each place.
     #[inline(always)]
     pub(crate) fn noise(&self) -> [f64; N] {
-        let (mut gradients, mut noise) = ([0; N], [0.0; N]);
-        for (lane, gradients) in gradients.iter_mut().enumerate() {
-            *gradients = Corners::<D>::new(from_fn(|axis| self.lines[axis][lane])).gradients();
-        }
+        let (gradients, mut noise) = (self.gradients(), [0.0; N]);
         for (lane, noise) in noise.iter_mut().enumerate() {
             let fraction = |axis: usize| unit(self.fractions[axis][lane]);
             let value = match D {
@@ -58,6 +56,25 @@ impl<const D: usize, const N: usize> Lanes<D, N> {
             *noise = value.clamp(-1.0, 1.0);
         }
         noise
+    }
+
+    /// A slow octave often has every place in one lattice cell, which is then hashed once.
+    #[inline(always)]
+    fn gradients(&self) -> [u32; N] {
+        let spread = |lines: &[u32; N]| lines.iter().fold(0, |bits, line| bits | line ^ lines[0]);
+        if self.lines.iter().all(|lines| spread(lines) == 0) {
+            return [self.corners(0).gradients(); N];
+        }
+        let mut gradients = [0; N];
+        for (lane, gradients) in gradients.iter_mut().enumerate() {
+            *gradients = self.corners(lane).gradients();
+        }
+        gradients
+    }
+
+    #[inline(always)]
+    fn corners(&self, lane: usize) -> Corners<D> {
+        Corners::new(from_fn(|axis| self.lines[axis][lane]))
     }
 }
 

@@ -191,6 +191,7 @@ fn identity_of(seed: u64, settings: TerrainSettings) -> String {
 
 /// The [`Relief`] of each cell in a row.
 #[derive(Default)]
+#[repr(align(64))]
 struct Row([[f64; CHUNK_SIDE]; 4]);
 
 impl Row {
@@ -225,5 +226,22 @@ impl<S: Schema, F: Fn(Axial, Ground) -> S + Send + Sync + 'static> Generator<S> 
 
     fn identity(&self) -> String {
         self.identity.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chunks_are_the_same_at_every_vector_level() {
+        let key = ChunkKey::new(-3, 1 << 25);
+        let expected: [_; CHUNK_CELLS] = {
+            let terrain = Terrain::new(7);
+            std::array::from_fn(|slot| terrain.ground(key.position(slot)))
+        };
+        for level in crate::vector_levels() {
+            assert_eq!(Terrain { level, ..Terrain::new(7) }.chunk(key), expected);
+        }
     }
 }
