@@ -224,3 +224,6 @@ fn room(depth: i32) -> i32 {
 fn added(amount: u64, depth: i32, area: u64) -> u64 {
     amount.wrapping_add_signed(i64::from(depth).wrapping_mul(area.cast_signed()))
 }
+
+#[cfg(test)]
+mod tests;
