@@ -1,0 +1,14 @@
+//! Tests of worlds as users reach them: through the facade alone.
+
+mod against_model;
+mod basics;
+mod decay;
+mod determinism;
+mod feed;
+mod life;
+mod model;
+mod own_schema;
+mod paging;
+mod simulation;
+mod streaming;
+mod support;

@@ -1,0 +1,74 @@
+//! A game's own cells get the same storage, decay and rules.
+
+use hex_world::Rectangle;
+use hex_world::prelude::*;
+
+field_enum! {
+    enum Ground: u8 { Void, Grass, Ash }
+}
+
+field_flags! {
+    struct Works: u8 { ROAD = 1, FORT = 2 }
+}
+
+schema! {
+    struct Tile {
+        ground: Ground as GroundField,
+        works: Works as WorksField,
+        gold: u32 as GoldField,
+        turns: u16 as TurnsField,
+    }
+    filled = |tile| tile.ground == Ground::Ash;
+    age = turns;
+}
+
+schema! {
+    struct Mark { on: bool as OnField }
+    filled = |mark| mark.on;
+}
+
+#[test]
+fn a_schema_pages_and_decays_across_a_seam() -> Result<(), hex_world::Error> {
+    const { assert!(AlwaysResidentWorld::<Bounded<64, 64>, Tile>::STORAGE_BYTE_SIZE == 4 * 8192) };
+    let map = Rectangle::new(84, 54)?.wrapping()?;
+    let mut world =
+        SparseResidentWorld::with_shape(map, ResidencyConfig::with_budget(Tile::PAGE_BYTE_SIZE))?;
+    let [west, east, alone, grass] = [0, 83, 40, 41].map(|column| map.position(column, 9).unwrap());
+    let ash =
+        Tile { ground: Ground::Ash, works: Works::ROAD | Works::FORT, gold: 70_000, turns: 0 };
+    [west, east, alone].into_iter().try_for_each(|at| world.set_cell(at, ash))?;
+    *world.field_mut::<GroundField>(grass)? = Ground::Grass;
+
+    fast_forward_decay(&mut world, 4, 3, 2, 0)?;
+    assert_eq!(
+        (world.fetch_cell(west)?, world.fetch_cell(alone)?),
+        (Tile { turns: 4, ..ash }, Tile::EMPTY)
+    );
+    assert_eq!(
+        (world.fetch_cell(grass)?.ground, world.field::<TurnsField>(grass)?),
+        (Ground::Grass, 0)
+    );
+    world.ensure_resident(east)?;
+    assert_eq!(world.field_span::<GoldField>(east)?.unwrap()[east.slot()], 70_000);
+    assert!(world.field::<WorksField>(east)?.contains(Works::FORT));
+    Ok(())
+}
+
+#[test]
+fn a_schema_without_an_age_runs_life() -> Result<(), hex_world::Error> {
+    let mut world = AlwaysResidentWorld::<Unbounded, Mark>::new();
+    world.fill_region(Region::new((0, 0), (1, 0)), |_| Mark { on: true });
+    step_life(&mut world, &"B2/S1H".parse::<LifeRule>()?.with_newborn(Mark { on: true }), 1)?;
+    assert_eq!((world.cell_count(), world.field::<OnField>((1, -1))), (4, true));
+    Ok(())
+}
+
+#[test]
+#[should_panic = "must be false for the all-zero cell"]
+fn a_schema_whose_zero_is_filled_is_refused() {
+    schema! {
+        struct Full { level: u8 as LevelField }
+        filled = |full| full.level < 9;
+    }
+    AlwaysResidentWorld::<Unbounded, Full>::new();
+}

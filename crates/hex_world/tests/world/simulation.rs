@@ -1,0 +1,111 @@
+//! What the stepper promises beyond the model: refusals, panics, and sleeping.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hex_world::Rectangle;
+use hex_world::prelude::*;
+use hex_world::sim::StepError;
+
+use crate::support::*;
+
+struct Closure<F>(F);
+
+impl<F: Fn(Cell, &Context) -> Cell + Sync> Simulation for Closure<F> {
+    type State = Cell;
+
+    fn next(&self, cell: Cell, _: &[Neighbour<Cell>], context: &Context) -> Cell {
+        self.0(cell, context)
+    }
+}
+
+#[test]
+fn filling_empty_space_needs_an_edge_or_chosen_chunks() {
+    let (rain, mut world) =
+        (Closure(|cell, _: &Context| Cell { height: 1, ..cell }), world_empty());
+    assert!(matches!(step_simulation(&mut world, &rain), Err(StepError::FillsEmptySpace)));
+    assert_eq!((world.tick(), world.chunk_count()), (0, 0));
+    step_chunks(&mut world, &rain, [(5, 5)]).unwrap();
+    assert_eq!((world.get_cell((31, 0)).height, world.chunk_count()), (1, 1));
+}
+
+#[test]
+fn a_rule_sees_every_cell_of_a_map_and_no_other() {
+    let map = Rectangle::new(84, 54).unwrap().wrapping().unwrap();
+    let mut world = AlwaysResidentWorld::with_shape(map);
+    let paint = Closure(|_, context: &Context| {
+        assert!(map.contains(context.position.unwrap()));
+        colored(1)
+    });
+    step_simulation(&mut world, &paint).unwrap();
+    assert_eq!(world.cell_count(), 84 * 54);
+}
+
+#[test]
+fn a_rule_that_panics_changes_nothing() {
+    let mut world = sparse(1);
+    world.fill_region(square(640), |_| colored(1)).unwrap();
+    let before = world.content_hash().unwrap();
+    let fragile = Closure(|_, context: &Context| {
+        assert_ne!(context.position, Some(Axial::new(639, 639)));
+        cell_empty()
+    });
+    assert!(catch_unwind(AssertUnwindSafe(|| step_simulation(&mut world, &fragile))).is_err());
+    assert_eq!((world.content_hash().unwrap(), world.cell_count()), (before, 640 * 640));
+}
+
+/// Wears heights down to a floor, and counts the cells that it is asked about.
+#[derive(Clone)]
+struct Erode {
+    floor: u8,
+    asked: Arc<AtomicUsize>,
+}
+
+impl PartialEq for Erode {
+    fn eq(&self, other: &Self) -> bool {
+        self.floor == other.floor
+    }
+}
+
+impl Simulation for Erode {
+    type State = Cell;
+
+    fn next(&self, cell: Cell, _: &[Neighbour<Cell>], _: &Context) -> Cell {
+        self.asked.fetch_add(1, Ordering::Relaxed);
+        Cell { height: cell.height - u8::from(cell.height > self.floor), ..cell }
+    }
+
+    fn steady(&self) -> Option<Steady> {
+        Some(Steady::of(self))
+    }
+}
+
+#[test]
+fn settled_regions_sleep_until_an_edit_other_parameters_or_decay() {
+    let ((mut world, reads), asked) = (counted(2), Arc::new(AtomicUsize::new(0)));
+    world.fill_region(square(256), |_| Cell { color: 1, height: 5, age: 0 }).unwrap();
+    let chunks_stepped = |world: &mut SparseResidentWorld, floor| {
+        step_simulation(world, &Erode { floor, asked: asked.clone() }).unwrap();
+        asked.swap(0, Ordering::Relaxed) / 1024
+    };
+    assert!(chunks_stepped(&mut world, 5) > 64);
+    reads.take();
+    assert_eq!((chunks_stepped(&mut world, 5), reads.take()), (0, 0));
+
+    world.set_cell((100, 100), Cell { color: 1, height: 6, age: 0 }).unwrap();
+    assert_eq!([(); 3].map(|()| chunks_stepped(&mut world, 5)), [7, 7, 0]);
+    assert!(chunks_stepped(&mut world, 6) > 64);
+    tick_and_decay(&mut world, 100, 0, 0).unwrap();
+    assert!(chunks_stepped(&mut world, 6) > 64);
+}
+
+#[test]
+fn settled_life_stays_on_disk() {
+    let ((mut world, reads), rule) = (counted(1), "B/S0123456H".parse::<LifeRule>().unwrap());
+    world.fill_region(square(128), |at| soup(1, 1, at)).unwrap();
+    step_life(&mut world, &rule, 2).unwrap();
+    reads.take();
+    step_life(&mut world, &rule, 100).unwrap();
+    assert_eq!((reads.take(), world.tick()), (0, 102));
+}

@@ -1,0 +1,109 @@
+//! Foci, pins and loading on other threads.
+
+use hex_world::Rectangle;
+use hex_world::prelude::*;
+
+use crate::support::*;
+
+const CENTRE: (i32, i32) = (16, 16);
+
+fn scenic(pages: usize) -> SparseResidentWorld {
+    SparseResidentWorld::new(ResidencyConfig::with_budget(pages * PAGE).generator(Corners)).unwrap()
+}
+
+#[test]
+fn loading_is_nearest_first_and_within_the_limit() {
+    let mut world = scenic(64);
+    world.set_foci([Focus::new(CENTRE, 50)]);
+    assert_eq!(
+        (world.stream(1).unwrap().pending, world.resident_chunk_keys()),
+        (18, vec![ChunkKey::new(0, 0)])
+    );
+    world.stream(6).unwrap();
+    assert!(ChunkKey::new(0, 0).neighbours().all(|key| world.is_resident(key)));
+    assert_eq!(world.stream(usize::MAX).unwrap().pending, 0);
+    assert!(Axial::from(CENTRE).range(50).all(|at| world.get_cell(at) == Ok(Corners::cell(at))));
+}
+
+#[test]
+fn nineteen_chunks_in_ten_pages_do_not_thrash() {
+    let mut world = scenic(10);
+    world.set_foci([Focus::new(CENTRE, 50)]);
+    let status = (0..20).map(|_| world.stream(4).unwrap()).last().unwrap();
+    assert_eq!(
+        (status.wanted, status.pending, status.shortfall, world.stats().misses),
+        (19, 0, 9, 10)
+    );
+    world.set_cell((9000, 0), colored(1)).unwrap();
+    assert_eq!(world.resident_byte_size(), 10 * PAGE);
+}
+
+#[test]
+fn pins_hold_until_the_focus_leaves() {
+    let mut world = scenic(4);
+    world.set_foci([Focus::new(CENTRE, 0), Focus::new((-900, 0), 0)]);
+    world.stream(9).unwrap();
+    let wander = |world: &mut SparseResidentWorld| {
+        (10..20).for_each(|q| world.ensure_resident((q * 32, 0)).unwrap())
+    };
+    wander(&mut world);
+    assert!(world.is_resident(CENTRE) && world.is_resident((-900, 0)));
+    world.set_foci([Focus::new((-900, 0), 0)]);
+    wander(&mut world);
+    assert!(!world.is_resident(CENTRE) && world.is_resident((-900, 0)));
+}
+
+#[test]
+fn a_chunk_created_under_a_focus_is_pinned() {
+    let mut world = sparse(2);
+    world.set_foci([Focus::new(CENTRE, 5)]);
+    world.set_cell(CENTRE, colored(1)).unwrap();
+    world.stream(1).unwrap();
+    (10..20).for_each(|q| world.ensure_chunk((q * 32, 0)).unwrap());
+    assert!(world.is_resident(CENTRE));
+}
+
+#[test]
+fn a_late_result_never_overwrites_an_edit() {
+    let mut world = scenic(1);
+    world.set_foci([Focus::new(CENTRE, 0)]);
+    let job = world.plan_loads(9).pop().unwrap();
+    assert!(world.plan_loads(9).is_empty());
+    let late = std::thread::spawn(|| job.run()).join().unwrap();
+    world.set_cell(CENTRE, colored(7)).unwrap();
+    world.ensure_resident((900, 0)).unwrap();
+    drop(world.plan_loads(9));
+    let fresh = world.plan_loads(9).pop().unwrap();
+    assert!(!world.finish_load(late).unwrap() && world.finish_load(fresh.run()).unwrap());
+    assert_eq!(world.get_cell(CENTRE), Ok(colored(7)));
+}
+
+#[test]
+fn a_focus_reaches_across_the_seam() {
+    let map = Rectangle::new(200, 20).unwrap().wrapping().unwrap();
+    let mut world = SparseResidentWorld::with_shape(
+        map,
+        ResidencyConfig::with_budget(9 * PAGE).generator(Corners),
+    )
+    .unwrap();
+    world.set_foci([Focus::new((0, 0), 3)]);
+    world.stream(9).unwrap();
+    assert!(world.is_resident((199, 0)) && !world.is_resident((100, 0)));
+}
+
+#[test]
+fn a_region_comes_whole_or_is_refused_at_once() {
+    let mut world = scenic(4);
+    world.ensure_resident((63, 63)).unwrap();
+    (10..13).for_each(|q| world.ensure_resident((q * 32, 0)).unwrap());
+    world.ensure_region(square(64)).unwrap();
+    assert!(square(64).chunk_keys().eq(world.resident_chunk_keys()));
+    assert_eq!(world.stats().misses, 7);
+
+    let everything = Region::around((0, 0), u32::MAX);
+    assert!(matches!(
+        world.ensure_region(everything),
+        Err(StoreError::OverBudget { available: 4 })
+    ));
+    assert!(sparse(1).ensure_region(everything).is_ok());
+}
