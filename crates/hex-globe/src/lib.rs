@@ -1,1 +1,42 @@
-//! The H3 planet of hex_world and its levels of detail.
+//! The planet of `hex_world`: an H3 globe that refines around its viewers and loses nothing.
+//!
+//! A [`Planet`] is a set of leaves, from H3's 122 base cells down to cells a metre wide. It runs the
+//! same [`Simulation`](hex_sim::Simulation) rules as the plane, on any state that implements
+//! [`Subdivide`], and hands any renderer a [`PatchMesh`] at a time.
+//!
+//! ```
+//! use hex_core::Cell;
+//! use hex_globe::{Planet, PlanetConfig, Viewpoint};
+//!
+//! let mut planet = Planet::new(PlanetConfig::with_seed(7))?;
+//! let near = [Viewpoint::new(35.0, 139.0, 4_000_000.0)?];
+//! planet.settle(&near)?;
+//! let cell = planet.leaf_at(35.0, 139.0)?.cell;
+//! planet.set_state(cell, Cell { color: 3, height: 0, age: 0 })?;
+//!
+//! planet.settle(&[])?;
+//! assert_eq!(planet.leaf_count(), 122);
+//! planet.settle(&near)?;
+//! assert_eq!(planet.leaf_at(35.0, 139.0)?.state.color, 3);
+//! # Ok::<(), hex_globe::PlanetError>(())
+//! ```
+
+mod archive;
+mod config;
+mod ecosystem;
+mod error;
+mod lattice;
+mod plan;
+mod planet;
+mod subdivide;
+mod tree;
+mod vector;
+mod viewpoint;
+
+pub use config::{LodSettings, PlanetConfig};
+pub use error::PlanetError;
+pub use h3o::{self, CellIndex};
+pub use planet::{Leaf, MeshLeaf, PatchId, PatchMesh, Planet, PlanetStats, RayHit, Transition};
+pub use subdivide::{Family, Site, Subdivide};
+pub use vector::PLANET_RADIUS_M;
+pub use viewpoint::Viewpoint;

@@ -1,0 +1,155 @@
+//! How to set up a planet, and how much detail it keeps.
+
+use std::path::PathBuf;
+
+use h3o::Resolution;
+use hex_store::{BackingStore, ResidencyConfig};
+
+use crate::PlanetError;
+use crate::archive::Word;
+use crate::error::check_range;
+use crate::tree::Kind;
+
+/// How a [`Planet`](crate::Planet) follows its viewpoints.
+///
+/// # Examples
+///
+/// ```
+/// use hex_globe::LodSettings;
+///
+/// let small = LodSettings { max_leaves: 20_000, max_resolution: 9, ..LodSettings::default() };
+/// assert!(small.check().is_ok());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LodSettings {
+    /// A leaf refines once a viewpoint is nearer than this many of its edge lengths. From 4 to
+    /// 10,000, by default 32. The leaves grow with its square.
+    pub refine_distance: f64,
+    /// Its children give way again beyond this many times that distance. From 1 to 16, by default
+    /// 1.2.
+    pub hysteresis: f64,
+    /// The most leaves, by default 200,000. It is at least the number of cells at
+    /// `min_resolution`, which is 122 at resolution 0, and at most a billion. At the cap, detail
+    /// moves to where it is wanted most.
+    pub max_leaves: usize,
+    /// The most transitions in one update. At least 2, by default 64.
+    pub max_transitions: usize,
+    /// The whole planet is at least this fine, seen or not. By default 0.
+    pub min_resolution: u8,
+    /// No leaf is finer than this. By default 15, where cells are about a metre wide.
+    pub max_resolution: u8,
+}
+
+impl Default for LodSettings {
+    fn default() -> Self {
+        Self {
+            refine_distance: 32.0,
+            hysteresis: 1.2,
+            max_leaves: 200_000,
+            max_transitions: 64,
+            min_resolution: 0,
+            max_resolution: Kind::FINEST,
+        }
+    }
+}
+
+impl LodSettings {
+    /// Every cell of one resolution, wherever the viewpoints are.
+    pub fn uniform(resolution: u8) -> Self {
+        Self {
+            max_leaves: usize::try_from(cell_count(resolution)).unwrap_or(usize::MAX),
+            min_resolution: resolution,
+            max_resolution: resolution,
+            ..Self::default()
+        }
+    }
+
+    /// Passes if a planet can use these settings.
+    ///
+    /// # Errors
+    ///
+    /// [`PlanetError::OutOfRange`], naming the first field that is.
+    pub fn check(&self) -> Result<(), PlanetError> {
+        const MOST_LEAVES: f64 = 1e9;
+        /// The finest whose cells are fewer than that.
+        const FINEST_EVERYWHERE: u8 = 8;
+        check_range("refine_distance", self.refine_distance, 4.0, 10_000.0)?;
+        check_range("hysteresis", self.hysteresis, 1.0, 16.0)?;
+        check_range("max_resolution", self.max_resolution.into(), 0.0, Kind::FINEST.into())?;
+        let finest_floor = self.max_resolution.min(FINEST_EVERYWHERE).into();
+        check_range("min_resolution", self.min_resolution.into(), 0.0, finest_floor)?;
+        let fewest = cell_count(self.min_resolution) as f64;
+        check_range("max_leaves", self.max_leaves as f64, fewest, MOST_LEAVES)?;
+        check_range("max_transitions", self.max_transitions as f64, 2.0, f64::INFINITY)
+    }
+}
+
+fn cell_count(resolution: u8) -> u64 {
+    Resolution::try_from(resolution).map_or(u64::MAX, Resolution::cell_count)
+}
+
+/// How to set up a [`Planet`](crate::Planet).
+pub struct PlanetConfig {
+    pub(crate) seed: u64,
+    pub(crate) lod: LodSettings,
+    byte_budget: usize,
+    spill_folder: Option<PathBuf>,
+    attach_store: Option<Box<dyn FnOnce(Residency) -> Residency + Send + Sync>>,
+}
+
+type Residency = ResidencyConfig<Word>;
+
+impl PlanetConfig {
+    /// The planet of a seed, with default settings, and up to 16 MiB of kept detail in memory.
+    pub fn with_seed(seed: u64) -> Self {
+        let lod = LodSettings::default();
+        Self { seed, lod, byte_budget: 16 << 20, spill_folder: None, attach_store: None }
+    }
+
+    /// How it follows its viewpoints.
+    #[must_use]
+    pub fn lod(self, lod: LodSettings) -> Self {
+        Self { lod, ..self }
+    }
+
+    /// The memory for the detail that coarsening keeps, at least 8 KiB. The rest goes to the store,
+    /// or else to a temporary file.
+    #[must_use]
+    pub fn byte_budget(self, byte_budget: usize) -> Self {
+        Self { byte_budget, ..self }
+    }
+
+    /// Where the temporary file goes, as [`ResidencyConfig::spill_folder`].
+    #[must_use]
+    pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { spill_folder: Some(folder.into()), ..self }
+    }
+
+    /// Keeps the planet in `store`. If it holds a planet, that planet is resumed.
+    #[must_use]
+    pub fn store(self, store: impl BackingStore) -> Self {
+        Self { attach_store: Some(Box::new(|config| config.store(store))), ..self }
+    }
+
+    pub(crate) fn into_residency(self) -> Residency {
+        let mut config = ResidencyConfig::with_budget(self.byte_budget);
+        if let Some(folder) = self.spill_folder {
+            config = config.spill_folder(folder);
+        }
+        match self.attach_store {
+            Some(attach) => attach(config),
+            None => config,
+        }
+    }
+}
+
+impl std::fmt::Debug for PlanetConfig {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PlanetConfig")
+            .field("seed", &self.seed)
+            .field("lod", &self.lod)
+            .field("byte_budget", &self.byte_budget)
+            .field("spill_folder", &self.spill_folder)
+            .finish_non_exhaustive()
+    }
+}

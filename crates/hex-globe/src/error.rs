@@ -1,0 +1,51 @@
+//! What can go wrong on a planet.
+
+use h3o::CellIndex;
+use hex_store::StoreError;
+
+/// Why a call on a [`Planet`](crate::Planet) was refused or failed. No state is lost.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PlanetError {
+    /// A coordinate or a setting is not a number, or is outside its range.
+    #[error("{name} must be from {min} to {max}, not {value}")]
+    OutOfRange {
+        /// What it is.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+        /// The least that is allowed.
+        min: f64,
+        /// The most that is allowed.
+        max: f64,
+    },
+    /// A number is no H3 cell index.
+    #[error(transparent)]
+    InvalidCell(#[from] h3o::error::InvalidCellIndex),
+    /// A cell has no state of its own at the present level of detail.
+    #[error("cell {0} is not a leaf: it has given way to its children, or lies in a coarser leaf")]
+    NotALeaf(CellIndex),
+    /// The stored planet is not what this library writes.
+    #[error("the stored planet is damaged: {0}")]
+    Damaged(String),
+    /// The stored planet was written by a later release.
+    #[error("the stored planet has format version {0}, which needs a later release")]
+    UnknownVersion(u64),
+    /// The backing store failed, or holds something else.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+/// Passes if `value` is from `min` to `max`, which NaN is not.
+pub(crate) fn check_range(
+    name: &'static str,
+    value: f64,
+    min: f64,
+    max: f64,
+) -> Result<(), PlanetError> {
+    if (min..=max).contains(&value) {
+        Ok(())
+    } else {
+        Err(PlanetError::OutOfRange { name, value, min, max })
+    }
+}

@@ -1,0 +1,242 @@
+//! The planet, its leaves and their states.
+
+mod detail;
+mod export;
+mod mesh;
+mod picking;
+mod saving;
+mod stepping;
+
+use std::fmt;
+
+use h3o::CellIndex;
+use hex_core::Cell;
+use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
+
+pub use self::detail::Transition;
+pub use self::mesh::{MeshLeaf, PatchId, PatchMesh};
+pub use self::picking::RayHit;
+use crate::archive::Archive;
+use crate::tree::{BASE_CELLS, NodeId, Tree, allocated};
+use crate::vector::Vector;
+use crate::{LodSettings, PlanetConfig, PlanetError, Site, Subdivide, Viewpoint};
+
+/// H3 cells of mixed resolution that cover the sphere exactly once, each with a state `S`.
+///
+/// Only the *leaves* hold state. [`update`](Self::update) refines them near viewpoints and coarsens
+/// them elsewhere, and [`step`](Self::step) runs a rule on them. Positions are in metres from the
+/// planet's centre: x towards latitude and longitude 0, y towards 90° east, z towards the north pole.
+///
+/// # Examples
+///
+/// ```
+/// use hex_globe::{Planet, PlanetConfig, Viewpoint};
+///
+/// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// assert_eq!(planet.leaf_count(), 122);
+/// planet.settle(&[Viewpoint::new(48.9, 2.3, 3_000_000.0)?])?;
+/// assert_eq!(planet.leaf_at(48.9, 2.3)?.resolution(), 3);
+/// # Ok::<(), hex_globe::PlanetError>(())
+/// ```
+#[doc(alias("globe", "sphere"))]
+pub struct Planet<S: Subdivide = Cell> {
+    tree: Tree,
+    /// By node. Only those of leaves mean anything.
+    states: Vec<S>,
+    /// What a step writes to, before it swaps the two.
+    next_states: Vec<S>,
+    archive: Archive,
+    lod: LodSettings,
+    tick: u64,
+    transitions: Vec<Transition>,
+    /// The viewpoints of the last update, if it found nothing to do.
+    settled_for: Option<Vec<Viewpoint>>,
+}
+
+/// A cell that has a state of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Leaf<S> {
+    /// Its H3 index.
+    pub cell: CellIndex,
+    /// Its state.
+    pub state: S,
+    /// As [`Site::centre`].
+    pub centre: SpherePoint,
+    /// As [`Site::ground`].
+    pub ground: Ground,
+    /// As [`Site::weight`].
+    pub weight: u64,
+}
+
+impl<S> Leaf<S> {
+    /// Its resolution, from 0 to 15.
+    pub fn resolution(&self) -> u8 {
+        self.cell.resolution().into()
+    }
+}
+
+/// What a planet holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlanetStats {
+    /// The leaves of each resolution.
+    pub leaves_by_resolution: [usize; 16],
+    /// The memory for cells, their terrain and their adjacency.
+    pub grid_byte_size: usize,
+    /// The memory for the leaves' states, before and after a step.
+    pub state_byte_size: usize,
+    /// The cells whose children are kept, in memory or not, for when they refine again.
+    pub kept_families: u64,
+    /// The memory for those, which stays within the byte budget.
+    pub kept_byte_size: usize,
+}
+
+impl<S: Subdivide> Planet<S> {
+    /// The planet that the configured store holds, or else a new one with every cell of the
+    /// settings' `min_resolution`.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is out of range, the spill file cannot be made, or the store cannot be read or
+    /// holds anything but a planet of this seed and state.
+    #[doc(alias("open", "load"))]
+    pub fn new(config: PlanetConfig) -> Result<Self, PlanetError> {
+        config.lod.check()?;
+        let tree = Tree::new(PlanetTerrain::new(config.seed));
+        let mut states = vec![S::EMPTY; tree.nodes.len()];
+        for (id, state) in (0..).zip(&mut states[..BASE_CELLS]) {
+            *state = S::initial(&tree.site(id));
+        }
+        let mut planet = Self {
+            tree,
+            states,
+            next_states: Vec::new(),
+            lod: config.lod,
+            archive: Archive::open(config.into_residency())?,
+            tick: 0,
+            transitions: Vec::new(),
+            settled_for: None,
+        };
+        if planet.archive.world.chunk_count() > 0 {
+            planet.resume()?;
+        } else {
+            planet.settle(&[])?;
+        }
+        Ok(planet)
+    }
+
+    /// The terrain, which knows the seed.
+    pub fn terrain(&self) -> &PlanetTerrain {
+        &self.tree.terrain
+    }
+
+    /// How many steps have been run.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many leaves there are.
+    pub fn leaf_count(&self) -> usize {
+        self.tree.leaf_count
+    }
+
+    /// Every leaf, in the order of [`CellIndex`].
+    pub fn leaves(&self) -> impl Iterator<Item = Leaf<S>> {
+        self.tree.leaves().map(|id| self.leaf_of(id))
+    }
+
+    /// The leaf that is `cell`, if it is one.
+    pub fn leaf(&self, cell: CellIndex) -> Option<Leaf<S>> {
+        self.tree.find_leaf(cell).map(|id| self.leaf_of(id))
+    }
+
+    /// The leaf that is `cell` or an ancestor of it. If there is none, `cell` has been refined.
+    pub fn leaf_holding(&self, cell: CellIndex) -> Option<Leaf<S>> {
+        let id = self.tree.descend(cell);
+        self.tree.kind(id).is_leaf().then(|| self.leaf_of(id))
+    }
+
+    /// The 5 to 12 leaves that touch a leaf, anticlockwise, as a rule sees them.
+    ///
+    /// # Errors
+    ///
+    /// If `cell` is not a leaf.
+    #[doc(alias = "neighbors")]
+    pub fn neighbours(
+        &self,
+        cell: CellIndex,
+    ) -> Result<impl Iterator<Item = Leaf<S>>, PlanetError> {
+        Ok(self.tree.neighbours(self.leaf_id(cell)?).iter().map(|&id| self.leaf_of(id)))
+    }
+
+    /// Replaces the state of a leaf.
+    ///
+    /// # Errors
+    ///
+    /// If `cell` is not a leaf.
+    pub fn set_state(&mut self, cell: CellIndex, state: S) -> Result<(), PlanetError> {
+        let id = self.leaf_id(cell)?;
+        self.states[id as usize] = state;
+        Ok(())
+    }
+
+    /// Replaces the state of every leaf, in the order of [`leaves`](Self::leaves).
+    pub fn fill(&mut self, mut state: impl FnMut(Leaf<S>) -> S) {
+        for id in self.tree.leaves() {
+            self.states[id as usize] = state(self.leaf_of(id));
+        }
+    }
+
+    /// The viewpoint of a camera at `position`. One under the surface counts as on it.
+    ///
+    /// # Errors
+    ///
+    /// If `position` is not finite, is the planet's very centre, or is further off than
+    /// [`Viewpoint::MAX_ALTITUDE_M`].
+    pub fn viewpoint_at(&self, position: [f64; 3]) -> Result<Viewpoint, PlanetError> {
+        Viewpoint::at(Vector(position), self.terrain())
+    }
+
+    /// Where a viewpoint is. Its altitude is above the finest terrain, whatever the leaves are.
+    pub fn position_of(&self, viewpoint: Viewpoint) -> [f64; 3] {
+        viewpoint.position(self.terrain()).0
+    }
+
+    /// Counts of leaves and bytes.
+    pub fn stats(&self) -> PlanetStats {
+        let mut leaves_by_resolution = [0; 16];
+        for block in &self.tree.blocks {
+            leaves_by_resolution[usize::from(block.resolution)] +=
+                block.leaves.count_ones() as usize;
+        }
+        PlanetStats {
+            leaves_by_resolution,
+            grid_byte_size: self.tree.byte_size(),
+            state_byte_size: allocated(&self.states) + allocated(&self.next_states),
+            kept_families: self.archive.count,
+            kept_byte_size: self.archive.world.resident_byte_size(),
+        }
+    }
+
+    fn leaf_id(&self, cell: CellIndex) -> Result<NodeId, PlanetError> {
+        self.tree.find_leaf(cell).ok_or(PlanetError::NotALeaf(cell))
+    }
+
+    #[inline]
+    fn leaf_of(&self, id: NodeId) -> Leaf<S> {
+        let Site { cell, centre, ground, weight } = self.tree.site(id);
+        Leaf { cell, state: self.states[id as usize], centre, ground, weight }
+    }
+}
+
+impl<S: Subdivide> fmt::Debug for Planet<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Planet")
+            .field("seed", &self.terrain().seed())
+            .field("tick", &self.tick)
+            .field("leaf_count", &self.leaf_count())
+            .field("lod", &self.lod)
+            .finish_non_exhaustive()
+    }
+}

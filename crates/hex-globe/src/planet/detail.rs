@@ -1,0 +1,143 @@
+//! Refining and coarsening.
+
+use h3o::CellIndex;
+
+use crate::plan::{Move, Plan};
+use crate::tree::{BLOCK, NodeId, grow};
+use crate::{Family, LodSettings, Planet, PlanetError, Subdivide, Viewpoint};
+
+/// A change of leaves that an update has made. Both kinds name the parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Transition {
+    /// This leaf gave way to its children.
+    Refining(CellIndex),
+    /// This cell's children gave way to it.
+    Coarsening(CellIndex),
+}
+
+impl Transition {
+    /// The parent.
+    pub fn parent(self) -> CellIndex {
+        let (Self::Refining(cell) | Self::Coarsening(cell)) = self;
+        cell
+    }
+
+    /// Its seven children, or a pentagon's six.
+    pub fn children(self) -> impl Iterator<Item = CellIndex> {
+        let parent = self.parent();
+        parent.resolution().succ().into_iter().flat_map(move |finer| parent.children(finer))
+    }
+}
+
+impl<S: Subdivide> Planet<S> {
+    /// Moves the leaves towards the detail that `viewpoints` want, by at most the settings'
+    /// `max_transitions`, and returns the transitions in the order made.
+    ///
+    /// The most remote parents take over first, with up to half of the work. Then the nearest leaves
+    /// refine, and what work is left goes to coarsening again. Ties follow the order of
+    /// [`CellIndex`]. No leaf that an update makes is replaced in the same update. With no
+    /// viewpoint, everything coarsens.
+    ///
+    /// # Errors
+    ///
+    /// If kept detail cannot be read or written. The planet is whole and can be updated again, and
+    /// [`transitions`](Self::transitions) has those that were made before the failure.
+    pub fn update(&mut self, viewpoints: &[Viewpoint]) -> Result<&[Transition], PlanetError> {
+        self.transitions.clear();
+        self.follow(viewpoints, self.lod)?;
+        Ok(&self.transitions)
+    }
+
+    /// Updates, with no limit on work, until nothing is left to do. Returns every transition made.
+    ///
+    /// # Errors
+    ///
+    /// As [`update`](Self::update).
+    pub fn settle(&mut self, viewpoints: &[Viewpoint]) -> Result<Vec<Transition>, PlanetError> {
+        self.transitions.clear();
+        loop {
+            self.follow(viewpoints, LodSettings { max_transitions: usize::MAX, ..self.lod })?;
+            if self.is_settled() {
+                return Ok(std::mem::take(&mut self.transitions));
+            }
+        }
+    }
+
+    /// The transitions of the last [`update`](Self::update).
+    pub fn transitions(&self) -> &[Transition] {
+        &self.transitions
+    }
+
+    /// Whether the last update found nothing to do.
+    pub fn is_settled(&self) -> bool {
+        self.settled_for.is_some()
+    }
+
+    /// How the planet follows its viewpoints.
+    pub fn lod(&self) -> LodSettings {
+        self.lod
+    }
+
+    /// Changes the settings. The updates that follow bring the leaves within them.
+    ///
+    /// # Errors
+    ///
+    /// As [`LodSettings::check`].
+    pub fn set_lod(&mut self, lod: LodSettings) -> Result<(), PlanetError> {
+        lod.check()?;
+        (self.lod, self.settled_for) = (lod, None);
+        Ok(())
+    }
+
+    fn follow(&mut self, viewpoints: &[Viewpoint], lod: LodSettings) -> Result<(), PlanetError> {
+        if self.settled_for.as_deref() == Some(viewpoints) {
+            return Ok(());
+        }
+        self.settled_for = None;
+        let (mut plan, before) = (Plan::new(&self.tree, lod, viewpoints), self.transitions.len());
+        while let Some(next) = plan.next(&self.tree) {
+            let transition = match next {
+                Move::Refine(id) => self.refine(id)?,
+                Move::Coarsen(id) => self.coarsen(id)?,
+            };
+            self.transitions.push(transition);
+        }
+        self.settled_for = (self.transitions.len() == before).then(|| viewpoints.to_vec());
+        Ok(())
+    }
+
+    fn refine(&mut self, id: NodeId) -> Result<Transition, PlanetError> {
+        let (family, parent) = (self.tree.family(id), self.states[id as usize]);
+        let children = &mut [S::EMPTY; BLOCK][..family.children().len()];
+        if !self.archive.take(family.parent().cell, children)? {
+            S::subdivide(parent, &family, children);
+        } else if !S::aggregate(children, &family).is_same(&parent) {
+            S::reconcile(parent, &family, children);
+        }
+        self.add_children(id, &family).copy_from_slice(children);
+        Ok(Transition::Refining(family.parent().cell))
+    }
+
+    /// Refines a leaf, and returns its children's states for the caller to fill in.
+    pub(super) fn add_children(&mut self, id: NodeId, family: &Family) -> &mut [S] {
+        self.tree.refine(id, family);
+        grow(&mut self.states, self.tree.nodes.len(), S::EMPTY);
+        &mut self.states[self.tree.children(id).start as usize..][..family.children().len()]
+    }
+
+    fn coarsen(&mut self, id: NodeId) -> Result<Transition, PlanetError> {
+        let family = self.tree.family(id);
+        let (first, len) = (self.tree.children(id).start as usize, family.children().len());
+        let children = &self.states[first..][..len];
+        let parent = S::aggregate(children, &family);
+        // Children that subdividing would make again are no detail.
+        let plain = &mut [S::EMPTY; BLOCK][..len];
+        S::subdivide(parent, &family, plain);
+        if !children.iter().zip(plain).all(|(child, plain)| child.is_same(plain)) {
+            self.archive.put(family.parent().cell, children)?;
+        }
+        self.states[id as usize] = parent;
+        self.tree.coarsen(id);
+        Ok(Transition::Coarsening(family.parent().cell))
+    }
+}

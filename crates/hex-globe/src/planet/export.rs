@@ -1,0 +1,1 @@
+//! Writing the leaves as GeoJSON or CSV.

@@ -1,0 +1,192 @@
+//! Triangles for any renderer, in patches.
+
+use std::ops::Range;
+
+use h3o::{CellIndex, Resolution};
+
+use crate::tree::{BASE_CELLS, Corner, NodeId, Tree};
+use crate::vector::Vector;
+use crate::{Leaf, Planet, Subdivide, Transition};
+
+/// How many resolutions a patch's leaves are below the cell that names it.
+const DEPTH: u8 = 2;
+
+/// Patches round their positions differently, which would open cracks far thinner than a pixel. So
+/// a corner that is shared with another patch moves out by this part of its distance from the
+/// leaf's centre.
+const OVERLAP: f64 = 1.0 / 2048.0;
+
+/// Names a patch: the up to 49 leaves that have the same grandparent. A base cell's patch also has
+/// the leaves too coarse to have one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PatchId(CellIndex);
+
+impl PatchId {
+    /// The patch that draws `cell` while it is a leaf.
+    pub fn of(cell: CellIndex) -> Self {
+        Self::above(cell, DEPTH)
+    }
+
+    /// The grandparent.
+    pub fn cell(self) -> CellIndex {
+        self.0
+    }
+
+    fn above(cell: CellIndex, levels: u8) -> Self {
+        let coarser = Resolution::try_from(u8::from(cell.resolution()).saturating_sub(levels));
+        Self(coarser.ok().and_then(|coarser| cell.parent(coarser)).unwrap_or(cell))
+    }
+}
+
+/// The surface of one patch. Each leaf has vertices of its own, so it can have its own colour.
+///
+/// Land is drawn at its height and the sea flat. Neighbouring patches overlap by a two-thousandth of
+/// a cell, so that rounding opens no crack between them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct PatchMesh {
+    /// What the positions are measured from, in metres from the planet's centre. Subtract the
+    /// camera's position from it before converting to `f32`.
+    pub origin: [f64; 3],
+    /// Each vertex, in metres from the origin.
+    pub positions: Vec<[f32; 3]>,
+    /// For each vertex, the unit normal of its leaf.
+    pub normals: Vec<[f32; 3]>,
+    /// Three vertices for each triangle, anticlockwise from outside.
+    pub indices: Vec<u32>,
+    /// The leaves, in the order of [`Planet::patch_leaves`].
+    pub leaves: Vec<MeshLeaf>,
+}
+
+/// One leaf of a [`PatchMesh`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MeshLeaf {
+    /// Its H3 index.
+    pub cell: CellIndex,
+    /// Its vertices: first its centre, and then its outline, anticlockwise.
+    pub vertices: Range<u32>,
+}
+
+impl PatchMesh {
+    /// Two vertices for each line of each leaf's outline, for a wireframe.
+    #[doc(alias = "wireframe")]
+    pub fn outline_indices(&self) -> Vec<u32> {
+        self.indices.chunks_exact(3).flat_map(|triangle| [triangle[1], triangle[2]]).collect()
+    }
+
+    /// Repeats a value for each leaf, such as its colour, for each of that leaf's vertices.
+    pub fn per_vertex<T: Clone>(&self, per_leaf: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut values = Vec::with_capacity(self.positions.len());
+        for (leaf, value) in self.leaves.iter().zip(per_leaf) {
+            values.resize(leaf.vertices.end as usize, value);
+        }
+        values
+    }
+}
+
+impl<S: Subdivide> Planet<S> {
+    /// Every patch that has a leaf, ascending. Together they cover the planet with no hole.
+    pub fn patches(&self) -> Vec<PatchId> {
+        let has_leaves = |&id: &NodeId| patch_nodes(&self.tree, id).next().is_some();
+        let roots = self.tree.walk().filter(has_leaves);
+        let mut patches: Vec<_> = roots.map(|id| PatchId(self.tree.node(id).cell)).collect();
+        patches.sort_unstable();
+        patches
+    }
+
+    /// The patches, ascending, whose meshes were changed, made or ended by `transitions`, which
+    /// must run up to the present. Replace them all in one frame, or a hole shows in between.
+    pub fn patches_changed_by(&self, transitions: &[Transition]) -> Vec<PatchId> {
+        let mut patches = Vec::new();
+        for transition in transitions {
+            let cell = transition.parent();
+            patches.extend([PatchId::of(cell), PatchId::above(cell, DEPTH - 1)]);
+            // If the cell is gone, its parent's coarsening is among the transitions.
+            for &other in self.tree.find(cell).map_or(&[][..], |id| self.tree.ring(id)) {
+                let levels = DEPTH - u8::from(!self.tree.kind(other).is_leaf());
+                patches.push(PatchId::above(self.tree.node(other).cell, levels));
+            }
+        }
+        patches.sort_unstable();
+        patches.dedup();
+        patches
+    }
+
+    /// The leaves of a patch, in the order of its mesh. Colour it anew from these after a step.
+    pub fn patch_leaves(&self, patch: PatchId) -> impl Iterator<Item = Leaf<S>> {
+        let root = self.tree.find(patch.0);
+        root.into_iter().flat_map(|root| patch_nodes(&self.tree, root)).map(|id| self.leaf_of(id))
+    }
+
+    /// The mesh of a patch, or `None` if it has no leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_globe::{Planet, PlanetConfig};
+    ///
+    /// let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// for patch in planet.patches() {
+    ///     let mesh = planet.patch_mesh(patch).unwrap();
+    ///     let colors = mesh.per_vertex(planet.patch_leaves(patch).map(|leaf| leaf.ground.biome.rgb()));
+    ///     assert_eq!(colors.len(), mesh.positions.len());
+    /// }
+    /// # Ok::<(), hex_globe::PlanetError>(())
+    /// ```
+    pub fn patch_mesh(&self, patch: PatchId) -> Option<PatchMesh> {
+        mesh(&self.tree, self.tree.find(patch.0)?)
+    }
+}
+
+/// The leaves of the patch that `root` names.
+fn patch_nodes(tree: &Tree, root: NodeId) -> impl Iterator<Item = NodeId> {
+    let is_base = (root as usize) < BASE_CELLS;
+    let coarse = is_base.then(|| std::iter::once(root).chain(tree.children(root)));
+    let grandchildren = tree.children(root).flat_map(|child| tree.children(child));
+    coarse.into_iter().flatten().chain(grandchildren).filter(|&id| tree.kind(id).is_leaf())
+}
+
+/// The node that names the patch of a leaf.
+fn patch_root(tree: &Tree, leaf: NodeId) -> NodeId {
+    (0..DEPTH).fold(leaf, |id, _| if (id as usize) < BASE_CELLS { id } else { tree.parent(id) })
+}
+
+fn mesh(tree: &Tree, root: NodeId) -> Option<PatchMesh> {
+    let count = Some(patch_nodes(tree, root).count()).filter(|&count| count > 0)?;
+    let origin = tree.centre_position(root);
+    let mut mesh = PatchMesh {
+        origin: origin.0,
+        positions: Vec::with_capacity(count * 8),
+        normals: Vec::with_capacity(count * 8),
+        indices: Vec::with_capacity(count * 21),
+        leaves: Vec::with_capacity(count),
+    };
+    let (mut corners, mut spokes) = (Vec::new(), Vec::new());
+    for id in patch_nodes(tree, root) {
+        let centre = tree.centre_position(id);
+        tree.outline(id, &mut corners);
+        spokes.clear();
+        spokes.extend(corners.iter().map(|corner: &Corner| {
+            let on_rim = corner.between.iter().any(|&other| patch_root(tree, other) != root);
+            (tree.corner_position(id, corner) - centre) * if on_rim { 1.0 + OVERLAP } else { 1.0 }
+        }));
+        mesh.add_fan(tree.node(id).cell, centre - origin, &spokes);
+    }
+    Some(mesh)
+}
+
+impl PatchMesh {
+    fn add_fan(&mut self, cell: CellIndex, centre: Vector, spokes: &[Vector]) {
+        let first = self.positions.len() as u32;
+        self.positions.push(centre.to_f32());
+        let (mut normal, mut before) = (Vector::default(), spokes.len() - 1);
+        for (i, &spoke) in spokes.iter().enumerate() {
+            self.positions.push((centre + spoke).to_f32());
+            self.indices.extend([first, first + 1 + before as u32, first + 1 + i as u32]);
+            (normal, before) = (normal + spokes[before].cross(spoke), i);
+        }
+        self.normals.resize(self.positions.len(), normal.unit().to_f32());
+        self.leaves.push(MeshLeaf { cell, vertices: first..self.positions.len() as u32 });
+    }
+}

@@ -1,0 +1,137 @@
+//! Saving, resuming and hashing. `docs/planet.md` has the format.
+
+use std::collections::VecDeque;
+
+use hex_store::{BackingStore, StoreError};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::archive::{cell_byte_size, decode, encode};
+use crate::tree::{BASE_CELLS, NodeId};
+use crate::{Planet, PlanetError, Subdivide};
+
+const MAGIC: u64 = u64::from_le_bytes(*b"HEXGLOBE");
+const VERSION: u64 = 1;
+
+impl<S: Subdivide> Planet<S> {
+    /// Makes the leaves, their states, the kept detail and the tick permanent in the planet's
+    /// store, all or nothing. A planet that is dropped goes back to its last commit.
+    ///
+    /// # Errors
+    ///
+    /// If the planet has no durable store, or the store fails.
+    #[doc(alias = "save")]
+    pub fn commit(&mut self) -> Result<(), PlanetError> {
+        if !self.is_durable() {
+            return Err(StoreError::NotDurable.into());
+        }
+        self.write_snapshot()?;
+        Ok(self.archive.world.commit()?)
+    }
+
+    /// Whether the planet has a store that outlives it, so that it can [`commit`](Self::commit).
+    pub fn is_durable(&self) -> bool {
+        self.archive.world.is_durable()
+    }
+
+    /// Commits a whole copy of the planet to another durable store, in place of any planet that it
+    /// held. The planet's own store is not committed, and stays its store.
+    ///
+    /// # Errors
+    ///
+    /// If either store fails, or `store` holds a world that is no planet. It then keeps its last
+    /// commit.
+    #[doc(alias = "save_as")]
+    pub fn save_to(&mut self, store: &dyn BackingStore) -> Result<(), PlanetError> {
+        self.write_snapshot()?;
+        Ok(self.archive.world.save_to(store)?)
+    }
+
+    /// A hash of the tick, the leaves, their states and the kept detail. It reads no store, and is
+    /// the same on every platform, under any budget and in every release.
+    pub fn content_hash(&self) -> u64 {
+        let mut bytes = Vec::new();
+        self.write_content(&mut bytes);
+        xxh3_64(&bytes)
+    }
+
+    fn identities(&self) -> [(&'static str, String); 2] {
+        [("schema", S::identity()), ("generator", self.terrain().identity())]
+    }
+
+    fn write_snapshot(&mut self) -> Result<(), StoreError> {
+        let mut bytes = [MAGIC, VERSION].map(u64::to_le_bytes).concat();
+        for (_, identity) in self.identities() {
+            bytes.extend((identity.len() as u64).to_le_bytes());
+            bytes.extend(identity.bytes());
+        }
+        self.write_content(&mut bytes);
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        self.archive.world.set_tick(self.tick);
+        self.archive.write_snapshot(bytes)
+    }
+
+    /// Cells go by resolution, so that each can be refined as it is read.
+    fn write_content(&self, bytes: &mut Vec<u8>) {
+        bytes.extend(
+            [self.tick, self.archive.count, self.archive.hash].map(u64::to_le_bytes).concat(),
+        );
+        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
+        while let Some(id) = queue.pop_front() {
+            let is_leaf = self.tree.kind(id).is_leaf();
+            bytes.push((!is_leaf).into());
+            if is_leaf {
+                encode(&self.states[id as usize], bytes);
+            }
+            queue.extend(self.tree.children(id));
+        }
+    }
+
+    /// Makes a planet of base cells the one in its store.
+    pub(super) fn resume(&mut self) -> Result<(), PlanetError> {
+        let snapshot = self.archive.read_snapshot()?;
+        let mut reader = Reader(&snapshot);
+        if reader.word()? != MAGIC {
+            return Err(damaged("it does not start as a planet does"));
+        }
+        match reader.word()? {
+            VERSION => {}
+            version => return Err(PlanetError::UnknownVersion(version)),
+        }
+        for (part, given) in self.identities() {
+            let len = usize::try_from(reader.word()?).unwrap_or(usize::MAX);
+            let stored = String::from_utf8_lossy(reader.bytes(len)?).into_owned();
+            if stored != given {
+                return Err(StoreError::Mismatch { part, stored, given }.into());
+            }
+        }
+        (self.tick, self.archive.count, self.archive.hash) =
+            (reader.word()?, reader.word()?, reader.word()?);
+        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
+        while let Some(id) = queue.pop_front() {
+            match reader.bytes(1)? {
+                [0] => self.states[id as usize] = decode(reader.bytes(cell_byte_size::<S>())?)?,
+                [1] if self.tree.can_refine(id) => _ = self.add_children(id, &self.tree.family(id)),
+                _ => return Err(damaged("its cells do not fit together")),
+            }
+            queue.extend(self.tree.children(id));
+        }
+        let checksum = xxh3_64(&snapshot[..snapshot.len() - reader.0.len()]);
+        if reader.word()? == checksum { Ok(()) } else { Err(damaged("its checksum is wrong")) }
+    }
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn bytes(&mut self, len: usize) -> Result<&'a [u8], PlanetError> {
+        self.0.split_off(..len).ok_or_else(|| damaged("it ends too soon"))
+    }
+
+    fn word(&mut self) -> Result<u64, PlanetError> {
+        Ok(u64::from_le_bytes(self.bytes(8)?.as_chunks().0[0]))
+    }
+}
+
+fn damaged(cause: &str) -> PlanetError {
+    PlanetError::Damaged(cause.to_owned())
+}

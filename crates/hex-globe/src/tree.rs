@@ -1,0 +1,359 @@
+//! The cells that exist, and which touch which.
+//!
+//! The children of one cell lie together in a *block* of seven nodes. Each node has a *ring*: for
+//! each of its sides, anticlockwise, the node of its own resolution across it or, if there is none,
+//! the coarser leaf there. Touching leaves differ by at most one resolution, so a ring always
+//! reaches them, and a transition rewrites only the rings beside it.
+
+mod border;
+mod outline;
+
+use h3o::CellIndex;
+use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
+
+pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
+pub(crate) use self::outline::{Corner, radius_m};
+use crate::{Family, Site, lattice};
+
+/// The index of a node: [`BLOCK`] times its block, plus its place there.
+pub(crate) type NodeId = u32;
+
+/// No node, or no block.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The nodes in a block.
+pub(crate) const BLOCK: usize = 7;
+
+pub(crate) const BASE_CELLS: usize = 122;
+
+const BASE_BLOCKS: usize = BASE_CELLS.div_ceil(BLOCK);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    pub(crate) cell: CellIndex,
+    pub(crate) centre: SpherePoint,
+    pub(crate) ground: Ground,
+    /// The block of its children.
+    children: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    /// [`NONE`] for base cells.
+    pub(crate) parent: NodeId,
+    /// The parent's centre, so that a scan of blocks touches no node.
+    pub(crate) centre: SpherePoint,
+    /// That of its nodes.
+    pub(crate) resolution: u8,
+    /// How many nodes are in use. A free block has none.
+    pub(crate) len: u8,
+    /// A bit for each node that is a leaf.
+    pub(crate) leaves: u8,
+    /// A bit for each leaf that has an entry in [`Borders`].
+    pub(crate) bordering: u8,
+}
+
+impl Block {
+    pub(crate) fn is_all_leaves(&self) -> bool {
+        self.leaves == (1 << self.len) - 1
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tree {
+    pub(crate) terrain: PlanetTerrain,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) nodes: Vec<Node>,
+    /// A pentagon's ends with [`NONE`].
+    pub(crate) rings: Vec<[NodeId; 6]>,
+    pub(crate) kinds: Vec<Kind>,
+    pub(crate) borders: Borders,
+    pub(crate) leaf_count: usize,
+    free_blocks: Vec<u32>,
+}
+
+impl Tree {
+    /// The base cells.
+    pub(crate) fn new(terrain: PlanetTerrain) -> Self {
+        let site = |cell| Site::new(cell, lattice::centre(cell), &terrain);
+        let sites: Vec<_> = CellIndex::base_cells().map(site).collect();
+        let mut tree = Self {
+            terrain,
+            blocks: Vec::new(),
+            nodes: Vec::new(),
+            rings: Vec::new(),
+            kinds: Vec::new(),
+            borders: Borders::default(),
+            leaf_count: BASE_CELLS,
+            free_blocks: Vec::new(),
+        };
+        for sites in sites.chunks(BLOCK) {
+            tree.add_block(NONE, sites);
+        }
+        for (ring, site) in tree.rings.iter_mut().zip(&sites) {
+            for (link, edge) in ring.iter_mut().zip(site.cell.edges()) {
+                *link = u8::from(edge.destination().base_cell()).into();
+            }
+        }
+        (0..BASE_CELLS as NodeId).for_each(|id| tree.refresh_border(id));
+        tree
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+
+    #[inline]
+    pub(crate) fn kind(&self, id: NodeId) -> Kind {
+        self.kinds[id as usize]
+    }
+
+    #[inline]
+    pub(crate) fn site(&self, id: NodeId) -> Site {
+        let Node { cell, centre, ground, .. } = *self.node(id);
+        Site { cell, centre, ground, weight: self.kind(id).weight() }
+    }
+
+    #[inline]
+    pub(crate) fn ring(&self, id: NodeId) -> &[NodeId] {
+        &self.rings[id as usize][..self.kind(id).side_count()]
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self, id: NodeId) -> NodeId {
+        self.blocks[id as usize / BLOCK].parent
+    }
+
+    /// Empty for a leaf.
+    #[inline]
+    pub(crate) fn children(&self, id: NodeId) -> std::ops::Range<NodeId> {
+        if self.kind(id).is_leaf() {
+            return 0..0;
+        }
+        let first = self.node(id).children * BLOCK as NodeId;
+        first..first + 1 + self.kind(id).side_count() as NodeId
+    }
+
+    /// How many cells have given way to their children.
+    pub(crate) fn refined_count(&self) -> usize {
+        self.blocks.len() - self.free_blocks.len() - BASE_BLOCKS
+    }
+
+    /// The node of `cell`, or else the leaf that holds it.
+    pub(crate) fn descend(&self, cell: CellIndex) -> NodeId {
+        let mut id = u8::from(cell.base_cell()).into();
+        for _ in 0..u8::from(cell.resolution()) {
+            if self.kind(id).is_leaf() {
+                break;
+            }
+            id = self.child_holding(id, cell);
+        }
+        id
+    }
+
+    pub(crate) fn find(&self, cell: CellIndex) -> Option<NodeId> {
+        Some(self.descend(cell)).filter(|&id| self.node(id).cell == cell)
+    }
+
+    pub(crate) fn find_leaf(&self, cell: CellIndex) -> Option<NodeId> {
+        self.find(cell).filter(|&id| self.kind(id).is_leaf())
+    }
+
+    /// Every node, in the order of H3's digits, each before its children.
+    pub(crate) fn walk(&self) -> impl Iterator<Item = NodeId> {
+        let mut stack: Vec<_> = (0..BASE_CELLS as NodeId).rev().collect();
+        std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self.children(id).rev())))
+    }
+
+    pub(crate) fn leaves(&self) -> impl Iterator<Item = NodeId> {
+        self.walk().filter(|&id| self.kind(id).is_leaf())
+    }
+
+    /// Whether `id` is still the node of `cell`, which a coarsening may have ended.
+    pub(crate) fn holds(&self, id: NodeId, cell: CellIndex) -> bool {
+        self.blocks[id as usize / BLOCK].len > 0 && self.node(id).cell == cell
+    }
+
+    /// Whether `id` is a leaf that touches no coarser one.
+    pub(crate) fn can_refine(&self, id: NodeId) -> bool {
+        let resolution = self.kind(id).resolution();
+        self.kind(id).is_leaf()
+            && resolution < Kind::FINEST
+            && self.ring(id).iter().all(|&other| self.kind(other).resolution() == resolution)
+    }
+
+    /// Whether the children of `id` are leaves that touch no finer ones.
+    pub(crate) fn can_coarsen(&self, id: NodeId) -> bool {
+        // Each child is in the ring of another.
+        let mut beside = self.children(id).flat_map(|child| self.ring(child));
+        !self.kind(id).is_leaf() && beside.all(|&other| self.kind(other).is_leaf())
+    }
+
+    /// A cell and its children, whether or not they exist.
+    pub(crate) fn family(&self, id: NodeId) -> Family {
+        let parent = self.site(id);
+        let mut family = Family::new(parent, 1 + self.kind(id).side_count());
+        if !self.kind(id).is_leaf() {
+            self.children(id).zip(family.children_mut()).for_each(|(id, to)| *to = self.site(id));
+            return family;
+        }
+        let finer = parent.cell.resolution().succ().expect("the finest cells are not refined");
+        let middle = parent.cell.center_child(finer).expect("the resolution is finer");
+        let mut around = [middle; 6];
+        around.iter_mut().zip(middle.edges()).for_each(|(cell, edge)| *cell = edge.destination());
+        let around = &around[..self.kind(id).side_count()];
+        let centres = lattice::centres_around(middle, parent.centre, around);
+        for (&cell, centre) in around.iter().zip(centres).chain([(&middle, parent.centre)]) {
+            family.children_mut()[self.place_under(id, cell)] =
+                Site::new(cell, centre, &self.terrain);
+        }
+        family
+    }
+
+    /// Replaces a leaf that [`can_refine`](Self::can_refine) with the children in its `family`.
+    pub(crate) fn refine(&mut self, id: NodeId, family: &Family) {
+        self.nodes[id as usize].children = self.add_block(id, family.children());
+        self.set_leaf(id, false);
+        self.leaf_count += family.children().len() - 1;
+        for child in self.children(id) {
+            for (side, edge) in self.node(child).cell.edges().enumerate() {
+                let other = self.node_beside(id, edge.destination());
+                self.rings[child as usize][side] = other;
+                if self.is_cousin(child, other) {
+                    self.link_back(other, id, child);
+                }
+            }
+        }
+        self.refresh_borders_around(id);
+    }
+
+    /// Replaces the children of a node that [`can_coarsen`](Self::can_coarsen) with it.
+    pub(crate) fn coarsen(&mut self, id: NodeId) {
+        for child in self.children(id) {
+            self.drop_border(child);
+            for other in self.rings[child as usize] {
+                if other != NONE && self.is_cousin(child, other) {
+                    let links = self.rings[other as usize].iter_mut();
+                    links.filter(|link| **link == child).for_each(|link| *link = id);
+                }
+            }
+        }
+        self.leaf_count -= self.children(id).len() - 1;
+        let block = std::mem::replace(&mut self.nodes[id as usize].children, NONE);
+        (self.blocks[block as usize].len, self.blocks[block as usize].leaves) = (0, 0);
+        self.free_blocks.push(block);
+        self.set_leaf(id, true);
+        self.refresh_borders_around(id);
+    }
+
+    /// The bytes that are allocated.
+    pub(crate) fn byte_size(&self) -> usize {
+        allocated(&self.blocks)
+            + allocated(&self.nodes)
+            + allocated(&self.rings)
+            + allocated(&self.kinds)
+            + allocated(&self.free_blocks)
+            + self.borders.byte_size()
+    }
+
+    /// The place, among the children of `id`, of the one that holds `cell`.
+    #[inline]
+    fn place_under(&self, id: NodeId, cell: CellIndex) -> usize {
+        let kind = self.kind(id);
+        let digit = digit(cell, kind.resolution() + 1);
+        // A pentagon has no child 1.
+        digit - usize::from(kind.is_pentagon() && digit > 0)
+    }
+
+    #[inline]
+    fn child_holding(&self, id: NodeId, cell: CellIndex) -> NodeId {
+        self.children(id).start + self.place_under(id, cell) as NodeId
+    }
+
+    /// The node of a `cell` that touches a child of `id`, or else the leaf that holds it.
+    fn node_beside(&self, id: NodeId, cell: CellIndex) -> NodeId {
+        let resolution = self.kind(id).resolution();
+        let holds =
+            |&other: &NodeId| path(self.node(other).cell, resolution) == path(cell, resolution);
+        let holder = std::iter::once(id).chain(self.ring(id).iter().copied()).find(holds);
+        let holder = holder.expect("children touch only the neighbours of their parent");
+        if self.kind(holder).is_leaf() { holder } else { self.child_holding(holder, cell) }
+    }
+
+    fn is_cousin(&self, id: NodeId, other: NodeId) -> bool {
+        self.kind(id).resolution() == self.kind(other).resolution()
+            && id as usize / BLOCK != other as usize / BLOCK
+    }
+
+    /// Points the side of `id` that touches `child` at it. Up to two sides point at its `parent`.
+    fn link_back(&mut self, id: NodeId, parent: NodeId, child: NodeId) {
+        let mut sides = (0..6).filter(|&side| self.rings[id as usize][side] == parent);
+        let first = sides.next().expect("touching is mutual");
+        let misses = || {
+            let edge = self.node(id).cell.edges().nth(first);
+            edge.is_some_and(|edge| edge.destination() != self.node(child).cell)
+        };
+        let side = sides.next().filter(|_| misses()).unwrap_or(first);
+        self.rings[id as usize][side] = child;
+    }
+
+    fn set_leaf(&mut self, id: NodeId, is_leaf: bool) {
+        let (block, bit) = (&mut self.blocks[id as usize / BLOCK], 1 << (id as usize % BLOCK));
+        block.leaves = if is_leaf { block.leaves | bit } else { block.leaves & !bit };
+        self.kinds[id as usize] = self.kind(id).with_leaf(is_leaf);
+    }
+
+    fn add_block(&mut self, parent: NodeId, sites: &[Site]) -> u32 {
+        let node =
+            |&Site { cell, centre, ground, .. }| Node { cell, centre, ground, children: NONE };
+        let block = Block {
+            parent,
+            centre: sites[0].centre,
+            resolution: sites[0].cell.resolution().into(),
+            len: sites.len() as u8,
+            leaves: (1 << sites.len()) - 1,
+            bordering: 0,
+        };
+        let index = self.free_blocks.pop().unwrap_or_else(|| {
+            let count = self.blocks.len() + 1;
+            grow(&mut self.blocks, count, block);
+            grow(&mut self.nodes, count * BLOCK, node(&sites[0]));
+            grow(&mut self.rings, count * BLOCK, [NONE; 6]);
+            grow(&mut self.kinds, count * BLOCK, Kind::default());
+            self.borders.cover(count * BLOCK);
+            count as u32 - 1
+        });
+        self.blocks[index as usize] = block;
+        for (id, site) in (index as usize * BLOCK..).zip(sites) {
+            (self.nodes[id], self.rings[id]) = (node(site), [NONE; 6]);
+            self.kinds[id] = Kind::of_leaf(site.cell);
+        }
+        index
+    }
+}
+
+/// The base cell and the digits of `cell` down to `resolution`, three bits a digit.
+#[inline]
+pub(crate) fn path(cell: CellIndex, resolution: u8) -> u64 {
+    (u64::from(cell) & ((1 << 52) - 1)) >> (3 * (Kind::FINEST - resolution))
+}
+
+/// Which child of its ancestor at `resolution - 1` holds `cell`.
+#[inline]
+pub(crate) fn digit(cell: CellIndex, resolution: u8) -> usize {
+    path(cell, resolution) as usize & 7
+}
+
+/// Lengthens `items` to at least `len`. It keeps an eighth in hand, where `Vec` would double.
+#[inline]
+pub(crate) fn grow<T: Clone>(items: &mut Vec<T>, len: usize, filler: T) {
+    if len > items.capacity() {
+        items.reserve_exact(len + len / 8 - items.len());
+    }
+    items.resize(len.max(items.len()), filler);
+}
+
+pub(crate) fn allocated<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
