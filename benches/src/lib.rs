@@ -2,8 +2,10 @@
 //!
 //! Each program in `src/bin` holds the targets of one area, and `cargo xtask bench` runs them.
 
+mod flat_decay;
 mod harness;
 mod inputs;
 
-pub use harness::{Bench, Run, timed};
+pub use flat_decay::{DecayLoad, FlatDecay, checksum};
+pub use harness::{Bench, Run, resident_bytes, timed};
 pub use inputs::{Rng, soup_cell, with_threads};
