@@ -38,6 +38,10 @@ pub enum Error {
     /// A route, a field or a view could not be worked out.
     #[error(transparent)]
     Path(#[from] hex_path::PathError),
+    /// A call on a planet was refused or failed.
+    #[cfg(feature = "globe")]
+    #[error(transparent)]
+    Planet(#[from] hex_globe::PlanetError),
     /// The system failed to read or write.
     #[error(transparent)]
     Io(#[from] std::io::Error),

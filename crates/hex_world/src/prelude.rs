@@ -10,7 +10,11 @@ pub use hex_core::{
 #[cfg(feature = "db")]
 pub use hex_db::{Database, DbError, DbErrorKind};
 
-// hex-globe
+#[cfg(feature = "globe")]
+pub use hex_globe::{
+    CellIndex, Family, Leaf, LodSettings, Planet, PlanetConfig, PlanetError, Site, Subdivide,
+    Transition, Viewpoint,
+};
 
 pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
