@@ -141,6 +141,11 @@ impl ChunkSummary {
         self.filled.into()
     }
 
+    /// What to add to the stored age of each filled cell once the world has taken `decay_steps`.
+    pub fn lag(&self, decay_steps: u64) -> u16 {
+        decay_steps.saturating_sub(self.settled_at).try_into().unwrap_or(u16::MAX)
+    }
+
     /// The summary as bytes that every later release can read: little-endian, the filled count
     /// (u16), the decay step at which the page's ages were true (u64), the due step (u64), the
     /// first row, last row, first column and last column (u32 each), and the seam (u64).
