@@ -19,7 +19,11 @@ impl<'a> StoredField<'a> {
             let (name, kind) = text.split_once(':')?;
             let age = kind.strip_suffix(":age");
             let kind = FieldKind::from_name(age.unwrap_or(kind))?;
-            Some(Self { name, kind, is_age: age.is_some() })
+            (age.is_none() || kind == FieldKind::U16).then_some(Self {
+                name,
+                kind,
+                is_age: age.is_some(),
+            })
         };
         let fields = identity.split(' ').map(parse).collect::<Option<_>>();
         fields.ok_or_else(|| DbErrorKind::Damaged(format!("`{identity}` is no list of fields")))

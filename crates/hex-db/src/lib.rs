@@ -21,15 +21,18 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! [`save_as`] and [`load`] copy a whole world to and from a file.
+//! [`save_as`] and [`load`] copy a whole world to and from a file, and a [`Migration`] gives a
+//! stored world a new schema.
 
 mod connect;
+mod convert;
 mod copy;
 mod database;
 mod error;
 mod fields;
 mod head;
 mod lock;
+mod migrate;
 mod record;
 mod scratch;
 mod tables;
@@ -39,4 +42,5 @@ pub use connect::FORMAT_VERSION;
 pub use copy::{Blobs, load, save_as, save_with_blobs};
 pub use database::Database;
 pub use error::{DbError, DbErrorKind};
+pub use migrate::Migration;
 pub use verify::Verification;

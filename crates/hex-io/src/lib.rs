@@ -25,6 +25,7 @@ mod heightmap;
 #[cfg(feature = "png")]
 mod picture;
 mod replace;
+mod replica;
 mod rle;
 mod span;
 mod stage;
@@ -40,6 +41,7 @@ pub use heightmap::{heightmap_read, heightmap_write};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
 pub use replace::replace_file;
+pub use replica::{MessageInfo, Publisher, Replica, ReplicaError};
 pub use rle::{RlePattern, rle_read, rle_write};
 pub use stage::MAX_IMPORT_CHUNKS;
 #[cfg(feature = "tiled")]

@@ -31,6 +31,9 @@ pub enum Error {
     /// Settings or an identity describe no terrain.
     #[error(transparent)]
     Terrain(#[from] hex_terrain::InvalidTerrain),
+    /// A snapshot or a delta could not be made or applied.
+    #[error(transparent)]
+    Replica(#[from] hex_io::ReplicaError),
     /// A database could not be opened or checked.
     #[cfg(feature = "db")]
     #[error(transparent)]

@@ -1,0 +1,13 @@
+//! Snapshots and deltas, which keep copies of a world equal to it.
+
+mod blocks;
+mod error;
+mod header;
+mod patch;
+mod publisher;
+mod receiver;
+
+pub use error::ReplicaError;
+pub use header::MessageInfo;
+pub use publisher::Publisher;
+pub use receiver::Replica;

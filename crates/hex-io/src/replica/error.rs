@@ -1,0 +1,71 @@
+//! Why a snapshot or a delta is refused.
+
+use std::io;
+
+use hex_store::StoreError;
+
+use super::blocks::VERSION;
+
+/// Why a snapshot or a delta could not be made or applied.
+///
+/// Unless a variant says otherwise, the replica and its world are unchanged.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReplicaError {
+    /// The bytes do not start as a snapshot or a delta does.
+    #[error("the bytes are not a snapshot or a delta")]
+    NotAMessage,
+    /// A later release wrote the message.
+    #[error("the message has format version {version}; this release reads up to {VERSION}")]
+    NewerFormat {
+        /// The version of the message.
+        version: u8,
+    },
+    /// The message is not as it was written.
+    #[error("the message is damaged: {0}")]
+    Damaged(&'static str),
+    /// A delta was given where a snapshot is needed.
+    #[error("a replica joins with a snapshot, but this is a delta")]
+    NotASnapshot,
+    /// A snapshot was given where a delta is needed.
+    #[error("this is a snapshot, not a delta; join with it")]
+    NotADelta,
+    /// The delta is not from the publisher that the replica joined.
+    #[error("the delta comes from another publisher")]
+    Foreign,
+    /// A delta was skipped or repeated.
+    #[error("delta {got} is out of sequence; the replica needs delta {expected}")]
+    OutOfSequence {
+        /// The number of the delta that comes next.
+        expected: u64,
+        /// The number of this one.
+        got: u64,
+    },
+    /// The replica's world is not what the last message left. It must join again.
+    #[error("the replica's world was changed by something other than deltas; join again")]
+    Diverged,
+    /// A world failed, or has another shape, schema or generator than the snapshot.
+    ///
+    /// If a replica's store fails midway, its world refuses use until the same message is applied
+    /// again, or it joins anew.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The reader or the writer failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl From<ReplicaError> for io::Error {
+    fn from(error: ReplicaError) -> Self {
+        match error {
+            ReplicaError::Io(error) => error,
+            ReplicaError::Store(error) => error.into(),
+            error => Self::new(io::ErrorKind::InvalidData, error),
+        }
+    }
+}
+
+/// Widens a world's own error.
+pub(super) fn store(error: impl Into<StoreError>) -> ReplicaError {
+    ReplicaError::Store(error.into())
+}
