@@ -129,23 +129,19 @@ impl Simulation for Ecosystem {
 
     #[inline(always)]
     fn next(&self, cell: EcoCell, neighbours: &[Neighbour<EcoCell>], context: &Context) -> EcoCell {
-        let weight = context.weight;
-        let here = Column::of(&cell, weight);
-        let (mut water, mut vapour, mut seeds) = (cell.water, cell.vapour, cell.vegetation);
-        for neighbour in neighbours {
-            let open = !neighbour.frozen & neighbour.state.is_ground;
-            let area = if open { weight.min(neighbour.weight) } else { 0 };
-            let there = Column::of(&neighbour.state, neighbour.weight);
-            water = added(water, there.runoff_to(here) - here.runoff_to(there), area);
-            vapour = added(vapour, (there.vapour - here.vapour) / EDGE_SHARE, area);
-            seeds = seeds.max(if open { neighbour.state.vegetation } else { 0 });
-        }
-        let flowed = Column::of(&EcoCell { water, vapour, ..cell }, weight);
-        let fall = self.net_rain(flowed, cell.height_mm < 0, context.tick);
+        let (weight, rain) = (context.weight, self.rain_in_season(context.tick));
+        let start = Exchange { weight, before: Column::of(&cell, weight), after: cell };
+        // Written out, six neighbours leave no inner loop, so a row of cells becomes vector code.
+        let Exchange { after, .. } = match neighbours {
+            [a, b, c, d, e, f] => start.with(a).with(b).with(c).with(d).with(e).with(f),
+            _ => neighbours.iter().fold(start, Exchange::with),
+        };
+        let flowed = Column::of(&after, weight);
+        let fall = self.net_rain(flowed, cell.height_mm < 0, rain);
         let next = EcoCell {
-            water: added(water, fall, weight),
-            vapour: added(vapour, -fall, weight),
-            vegetation: self.grown(&cell, flowed.water, seeds),
+            water: added(after.water, fall, weight),
+            vapour: added(after.vapour, -fall, weight),
+            vegetation: self.grown(&cell, flowed.water, after.vegetation),
             ..cell
         };
         if cell.is_ground { next } else { cell }
@@ -155,9 +151,8 @@ impl Simulation for Ecosystem {
 impl Ecosystem {
     /// Rain less evaporation, as a depth. The sea gives back quickly what rivers bring.
     #[inline(always)]
-    fn net_rain(&self, column: Column, is_sea: bool, tick: u64) -> i32 {
-        let (rain, evaporation) =
-            if is_sea { (0, 512) } else { (self.rain_in_season(tick), self.evaporation.into()) };
+    fn net_rain(&self, column: Column, is_sea: bool, rain: i32) -> i32 {
+        let (rain, evaporation) = if is_sea { (0, 512) } else { (rain, self.evaporation.into()) };
         let net = ((column.vapour * rain) >> 16) - ((column.water * evaporation + 1023) >> 10);
         net.min(room(column.water)).max(-room(column.vapour))
     }
@@ -179,6 +174,31 @@ impl Ecosystem {
         let pace = i32::from(self.growth) * if gap > 0 { 1 + i32::from(seeds >> 13) } else { 4 };
         // Rounding away from zero lets the last plants die.
         (i32::from(cell.vegetation) + gap.signum() * ((gap.abs() * pace + 2047) >> 11)) as u16
+    }
+}
+
+/// A cell as it trades with one neighbour after another.
+#[derive(Clone, Copy)]
+struct Exchange {
+    weight: u64,
+    before: Column,
+    /// Its vegetation is the densest seen so far.
+    after: EcoCell,
+}
+
+impl Exchange {
+    #[inline(always)]
+    fn with(mut self, neighbour: &Neighbour<EcoCell>) -> Self {
+        let Neighbour { state, weight, frozen, .. } = *neighbour;
+        let (here, there, cell) = (self.before, Column::of(&state, weight), &mut self.after);
+        let open = i32::from(!frozen & state.is_ground);
+        let (runoff, drift) =
+            (there.runoff_to(here) - here.runoff_to(there), there.vapour - here.vapour);
+        let smaller = weight.min(self.weight);
+        cell.water = added(cell.water, open * runoff, smaller);
+        cell.vapour = added(cell.vapour, open * drift / EDGE_SHARE, smaller);
+        cell.vegetation = cell.vegetation.max(open as u16 * state.vegetation);
+        self
     }
 }
 

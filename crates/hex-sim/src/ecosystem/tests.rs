@@ -1,10 +1,13 @@
-//! The ecosystem on graphs of unequal cells.
+//! The ecosystem on graphs of unequal cells, and on the plane.
 
+use hex_core::{Axial, Rectangle, Region, Schema, Unbounded};
+use hex_store::{AlwaysResidentWorld, HexWorld, Residency, ResidencyConfig, SparseResidentWorld};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::{step_chunks, step_simulation};
 
 const HEAVIEST: u64 = 7_u64.pow(15);
 
@@ -142,4 +145,39 @@ fn the_size_of_equal_cells_changes_nothing_per_area() {
     for (small, large) in valley(1).into_iter().zip(valley(HEAVIEST)) {
         assert_eq!((small.water * HEAVIEST, small.vegetation), (large.water, large.vegetation));
     }
+}
+
+/// Hills, pits and some sea.
+fn hilly(at: Axial) -> EcoCell {
+    EcoCell::new((at.q * at.q + 7 * at.r + at.q * at.r).rem_euclid(23) * 2000 - 5000, 1)
+}
+
+/// Steps a patch of hills, now whole and now one chunk of it, and returns its hash.
+fn run<R: Residency>(world: &mut HexWorld<R, EcoCell>) -> u64 {
+    let total = |world: &HexWorld<R, EcoCell>| -> u128 {
+        world.filled_cells().map(|cell| cell.unwrap().1.total_water()).sum()
+    };
+    world.fill_region(Region::new((-20, -5), (44, 40)), hilly).unwrap();
+    let before = (total(world), world.chunk_count());
+    for _ in 0..15 {
+        step_simulation(world, &Ecosystem::default()).unwrap();
+        step_chunks(world, &Ecosystem::default(), [(0, 0)]).unwrap();
+        assert_eq!((total(world), world.chunk_count()), before);
+    }
+    world.content_hash().unwrap()
+}
+
+#[test]
+fn water_is_conserved_on_the_plane_with_a_pinned_hash_under_any_budget() {
+    let config = ResidencyConfig::with_budget(EcoCell::PAGE_BYTE_SIZE);
+    let sparse = run(&mut SparseResidentWorld::<Unbounded, EcoCell>::new(config).unwrap());
+    let resident = run(&mut AlwaysResidentWorld::<Unbounded, EcoCell>::new());
+    assert_eq!([sparse, resident], [11083308163778062765; 2]);
+}
+
+#[test]
+fn water_is_conserved_across_the_seam_of_a_wrapping_map() {
+    let map = Rectangle::new(40, 20).unwrap();
+    let hash = |map| run(&mut AlwaysResidentWorld::with_shape(map));
+    assert_ne!(hash(map.wrapping().unwrap()), hash(map));
 }
