@@ -1,6 +1,7 @@
 //! Hex worlds that have no edge, outgrow memory, never lose an edit and replay bit for bit.
 
 mod error;
+mod manual;
 pub mod prelude;
 
 pub use error::Error;

@@ -1,0 +1,5 @@
+//! The pages of the manual, whose examples run as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/terrain.md")]
+mod terrain {}
