@@ -141,7 +141,7 @@ impl Input {
         if schema != Cell::identity() {
             bail!(Unserved(format!("its cells are a program's own ({schema})")));
         }
-        let rectangle = rectangle(&shape);
+        let rectangle = Rectangle::from_identity(&shape);
         if rectangle.is_none() && shape != Unbounded.identity() {
             bail!(Unserved(format!("its shape ({shape}) is fixed when a program is compiled")));
         }
@@ -152,12 +152,4 @@ impl Input {
         }
         Ok((config, rectangle))
     }
-}
-
-/// The shape whose identity is such as `rectangle 84x54 odd-r wrapping`.
-fn rectangle(identity: &str) -> Option<Rectangle> {
-    let mut words = identity.strip_prefix("rectangle ")?.split([' ', 'x']);
-    let (width, height) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-    let plain = Rectangle::with_layout(width, height, parse::layout(words.next()?).ok()?).ok()?;
-    if words.next().is_some() { plain.wrapping().ok() } else { Some(plain) }
 }

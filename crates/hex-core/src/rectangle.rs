@@ -91,6 +91,28 @@ impl Rectangle {
         Ok(Self { wraps: true, ..self })
     }
 
+    /// The map whose [`identity`](Shape::identity) this is, as a stored world names it, or `None`
+    /// if it is no rectangle's.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Rectangle, Shape};
+    ///
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// assert_eq!(Rectangle::from_identity(&map.identity()), Some(map));
+    /// assert_eq!(Rectangle::from_identity("unbounded"), None);
+    /// # Ok::<(), hex_core::InvalidRectangle>(())
+    /// ```
+    pub fn from_identity(identity: &str) -> Option<Self> {
+        use OffsetLayout::*;
+        let mut sides = identity.strip_prefix("rectangle ")?.split([' ', 'x']);
+        let (width, height) = (sides.next()?.parse().ok()?, sides.next()?.parse().ok()?);
+        let plain = [OddR, EvenR, OddQ, EvenQ].map(|rows| Self::with_layout(width, height, rows));
+        let maps = plain.into_iter().flatten().flat_map(|map| [Ok(map), map.wrapping()]);
+        maps.flatten().find(|map| map.identity() == identity)
+    }
+
     /// The number of columns.
     pub const fn width(&self) -> u32 {
         self.width
