@@ -49,6 +49,7 @@ pub struct Planet<S: Subdivide = Cell> {
     lod: LodSettings,
     tick: u64,
     transitions: Vec<Transition>,
+    transition_count: u64,
     /// The viewpoints of the last update, if it found nothing to do.
     settled_for: Option<Vec<Viewpoint>>,
 }
@@ -116,6 +117,7 @@ impl<S: Subdivide> Planet<S> {
             archive: Archive::open(config.into_residency())?,
             tick: 0,
             transitions: Vec::new(),
+            transition_count: 0,
             settled_for: None,
         };
         if planet.archive.world.chunk_count() > 0 {

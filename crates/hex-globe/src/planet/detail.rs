@@ -68,6 +68,23 @@ impl<S: Subdivide> Planet<S> {
         &self.transitions
     }
 
+    /// How many transitions were made since the planet was opened. Whoever mirrors the leaves can
+    /// tell from it that none was missed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    ///
+    /// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let made = planet.settle(&[Viewpoint::new(0.0, 0.0, 3e7)?])?;
+    /// assert_eq!(planet.transition_count(), made.len() as u64);
+    /// # Ok::<(), hex_globe::PlanetError>(())
+    /// ```
+    pub fn transition_count(&self) -> u64 {
+        self.transition_count
+    }
+
     /// Whether the last update found nothing to do.
     pub fn is_settled(&self) -> bool {
         self.settled_for.is_some()
@@ -101,6 +118,7 @@ impl<S: Subdivide> Planet<S> {
                 Move::Coarsen(id) => self.coarsen(id)?,
             };
             self.transitions.push(transition);
+            self.transition_count += 1;
         }
         self.settled_for = (self.transitions.len() == before).then(|| viewpoints.to_vec());
         Ok(())
