@@ -36,13 +36,14 @@ pub(crate) fn action<W, T, E: Into<BoxError>>(
 }
 
 impl<W> Hosted<W> {
-    pub(crate) fn new(world: W) -> Self {
+    /// A world that can commit may have been written before it got here, so it starts unsaved.
+    pub(crate) fn new(world: W, commit: Option<Action<W>>) -> Self {
         Self {
             world,
             step: None,
-            saver: None,
+            unsaved: commit.is_some(),
+            saver: commit,
             autosave: Some(Duration::from_secs(10)),
-            unsaved: false,
             waited: Duration::ZERO,
             failures: Vec::new(),
         }

@@ -26,6 +26,7 @@ mod hosting;
 mod mesh;
 mod origin;
 mod plane;
+mod planet;
 pub mod prelude;
 #[cfg(feature = "render")]
 mod render;
@@ -39,8 +40,12 @@ pub use plane::{
     ChunkChanged, ChunkEvicted, ChunkLoaded, ChunkLoader, ChunkMesh, PlaneLayout, PlaneLook,
     PlaneMeshes, PlanePlugin, PlaneWorld, Tile, WorldReset,
 };
+pub use planet::{
+    Coarsening, LeafEntities, PlanetLeaf, PlanetLook, PlanetMeshes, PlanetPatch, PlanetPlugin,
+    PlanetViewpoint, PlanetWorld, Refining,
+};
 #[cfg(feature = "render")]
-pub use render::{HoveredCell, WorldMaterial};
+pub use render::{HoveredCell, HoveredLeaf, WorldMaterial};
 pub use schedule::{
     DetailSystems, DetailUpdate, SaveUpdate, SimulationPlugin, SimulationSystems, SimulationUpdate,
     StreamingSystems, StreamingUpdate,

@@ -22,6 +22,9 @@ pub struct MeshData {
     pub normals: Vec<[f32; 3]>,
     /// The linear RGBA of each vertex.
     pub colors: Vec<[f32; 4]>,
+    /// On a planet, each vertex's texture coordinates: u runs from 0 at a leaf's centre to 1 on its
+    /// outline, so a texture one pixel high draws outlines. On a plane it is empty.
+    pub uvs: Vec<[f32; 2]>,
     /// Three vertices for each triangle, anticlockwise seen from outside.
     pub indices: Vec<u32>,
 }
@@ -32,6 +35,7 @@ impl MeshData {
             positions: Vec::with_capacity(vertices),
             normals: Vec::with_capacity(vertices),
             colors: Vec::with_capacity(vertices),
+            uvs: Vec::new(),
             indices: Vec::with_capacity(indices),
         }
     }

@@ -3,9 +3,11 @@
 pub use hex_world::{AlwaysResident, SparseResident};
 
 pub use crate::{
-    Anchor, ChunkChanged, ChunkEvicted, ChunkLoaded, ChunkLoader, DetailSystems, DetailUpdate,
-    FloatingOrigin, PlaneLayout, PlaneLook, PlanePlugin, PlaneWorld, SimulationClock,
-    SimulationPlugin, SimulationSystems, SimulationUpdate, Tile, WorldError, WorldReset,
+    Anchor, ChunkChanged, ChunkEvicted, ChunkLoaded, ChunkLoader, Coarsening, DetailSystems,
+    DetailUpdate, FloatingOrigin, LeafEntities, MeshOrigin, PlaneLayout, PlaneLook, PlanePlugin,
+    PlaneWorld, PlanetLeaf, PlanetLook, PlanetPlugin, PlanetViewpoint, PlanetWorld, Refining,
+    SimulationClock, SimulationPlugin, SimulationSystems, SimulationUpdate, Tile, WorldError,
+    WorldReset,
 };
 #[cfg(feature = "render")]
-pub use crate::{HoveredCell, WorldMaterial};
+pub use crate::{HoveredCell, HoveredLeaf, WorldMaterial};

@@ -9,10 +9,12 @@ use bevy::input::InputSystems;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowRef};
+use hex_world::globe::{CellIndex, Subdivide};
 use hex_world::{Axial, Residency, Schema};
 
 use crate::{
-    Anchor, MeshData, PlaneLayout, PlaneLook, PlaneWorld, StreamingSystems, StreamingUpdate,
+    Anchor, MeshData, PlaneLayout, PlaneLook, PlaneWorld, PlanetWorld, StreamingSystems,
+    StreamingUpdate,
 };
 
 /// The material of a world's meshes, which multiplies their colours. Without one they are matt.
@@ -24,6 +26,10 @@ pub struct WorldMaterial(pub Handle<StandardMaterial>);
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HoveredCell(pub Option<Axial>);
 
+/// The leaf under the cursor, as of `PreUpdate`. It comes with a [`PlanetLook`](crate::PlanetLook).
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HoveredLeaf(pub Option<CellIndex>);
+
 /// An app without a renderer, such as a server built beside its client, keeps its `MeshData`.
 pub(crate) fn add_drawing(app: &mut App) {
     let can_draw = resource_exists::<Assets<StandardMaterial>>;
@@ -32,6 +38,10 @@ pub(crate) fn add_drawing(app: &mut App) {
 
 pub(crate) fn add_cell_picking<R: Residency, S: Schema>(app: &mut App) {
     app.add_systems(PreUpdate, hover_cell::<R, S>.after(InputSystems));
+}
+
+pub(crate) fn add_leaf_picking<S: Subdivide>(app: &mut App) {
+    app.add_systems(PreUpdate, hover_leaf::<S>.after(InputSystems));
 }
 
 fn upload(
@@ -46,12 +56,15 @@ fn upload(
         materials.add(StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..default() })
     });
     for (entity, mut data, parent) in &mut built {
-        let MeshData { positions, normals, colors, indices } = std::mem::take(&mut *data);
-        let mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        let MeshData { positions, normals, colors, uvs, indices } = std::mem::take(&mut *data);
+        let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
             .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
             .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
             .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
             .with_inserted_indices(Indices::U32(indices));
+        if !uvs.is_empty() {
+            mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
+        }
         let bounds = mesh.compute_aabb().unwrap_or_default();
         let material = chosen.get(parent.parent()).map_or(&*matt, |chosen| &chosen.0).clone();
         commands.entity(entity).remove::<MeshData>().insert((
@@ -102,5 +115,17 @@ fn hover_cell<R: Residency, S: Schema>(
     for ((world, look, layout, anchor, placed), mut hovered) in &mut worlds {
         let cell = ray.and_then(|ray| look.pick(world, layout, anchor.ray(placed, ray)));
         hovered.set_if_neq(HoveredCell(cell));
+    }
+}
+
+fn hover_leaf<S: Subdivide>(
+    cursor: Cursor,
+    mut planets: Query<(&PlanetWorld<S>, &Anchor, &GlobalTransform, &mut HoveredLeaf)>,
+) {
+    let ray = cursor.ray();
+    for (planet, anchor, placed, mut hovered) in &mut planets {
+        let ray = ray.map(|ray| anchor.ray(placed, ray));
+        let hit = ray.and_then(|(start, heading)| planet.cast_ray(start.into(), heading.into()));
+        hovered.set_if_neq(HoveredLeaf(hit.map(|hit| hit.leaf.cell)));
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
+use hex_world::sim::{Simulation, step_simulation};
 use hex_world::{Cell, ChangeCursor, Focus, HexWorld, Residency, Schema, SparseResident};
 
 use super::loader::Loads;
@@ -39,13 +40,20 @@ pub struct PlaneWorld<R: Residency = SparseResident, S: Schema = Cell> {
 impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     /// Hosts a world. It stands still until it is given a rule or a step.
     pub fn new(world: HexWorld<R, S>) -> Self {
-        let (reported, durable) = (world.change_cursor(), world.is_durable());
-        let mut hosted = Hosted::new(world);
-        if durable {
-            // It may have been written before it got here, and an idle commit is cheap.
-            (hosted.saver, hosted.unsaved) = (action(HexWorld::commit), true);
+        let (reported, commit) = (world.change_cursor(), action(HexWorld::commit));
+        let commit = commit.filter(|_| world.is_durable());
+        Self {
+            hosted: Hosted::new(world, commit),
+            foci: Vec::new(),
+            loads: Loads::default(),
+            reported,
         }
-        Self { hosted, foci: Vec::new(), loads: Loads::default(), reported }
+    }
+
+    /// Has every simulation step apply `rule` to the whole world.
+    #[must_use]
+    pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
+        self.with_step(move |world| step_simulation(world, &rule))
     }
 
     hosting_methods!(HexWorld<R, S>);

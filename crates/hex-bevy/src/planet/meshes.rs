@@ -1,0 +1,218 @@
+//! Keeping one mesh for each patch of a planet.
+//!
+//! The shapes of patches must change together, or a hole shows between them, so all that an update
+//! touches is rebuilt in the same frame. Colours can wait, and are swept a part in each frame.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Bound;
+
+use bevy_ecs::prelude::*;
+use bevy_tasks::{ComputeTaskPool, ParallelSlice};
+use hex_world::Cell;
+use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Subdivide, Transition};
+
+use crate::mesh::linear;
+use crate::{MeshData, MeshOrigin, PlanetWorld};
+
+/// The most patches whose colours are compared in one frame, and the most that are recoloured.
+const MAX_CHECKS: usize = 256;
+const MAX_RECOLOURS: usize = 64;
+
+/// Fewer patches than this are not worth another thread.
+const PATCHES_PER_TASK: usize = 16;
+
+/// Has a planet meshed, with a colour for each leaf. Put it beside a [`PlanetWorld`], and insert
+/// another to recolour everything.
+///
+/// # Examples
+///
+/// ```
+/// use hex_bevy::PlanetLook;
+/// use hex_world::Cell;
+///
+/// let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+/// ```
+#[derive(Component)]
+#[require(PlanetMeshes)]
+#[cfg_attr(feature = "render", require(crate::HoveredLeaf))]
+pub struct PlanetLook<S: Subdivide = Cell>(Box<dyn Fn(Leaf<S>) -> [u8; 3] + Send + Sync>);
+
+impl<S: Subdivide> PlanetLook<S> {
+    /// Takes the function that gives a leaf's colour, in sRGB.
+    pub fn new(color: impl Fn(Leaf<S>) -> [u8; 3] + Send + Sync + 'static) -> Self {
+        Self(Box::new(color))
+    }
+
+    fn colors(&self, planet: &Planet<S>, patch: PatchId) -> Vec<[u8; 3]> {
+        let mut colors = Vec::with_capacity(49);
+        planet.patch_leaves(patch).for_each(|leaf| colors.push((self.0)(leaf)));
+        colors
+    }
+}
+
+impl<S: Subdivide> fmt::Debug for PlanetLook<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("PlanetLook")
+    }
+}
+
+/// Marks the child of a planet's entity that shows this patch.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlanetPatch(pub PatchId);
+
+/// The state of a planet's meshes. It comes with a [`PlanetLook`].
+#[derive(Component, Debug, Default)]
+pub struct PlanetMeshes {
+    patches: BTreeMap<PatchId, (Entity, Patch)>,
+    /// The transitions since the meshes were last built, or `None` if they are not all known.
+    transitions: Option<Vec<Transition>>,
+    /// The planet's count of transitions when the meshes were last built.
+    built_at: u64,
+    /// The last patch whose colours were compared, and how many more are to be.
+    swept: Option<PatchId>,
+    unswept: usize,
+    built: u64,
+}
+
+#[derive(Debug)]
+struct Patch {
+    shape: PatchMesh,
+    colors: Vec<[u8; 3]>,
+}
+
+impl Patch {
+    fn mesh(&self) -> MeshData {
+        let PatchMesh { positions, normals, indices, leaves, .. } = &self.shape;
+        let mut uvs = vec![[1.0, 0.5]; positions.len()];
+        leaves.iter().for_each(|leaf| uvs[leaf.vertices.start as usize][0] = 0.0);
+        MeshData {
+            positions: positions.clone(),
+            normals: normals.clone(),
+            colors: self.shape.per_vertex(self.colors.iter().map(|&color| linear(color, 1.0))),
+            uvs,
+            indices: indices.clone(),
+        }
+    }
+}
+
+impl PlanetMeshes {
+    /// The number of patches that have a mesh.
+    pub fn count(&self) -> usize {
+        self.patches.len()
+    }
+
+    /// The number of patches whose colours may be out of date.
+    pub fn pending(&self) -> usize {
+        self.unswept
+    }
+
+    /// The number of meshes built or recoloured so far.
+    pub fn built(&self) -> u64 {
+        self.built
+    }
+
+    /// Takes note of an update, which found the leaves as the last left them if `was_tracked`.
+    pub(super) fn note(&mut self, was_tracked: bool, made: &[Transition]) {
+        match &mut self.transitions {
+            Some(transitions) if was_tracked => transitions.extend(made),
+            unknown => *unknown = None,
+        }
+    }
+
+    fn changed_patches<S: Subdivide>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
+        let since = self.built_at;
+        self.built_at = planet.transition_count();
+        match self.transitions.replace(Vec::new()) {
+            Some(known) if since + known.len() as u64 == self.built_at => {
+                planet.patches_changed_by(&known)
+            }
+            _ => {
+                let mut all = planet.patches();
+                all.extend(self.patches.keys());
+                all.sort_unstable();
+                all.dedup();
+                all
+            }
+        }
+    }
+
+    fn reshape<S: Subdivide>(
+        &mut self,
+        (parent, planet, look): (Entity, &PlanetWorld<S>, &PlanetLook<S>),
+        commands: &mut Commands,
+    ) {
+        let build = |&id: &PatchId| {
+            let patch = Patch { shape: planet.patch_mesh(id)?, colors: look.colors(planet, id) };
+            Some((patch.mesh(), patch))
+        };
+        let build_all = |_, ids: &[PatchId]| ids.iter().map(build).collect::<Vec<_>>();
+        let changed = self.changed_patches(planet);
+        let built = match changed.len() {
+            ..=PATCHES_PER_TASK => vec![build_all(0, &changed)],
+            _ => changed.par_chunk_map(ComputeTaskPool::get(), PATCHES_PER_TASK, build_all),
+        };
+        for (id, built) in changed.into_iter().zip(built.into_iter().flatten()) {
+            let old = self.patches.remove(&id).map(|(entity, _)| entity);
+            if let Some((mesh, patch)) = built {
+                let entity =
+                    old.unwrap_or_else(|| commands.spawn((PlanetPatch(id), ChildOf(parent))).id());
+                commands.entity(entity).try_insert((mesh, MeshOrigin(patch.shape.origin.into())));
+                self.patches.insert(id, (entity, patch));
+                self.built += 1;
+            } else if let Some(entity) = old {
+                commands.entity(entity).try_despawn();
+            }
+        }
+    }
+
+    /// Goes on round the patches from where the last frame stopped.
+    fn recolour<S: Subdivide>(
+        &mut self,
+        planet: &Planet<S>,
+        look: &PlanetLook<S>,
+        commands: &mut Commands,
+    ) {
+        let after = self.swept.take().map_or(Bound::Unbounded, Bound::Excluded);
+        let (next, before) = (self.patches.range_mut((after, Bound::Unbounded)), self.built);
+        for (&id, (entity, patch)) in next.take(self.unswept.min(MAX_CHECKS)) {
+            (self.swept, self.unswept) = (Some(id), self.unswept - 1);
+            let colors = look.colors(planet, id);
+            if colors != patch.colors {
+                patch.colors = colors;
+                commands.entity(*entity).try_insert(patch.mesh());
+                self.built += 1;
+            }
+            if self.built - before == MAX_RECOLOURS as u64 {
+                break;
+            }
+        }
+    }
+}
+
+type Drawn<'a, S> = (Entity, Ref<'a, PlanetWorld<S>>, Ref<'a, PlanetLook<S>>, &'a mut PlanetMeshes);
+
+pub(super) fn remesh<S: Subdivide>(mut planets: Query<Drawn<S>>, mut commands: Commands) {
+    for (entity, planet, look, mut meshes) in &mut planets {
+        let (was_sweeping, before) = (meshes.unswept > 0, meshes.built);
+        meshes.reshape((entity, &planet, &look), &mut commands);
+        // A patch that has just come would otherwise use up the turn of one that has waited.
+        if planet.is_changed() || look.is_changed() || was_sweeping && meshes.built > before {
+            meshes.unswept = meshes.count();
+        }
+        meshes.recolour(&planet, &look, &mut commands);
+    }
+}
+
+/// Clears the meshes away when the planet or its look is removed.
+pub(super) fn remove_meshes<S: Subdivide>(
+    removal: On<Remove, (PlanetWorld<S>, PlanetLook<S>)>,
+    mut meshes: Query<&mut PlanetMeshes>,
+    mut commands: Commands,
+) {
+    if let Ok(mut meshes) = meshes.get_mut(removal.entity) {
+        for (entity, _) in std::mem::take(&mut *meshes).patches.into_values() {
+            commands.entity(entity).try_despawn();
+        }
+    }
+}

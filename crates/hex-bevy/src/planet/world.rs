@@ -1,0 +1,94 @@
+//! The component that holds a planet.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use bevy_ecs::prelude::*;
+use hex_world::Cell;
+use hex_world::globe::{Planet, Subdivide};
+use hex_world::sim::Simulation;
+
+use super::detail::Detail;
+use crate::Anchor;
+use crate::hosting::{Host, Hosted, action, hosting_methods};
+
+/// A planet on an entity. It dereferences to its [`Planet`], and needs the
+/// [`PlanetPlugin`](crate::PlanetPlugin) of the same state.
+///
+/// Its points are in metres from its centre, with the north pole along Z; turn or scale the entity
+/// to suit. A planet with a durable store is committed ten seconds after a change, and on exit.
+///
+/// # Examples
+///
+/// ```
+/// use hex_bevy::PlanetWorld;
+/// use hex_world::globe::{Planet, PlanetConfig};
+/// use hex_world::sim::Ecosystem;
+///
+/// let planet = PlanetWorld::new(Planet::new(PlanetConfig::with_seed(7))?);
+/// assert_eq!(planet.with_rule(Ecosystem::default()).leaf_count(), 122);
+/// # Ok::<(), hex_world::globe::PlanetError>(())
+/// ```
+#[derive(Component)]
+#[require(Anchor, Detail)]
+pub struct PlanetWorld<S: Subdivide = Cell> {
+    pub(super) hosted: Hosted<Planet<S>>,
+    /// The planet's count of transitions after our last update, or `None` before the first. If
+    /// the planet's differs, the game has changed the leaves itself.
+    pub(super) transitions_seen: Option<u64>,
+}
+
+impl<S: Subdivide> PlanetWorld<S> {
+    /// Hosts a planet. It stands still until it is given a rule or a step.
+    pub fn new(planet: Planet<S>) -> Self {
+        let commit = action(Planet::commit).filter(|_| planet.is_durable());
+        Self { hosted: Hosted::new(planet, commit), transitions_seen: None }
+    }
+
+    /// Has every simulation step apply `rule` to every leaf.
+    #[must_use]
+    pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
+        self.with_step(move |planet| {
+            planet.step(&rule);
+            Ok::<_, Infallible>(())
+        })
+    }
+
+    hosting_methods!(Planet<S>);
+
+    /// Whether the leaves are as our last update left them.
+    pub(super) fn is_tracked(&self) -> bool {
+        self.transitions_seen == Some(self.transition_count())
+    }
+}
+
+impl<S: Subdivide> Host for PlanetWorld<S> {
+    type World = Planet<S>;
+
+    fn hosted(&mut self) -> &mut Hosted<Self::World> {
+        &mut self.hosted
+    }
+}
+
+impl<S: Subdivide> Deref for PlanetWorld<S> {
+    type Target = Planet<S>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.hosted.world
+    }
+}
+
+impl<S: Subdivide> DerefMut for PlanetWorld<S> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.hosted.edit()
+    }
+}
+
+impl<S: Subdivide> fmt::Debug for PlanetWorld<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PlanetWorld").field(&self.hosted.world).finish()
+    }
+}

@@ -1,1 +1,0 @@
-//! A window on hex_world planes and planets.

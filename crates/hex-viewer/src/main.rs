@@ -1,0 +1,28 @@
+//! A window on `hex_world` planes and planets: `hex-viewer --help`.
+
+mod args;
+mod controls;
+mod hud;
+mod plane;
+mod planet;
+mod screenshot;
+mod window;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Args;
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    let app = if args.planet { planet::app(&args) } else { plane::app(&args) };
+    match app.map(|mut app| app.run()) {
+        Ok(exit) if exit.is_success() => ExitCode::SUCCESS,
+        Ok(_) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
