@@ -46,6 +46,9 @@ pub(crate) fn writer(
     create: bool,
     journal: Journal,
 ) -> Result<Connection, DbErrorKind> {
+    if path.exists() {
+        check_length(path)?;
+    }
     let flags = if create { OpenFlags::SQLITE_OPEN_CREATE } else { OpenFlags::empty() };
     let connection = Connection::open_with_flags(path, read_write() | flags)?;
     if connection.is_readonly(MAIN_DB)? {
@@ -77,7 +80,7 @@ pub(crate) fn writer(
 /// none is read as one that does not change.
 pub(crate) fn reader(path: &Path) -> Result<Connection, DbErrorKind> {
     let path = resolve(path)?;
-    path.metadata()?;
+    check_length(&path)?;
     let hold_snapshot = |connection: Connection| {
         configure(&connection)?;
         connection.execute_batch("PRAGMA query_only = ON; BEGIN")?;
@@ -103,6 +106,11 @@ pub(crate) fn set_journal(connection: &Connection, journal: Journal) -> Result<(
         Journal::Private => "MEMORY",
     };
     Ok(connection.pragma_update(None, "journal_mode", mode)?)
+}
+
+/// SQLite takes a file of one byte for an empty one, and would write over it.
+fn check_length(path: &Path) -> Result<(), DbErrorKind> {
+    if path.metadata()?.len() == 1 { Err(DbErrorKind::NotADatabase) } else { Ok(()) }
 }
 
 fn read_write() -> OpenFlags {

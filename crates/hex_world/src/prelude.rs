@@ -18,8 +18,6 @@ pub use hex_globe::{
 
 pub use hex_io::{Publisher, Replica, ReplicaError};
 
-// hex-globe
-
 pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
 pub use hex_path::{

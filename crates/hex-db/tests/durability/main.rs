@@ -1,0 +1,13 @@
+//! Stored worlds and replicas: what they keep, and what they do when things fail.
+
+mod crashes;
+mod damage;
+mod faults;
+mod faulty;
+mod life_cycle;
+mod migration;
+mod old_files;
+mod refusals;
+mod replicas;
+mod script;
+mod support;
