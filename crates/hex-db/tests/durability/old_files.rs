@@ -25,7 +25,7 @@ fn stored_world() -> AlwaysResidentWorld {
 /// What happens in the delta.
 fn go_on(world: &mut AlwaysResidentWorld) {
     fast_forward_decay(world, 4, 9, 1, 0);
-    world.remove_chunk((99, 99));
+    assert_eq!(world.remove_chunk((99, 99)), Ok(true));
     world.set_cell((-70, 5), cell(4));
 }
 

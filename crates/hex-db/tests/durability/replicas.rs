@@ -182,7 +182,7 @@ fn a_foreign_or_untimely_message_changes_nothing() -> Outcome {
 /// A delta that ages, kills, writes, creates and removes.
 fn busy_delta(server: &mut AlwaysResidentWorld, publisher: &mut Publisher) -> Outcome<Vec<u8>> {
     tick_and_decay(server, 6, 1, 0);
-    server.remove_chunk((0, 0));
+    server.remove_chunk((0, 0))?;
     [40, 41, 500].into_iter().for_each(|q| server.set_cell((q, 0), cell(3)).unwrap());
     Ok(publisher.delta(server)?)
 }
