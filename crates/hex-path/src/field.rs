@@ -1,18 +1,24 @@
 //! Distance fields, flow fields and movement range.
 
 mod costs;
+mod flood;
 mod request;
 
 use std::sync::Mutex;
 
+use costs::Costs;
 pub use costs::DistanceField;
-use hex_core::{Axial, Schema, Shape};
+use flood::{Flooded, flood};
+use hex_core::{Axial, ChunkKey, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 pub use request::FieldRequest;
 
 use crate::error::check_inside;
 use crate::search::{Fetching, Guide, Limits, Resident, Search, Source, Stop};
-use crate::{MissingChunkPolicy, Movement, PathError, PathScratch};
+use crate::{CostKind, MissingChunkPolicy, Movement, PathError, PathScratch};
+
+/// A field that reaches fewer steps than this is not flooded, as a flood prices whole chunks.
+const MIN_FLOOD_STEPS: u64 = 12;
 
 /// What it costs to walk from the nearest source to each cell, without I/O.
 ///
@@ -114,7 +120,7 @@ struct Outward;
 
 impl Guide for Outward {
     const BACKWARD: bool = false;
-    const DIVES: bool = false;
+    const HAS_GOAL: bool = false;
 }
 
 /// Travel leads to the sources.
@@ -122,36 +128,53 @@ struct Inward;
 
 impl Guide for Inward {
     const BACKWARD: bool = true;
-    const DIVES: bool = false;
+    const HAS_GOAL: bool = false;
 }
 
-fn spread<H: Shape, S: Schema>(
+fn spread<H: Shape, S: Schema, G: Guide>(
     shape: H,
     source: &mut dyn Source<S>,
     request: &FieldRequest,
     movement: &(impl Movement<S> + ?Sized),
-    guide: impl Guide,
+    guide: G,
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<H>, PathError> {
-    let FieldRequest { ref sources, policy, region, max_cost, max_chunks } = *request;
-    sources.iter().try_for_each(|&cell| check_inside(&shape, cell))?;
-    let scratch = &mut scratch.search;
-    scratch.clear();
-    let mut search = Search { shape, region, source, movement, guide, scratch };
-    sources.iter().try_for_each(|&cell| search.seed(cell))?;
+    request.sources.iter().try_for_each(|&cell| check_inside(&shape, cell))?;
+    let step_cost = movement.min_cost();
+    let max_steps = request.max_cost.checked_div(step_cost.into()).unwrap_or(0);
+    let floods = movement.kind() == CostKind::Uniform && shape.period().is_none();
+    let (costs, missing) = if floods && max_steps >= MIN_FLOOD_STEPS {
+        let Flooded { numbers, slices, missing } =
+            flood((shape, source), request, movement, G::BACKWARD, max_steps)?;
+        (Costs::Flooded { numbers, slices, step_cost }, missing)
+    } else {
+        let (region, scratch) = (request.region, &mut scratch.search);
+        search(Search { shape, region, source, movement, guide, scratch }, request)?
+    };
+    if request.policy == MissingChunkPolicy::Indeterminate && !missing.is_empty() {
+        return Err(PathError::Indeterminate { missing });
+    }
+    Ok(DistanceField { shape, costs, missing, fresh_until: Mutex::new(None) })
+}
+
+/// The costs, and the missing chunks that could change them.
+fn search<S: Schema>(
+    mut search: Search<'_, impl Shape, S, impl Movement<S> + ?Sized, impl Guide>,
+    request: &FieldRequest,
+) -> Result<(Costs, Vec<ChunkKey>), PathError> {
+    let FieldRequest { max_cost, max_chunks, .. } = *request;
+    search.scratch.clear();
+    request.sources.iter().try_for_each(|&cell| search.seed(cell))?;
     // No step out of a dearer cell than this can stay within the limit.
-    if let Some(rank) = max_cost.checked_sub(movement.min_cost().into())
+    if let Some(rank) = max_cost.checked_sub(search.movement.min_cost().into())
         && search.run(Limits { rank, expansions: u64::MAX, chunks: max_chunks })?
             == Stop::ChunkLimit
     {
         return Err(PathError::FieldTooLarge { max_chunks });
     }
-    let missing: Vec<_> = scratch.area.wanted(max_cost, |_| 0).collect();
-    if policy == MissingChunkPolicy::Indeterminate && !missing.is_empty() {
-        return Err(PathError::Indeterminate { missing });
-    }
-    let labels = scratch.area.labels.clone();
-    Ok(DistanceField { shape, labels, max_cost, missing, fresh_until: Mutex::new(None) })
+    let area = &mut search.scratch.area;
+    let missing = area.wanted(max_cost, |_| 0).collect();
+    Ok((Costs::Searched { labels: area.labels.detach(), max_cost }, missing))
 }
 
 fn watching<R: Residency, S: Schema>(

@@ -31,7 +31,7 @@ pub use field::{
     DistanceField, FieldRequest, distance_field, fetch_distance_field, fetch_flow_field,
     flow_field, movement_range,
 };
-pub use movement::{EntryCost, Movement, Step, StepCost, Walkable};
+pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;
 pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 pub use sight::{

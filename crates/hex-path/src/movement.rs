@@ -40,6 +40,25 @@ pub trait Movement<S> {
 
     /// What the step costs, or `None` if it is blocked.
     fn cost(&self, step: Step<S>) -> Option<u32>;
+
+    /// What [`cost`](Self::cost) depends on. The less that is, the faster searches run; but if
+    /// it is untrue, they can miss the cheapest way.
+    fn kind(&self) -> CostKind {
+        CostKind::PerStep
+    }
+}
+
+/// What the costs of a [`Movement`] depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CostKind {
+    /// Anything in the [`Step`], as for [`StepCost`].
+    PerStep,
+    /// Only the position and the cell entered, as for [`EntryCost`].
+    PerCell,
+    /// The same, and every step that is not blocked costs the minimum, as for [`Walkable`]. The
+    /// other fields of the step may then hold anything.
+    Uniform,
 }
 
 /// A move from a cell to one of its neighbours.
@@ -101,6 +120,11 @@ impl<S, F: Fn(Axial, S) -> bool> Movement<S> for Walkable<F> {
     fn cost(&self, step: Step<S>) -> Option<u32> {
         self.0(step.to, step.to_cell).then_some(1)
     }
+
+    #[inline(always)]
+    fn kind(&self) -> CostKind {
+        CostKind::Uniform
+    }
 }
 
 /// Movement in which a step costs what the cell entered costs.
@@ -139,6 +163,11 @@ impl<S, F: Fn(Axial, S) -> Option<u32>> Movement<S> for EntryCost<F> {
     #[inline(always)]
     fn cost(&self, step: Step<S>) -> Option<u32> {
         (self.cost)(step.to, step.to_cell)
+    }
+
+    #[inline(always)]
+    fn kind(&self) -> CostKind {
+        CostKind::PerCell
     }
 }
 

@@ -23,15 +23,15 @@ impl<S: Schema> PathScratch<S> {
         Self { search: SearchScratch::new(), route: RouteScratch::default() }
     }
 
-    /// How many cells the last search stepped out of, which is what
+    /// How many cells the last route search stepped out of, which is what
     /// [`max_expansions`](crate::PathRequest::max_expansions) limits.
     pub fn expansions(&self) -> u64 {
         self.search.expansions
     }
 
-    /// How many chunks the last search looked at.
+    /// How many chunks the last route search looked at.
     pub fn chunks_touched(&self) -> usize {
-        self.search.area.labels.chunk_keys().len()
+        self.search.area.labels.chunks.keys().len()
     }
 }
 

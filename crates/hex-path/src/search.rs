@@ -9,14 +9,18 @@ mod area;
 mod expand;
 mod frontier;
 mod labels;
+mod numbers;
+mod plain;
 mod queue;
 mod source;
 
 use area::Area;
+pub(crate) use expand::TURNS;
 use frontier::Frontier;
-use hex_core::{Axial, ChunkKey, InChunk, Region, Schema, Shape};
+use hex_core::{Axial, Bitboard, ChunkKey, InChunk, Region, Schema, Shape};
 use hex_store::StoreError;
 pub(crate) use labels::{Labels, Node, join, split};
+pub(crate) use numbers::ChunkNumbers;
 pub(crate) use source::{Fetching, Resident, Source};
 
 use crate::{Movement, PathError};
@@ -26,7 +30,7 @@ use crate::{Movement, PathError};
 pub const DEFAULT_MAX_CHUNKS: usize = 1 << 14;
 
 /// The highest limit on chunks. It keeps nodes within 32 bits and every sum of costs within 64.
-const MOST_CHUNKS: usize = 1 << 19;
+pub(crate) const MOST_CHUNKS: usize = 1 << 19;
 
 /// What a search without I/O makes of a chunk that is not in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,19 +47,19 @@ pub(crate) trait Guide {
     /// Whether the search runs against the direction of travel.
     const BACKWARD: bool;
 
-    /// Whether a step often keeps the rank, and its cell should then be expanded next.
-    const DIVES: bool;
+    /// Whether it stops at a goal, and so need not expand all the cells of its last rank.
+    const HAS_GOAL: bool;
 
-    /// For each direction: how many minimum costs the cheapest step adds to the rank, 0 to 2.
+    /// For each of [`TURNS`]: how many minimum costs the cheapest step adds to the rank, 0 to 2.
     #[inline(always)]
-    fn detours(&self, _position: Axial) -> [u8; 6] {
-        [1; 6]
+    fn detours(&self, _position: Axial) -> [u8; 8] {
+        [1; 8]
     }
 
-    /// Of two steps that keep the rank, whether to follow the first in direction order.
+    /// Of two cells of one rank, the one for which this is lower is expanded first.
     #[inline(always)]
-    fn prefers_first(&self, _position: Axial) -> bool {
-        false
+    fn off_course(&self, _position: Axial) -> u64 {
+        0
     }
 }
 
@@ -64,17 +68,20 @@ pub(crate) struct SearchScratch<S: Schema> {
     pub(crate) frontier: Frontier,
     pub(crate) expansions: u64,
     chunks_counted: usize,
+    /// The count of expansions up to which the present rank goes in waves.
+    waves_until: u64,
 }
 
 impl<S: Schema> SearchScratch<S> {
     pub(crate) fn new() -> Self {
-        Self { area: Area::new(), frontier: Frontier::new(), expansions: 0, chunks_counted: 0 }
+        let (area, frontier) = (Area::new(), Frontier::new());
+        Self { area, frontier, expansions: 0, chunks_counted: 0, waves_until: 0 }
     }
 
     pub(crate) fn clear(&mut self) {
         self.area.clear();
         self.frontier.clear();
-        (self.expansions, self.chunks_counted) = (0, 0);
+        (self.expansions, self.chunks_counted, self.waves_until) = (0, 0, 0);
     }
 }
 
@@ -115,22 +122,42 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
         if area.is_missing(node) {
             area.want(node, 0);
         } else if area.labels.improve(node, 0, None) {
-            frontier.now.push(node);
+            frontier.now.push(area.labels.label(node));
         }
         Ok(())
     }
 
     /// Expands cells in order of rank until there is a reason to stop.
+    ///
+    /// The cells of one rank can go in any order. All at once, in waves, is quickest for each
+    /// cell. But on open ground a route search has a wide tract of cells of its last rank, which
+    /// it should cross and not fill. So once a rank has added half to the work, it dives instead:
+    /// it expands only the newest cell.
     pub(crate) fn run(&mut self, limits: Limits) -> Result<Stop, PathError> {
         loop {
-            let SearchScratch { area, frontier, .. } = self.scratch;
-            if frontier.now.len == 0 && !frontier.advance(&area.labels) {
-                return Ok(Stop::Exhausted);
+            let SearchScratch { area, frontier, expansions, waves_until, .. } = self.scratch;
+            if frontier.now.len == 0 {
+                if !frontier.advance(&area.labels) {
+                    return Ok(Stop::Exhausted);
+                }
+                if frontier.rank > limits.rank {
+                    return Ok(Stop::RankLimit);
+                }
+                *waves_until = *expansions + *expansions / 2;
             }
-            if frontier.rank > limits.rank {
-                return Ok(Stop::RankLimit);
-            }
-            if let Some(stop) = self.expand_rank(limits)? {
+            let (waiting, allowed) = (frontier.now.len as u64, limits.expansions - *expansions);
+            let stop = if let Some(top) = frontier.now.top().filter(|_| allowed == 0) {
+                Some(if area.is_goal(top.node) {
+                    Stop::Goal(top.node)
+                } else {
+                    Stop::ExpansionLimit
+                })
+            } else if G::HAS_GOAL && *expansions + waiting > *waves_until {
+                self.dive(&limits)?
+            } else {
+                self.wave(waiting.min(allowed) as usize, &limits)?
+            };
+            if let Some(stop) = stop {
                 return Ok(stop);
             }
         }
@@ -139,7 +166,7 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
     /// The node of a position, unless the search may not use it. Its chunk may be missing.
     pub(crate) fn reach(&mut self, position: Axial) -> Result<Option<Node>, StoreError> {
         let key = position.chunk_key();
-        let chunk = match self.scratch.area.labels.chunk_number(key) {
+        let chunk = match self.scratch.area.labels.chunks.get(key) {
             Some(chunk) => chunk,
             None => self.open(key)?,
         };
@@ -166,10 +193,12 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
     }
 
     fn open(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
-        let mut inside = self.shape.mask(key);
-        if let Some(region) = self.region {
-            inside = inside & region.mask(key);
-        }
-        self.scratch.area.open(key, &inside, self.source)
+        self.scratch.area.open(key, &usable_cells(self.shape, self.region, key), self.source)
     }
+}
+
+/// The cells of a chunk that are inside both the shape and the region.
+#[inline]
+pub(crate) fn usable_cells(shape: impl Shape, region: Option<Region>, key: ChunkKey) -> Bitboard {
+    region.map_or_else(|| shape.mask(key), |region| shape.mask(key) & region.mask(key))
 }

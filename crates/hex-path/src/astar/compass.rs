@@ -1,8 +1,8 @@
 //! The heuristic of a route search, and the line that its ties lean towards.
 
-use hex_core::{Axial, Direction, Shape};
+use hex_core::{Axial, Shape};
 
-use crate::search::Guide;
+use crate::search::{Guide, TURNS};
 
 /// With more goals than this, nearby ones share a [`Target`].
 const MAX_TARGETS: usize = 8;
@@ -22,10 +22,6 @@ pub(super) struct Compass<'t, H> {
     /// The centre of the target nearest the start.
     aim: (i64, i64),
     line: Line,
-    /// The sum of how far the two steps that make up `line` each lead to its side.
-    lean: i64,
-    /// Whether the first of those two in direction order is the clockwise one.
-    first_is_clockwise: bool,
 }
 
 /// The straight line from a cell along an offset.
@@ -55,11 +51,7 @@ impl<'t, H: Shape> Compass<'t, H> {
         let nearest = targets.iter().min_by_key(|target| length(offset(start, target.centre)));
         let aim = nearest.map_or(start.to_wide(), |target| target.centre);
         let line = Line { from: start, along: offset(start, aim) };
-        let detours = detours_to(line.along);
-        let onward = Direction::ALL.into_iter().filter(|way| detours[way.index()] == 0);
-        let lean = onward.map(|way| line.side(way.offset().to_wide())).sum();
-        let first_is_clockwise = detours[0] == 0 && detours[5] == 0;
-        Self { shape, targets, aim, line, lean, first_is_clockwise }
+        Self { shape, targets, aim, line }
     }
 
     /// The fewest steps that can lead from `position` to a goal.
@@ -70,8 +62,8 @@ impl<'t, H: Shape> Compass<'t, H> {
     }
 
     #[inline(never)]
-    fn detours_to_any(&self, position: Axial) -> [u8; 6] {
-        let (mut here, mut there) = (i64::MAX, [i64::MAX; 6]);
+    fn detours_to_any(&self, position: Axial) -> [u8; 8] {
+        let (mut here, mut there) = (i64::MAX, [i64::MAX; 8]);
         for target in self.targets {
             let offset = offset(position, target.centre);
             let steps = length(offset) - target.radius;
@@ -88,10 +80,10 @@ impl<'t, H: Shape> Compass<'t, H> {
 
 impl<H: Shape> Guide for Compass<'_, H> {
     const BACKWARD: bool = false;
-    const DIVES: bool = true;
+    const HAS_GOAL: bool = true;
 
     #[inline(always)]
-    fn detours(&self, position: Axial) -> [u8; 6] {
+    fn detours(&self, position: Axial) -> [u8; 8] {
         if self.targets.len() == 1 {
             detours_to(offset(position, self.aim))
         } else {
@@ -100,10 +92,9 @@ impl<H: Shape> Guide for Compass<'_, H> {
     }
 
     #[inline(always)]
-    fn prefers_first(&self, position: Axial) -> bool {
+    fn off_course(&self, position: Axial) -> u64 {
         let position = self.shape.nearest_image(self.line.from, position);
-        let side = self.line.side(offset(self.line.from, position.to_wide()));
-        (side.wrapping_mul(2).wrapping_add(self.lean) > 0) != self.first_is_clockwise
+        self.line.side(offset(self.line.from, position.to_wide())).unsigned_abs()
     }
 }
 
@@ -145,21 +136,21 @@ const fn length((dq, dr): (i64, i64)) -> i64 {
     (dq.abs() + dr.abs() + (dq + dr).abs()) / 2
 }
 
-/// For each direction, 1 plus how much farther a step leads from the cell at this offset. That
+/// For each turn, 1 plus how much farther a step leads from the cell at this offset. That
 /// depends only on the signs of the offset's three cube coordinates.
 #[inline(always)]
-fn detours_to(offset: (i64, i64)) -> [u8; 6] {
+fn detours_to(offset: (i64, i64)) -> [u8; 8] {
     const fn signs((dq, dr): (i64, i64)) -> usize {
         (dq.signum() * 9 + dr.signum() * 3 + (dq + dr).signum() + 13) as usize % 32
     }
-    static BY_SIGNS: [[u8; 6]; 32] = {
-        let mut table = [[0; 6]; 32];
+    static BY_SIGNS: [[u8; 8]; 32] = {
+        let mut table = [[0; 8]; 32];
         let mut case = 0;
-        while case < 5 * 5 * 6 {
-            let (dq, dr, way) = (case / 30 - 2, case / 6 % 5 - 2, case as usize % 6);
-            let (step_q, step_r) = Direction::ALL[way].offset().to_wide();
+        while case < 5 * 5 * 8 {
+            let (dq, dr, turn) = (case / 40 - 2, case / 8 % 5 - 2, case as usize % 8);
+            let (step_q, step_r) = TURNS[turn].offset().to_wide();
             let detour = 1 + length((dq - step_q, dr - step_r)) - length((dq, dr));
-            table[signs((dq, dr))][way] = detour as u8;
+            table[signs((dq, dr))][turn] = detour as u8;
             case += 1;
         }
         table

@@ -1,10 +1,12 @@
 //! Reading a route out of a finished search.
 
+use std::hint::select_unpredictable;
+
 use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Schema, Shape};
 
 use super::compass::{Line, offset};
 use super::{Route, RouteSearch};
-use crate::search::{Node, join};
+use crate::search::{Guide, Node, TURNS, join};
 use crate::{Movement, Step};
 
 /// The most steps between two cells of one chunk.
@@ -22,15 +24,14 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
         route.cost = self.cost_to(start, end);
         route.path.push(position);
         while let Some(arrived) = labels.way(node) {
-            let off_line = |way: Direction| side.wrapping_add(drifts[way.index()]).unsigned_abs();
-            let usual = arrived.opposite();
-            let other =
-                std::cmp::min_by_key(usual.rotated(1), usual.rotated(5), |&way| off_line(way));
+            let off_line = |way: Direction| side.wrapping_sub(drifts[way.index()]).unsigned_abs();
+            let [left, right] = [0, 2].map(|turn| TURNS[arrived.index() + turn]);
+            let other = select_unpredictable(off_line(left) < off_line(right), left, right);
             let take_other =
-                off_line(other) < off_line(usual) && self.is_as_cheap(start, node, other);
-            let back = if take_other { other } else { usual };
-            (node, position) = self.neighbour(node, back).expect("the search came from there");
-            side = side.wrapping_add(drifts[back.index()]);
+                off_line(other) < off_line(arrived) && self.is_as_cheap(other, node, position);
+            let way = if take_other { other } else { arrived };
+            (node, position) = self.before(way, node, position).expect("the search came that way");
+            side = side.wrapping_sub(drifts[way.index()]);
             route.path.push(position);
         }
         route.path.reverse();
@@ -47,7 +48,7 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
         let distance = |node, goal| self.shape.distance(labels.position(node), goal);
         // One cell of each chunk shows which chunks can hold the answer, and for which goals.
         let samples = || {
-            let chunks = 0..labels.chunk_keys().len();
+            let chunks = 0..labels.chunks.keys().len();
             chunks.filter_map(|chunk| Some((chunk, settled(chunk).next()?))).flat_map(
                 |(chunk, node)| goals.iter().map(move |&goal| (chunk, goal, distance(node, goal))),
             )
@@ -73,27 +74,27 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
         rank.wrapping_add(gained.wrapping_mul(self.movement.min_cost().into()))
     }
 
-    /// Whether arriving from the neighbour in direction `back` is a cheapest way to `node` too.
-    /// A free step never counts, as those could lead in a circle.
-    #[inline]
-    fn is_as_cheap(&self, start: Axial, node: Node, back: Direction) -> bool {
+    /// Whether arriving in direction `way` is a cheapest way to `node` too. A free step never
+    /// counts, as those could lead in a circle.
+    #[inline(always)]
+    fn is_as_cheap(&self, way: Direction, node: Node, position: Axial) -> bool {
         let area = &self.scratch.area;
-        let Some((previous, from)) = self.neighbour(node, back) else { return false };
-        let to = (area.labels.position(node), area.cell(node));
-        area.labels.rank(previous).is_some()
-            && self
-                .movement
-                .cost(Step::new((from, area.cell(previous)), back.opposite(), to))
-                .is_some_and(|cost| {
-                    let total = self.cost_to(start, previous) + u64::from(cost);
-                    cost > 0 && total == self.cost_to(start, node)
-                })
+        let rank_that_way = || {
+            let (previous, from) = self.before(way, node, position)?;
+            let rank = area.labels.rank(previous)?;
+            let step = Step::new((from, area.cell(previous)), way, (position, area.cell(node)));
+            let cost = self.movement.cost(step).filter(|&cost| cost > 0)?;
+            let (min_cost, detours) = (self.movement.min_cost(), self.guide.detours(from));
+            let least = u64::from(min_cost) * u64::from(detours[way.index() + 1]);
+            Some(rank + least + u64::from(cost.checked_sub(min_cost)?))
+        };
+        rank_that_way() == area.labels.rank(node)
     }
 
-    #[inline]
-    fn neighbour(&self, node: Node, direction: Direction) -> Option<(Node, Axial)> {
-        let labels = &self.scratch.area.labels;
-        let position = self.shape.neighbour(labels.position(node), direction)?;
-        Some((labels.node_near(node, position)?, position))
+    /// The cell from which a step in direction `way` leads to `node`, which is at `position`.
+    #[inline(always)]
+    fn before(&self, way: Direction, node: Node, position: Axial) -> Option<(Node, Axial)> {
+        let from = self.shape.wrap(position.checked_sub(way.offset())?)?;
+        Some((self.scratch.area.labels.node_near(node, from)?, from))
     }
 }

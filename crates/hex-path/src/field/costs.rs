@@ -3,22 +3,61 @@
 use std::fmt;
 use std::sync::Mutex;
 
-use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Direction, Schema, Shape, Unbounded};
+use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded};
 use hex_store::{ChangeCursor, HexWorld, Residency};
 
-use crate::search::{Labels, Node, join};
+use super::flood::Slices;
+use crate::search::{ChunkNumbers, Labels, join};
 
 /// For each cell that it covers, the cost to or from the nearest source, and the way there.
 ///
-/// It takes 4 KiB for each chunk, and does not borrow the world.
+/// It takes up to 4 KiB for each chunk, and does not borrow the world.
 #[doc(alias("FlowField", "DijkstraMap"))]
 pub struct DistanceField<H: Shape = Unbounded> {
     pub(super) shape: H,
-    pub(super) labels: Labels,
-    pub(super) max_cost: u64,
+    pub(super) costs: Costs,
     pub(super) missing: Vec<ChunkKey>,
     /// How far the world's changes are known not to matter. `None` once one has.
     pub(super) fresh_until: Mutex<Option<ChangeCursor>>,
+}
+
+/// The cells of a field, as the method that found them left them.
+pub(super) enum Costs {
+    Searched { labels: Labels, max_cost: u64 },
+    Flooded { numbers: ChunkNumbers, slices: Vec<Slices>, step_cost: u32 },
+}
+
+impl Costs {
+    #[inline]
+    fn chunks(&self) -> &ChunkNumbers {
+        match self {
+            Self::Searched { labels, .. } => &labels.chunks,
+            Self::Flooded { numbers, .. } => numbers,
+        }
+    }
+
+    #[inline]
+    fn cost(&self, chunk: usize, slot: usize) -> Option<u64> {
+        match self {
+            Self::Searched { labels, max_cost } => {
+                labels.rank(join(chunk, slot)).filter(|cost| cost <= max_cost)
+            }
+            Self::Flooded { slices, step_cost, .. } => {
+                Some(u64::from(slices[chunk].steps(slot)?) * u64::from(*step_cost))
+            }
+        }
+    }
+
+    /// The direction that the search arrived in.
+    #[inline]
+    fn way(&self, chunk: usize, slot: usize) -> Option<Direction> {
+        match self {
+            Self::Searched { labels, .. } => {
+                self.cost(chunk, slot).and(labels.way(join(chunk, slot)))
+            }
+            Self::Flooded { slices, .. } => slices[chunk].way(slot),
+        }
+    }
 }
 
 impl<H: Shape> DistanceField<H> {
@@ -26,7 +65,8 @@ impl<H: Shape> DistanceField<H> {
     #[doc(alias = "distance")]
     #[inline]
     pub fn cost(&self, position: impl Into<Axial>) -> Option<u64> {
-        self.cost_of(self.labels.node(position.into())?)
+        let position = position.into();
+        self.costs.cost(self.costs.chunks().get(position.chunk_key())?, position.slot())
     }
 
     /// Whether the field covers a cell.
@@ -38,8 +78,9 @@ impl<H: Shape> DistanceField<H> {
     /// The way from a cell towards its source. `None` at a source and outside the field.
     #[inline]
     pub fn direction(&self, position: impl Into<Axial>) -> Option<Direction> {
-        let node = self.labels.node(position.into())?;
-        self.cost_of(node).and(self.labels.way(node)).map(Direction::opposite)
+        let position = position.into();
+        let chunk = self.costs.chunks().get(position.chunk_key())?;
+        self.costs.way(chunk, position.slot()).map(Direction::opposite)
     }
 
     /// The neighbour in [`direction`](Self::direction), across the seam if need be.
@@ -58,12 +99,11 @@ impl<H: Shape> DistanceField<H> {
 
     /// The cells covered with their costs, in key order and then slot order.
     pub fn iter(&self) -> impl Iterator<Item = (Axial, u64)> {
-        let mut chunks: Vec<_> = self.labels.chunk_keys().iter().copied().zip(0..).collect();
+        let mut chunks: Vec<_> = self.costs.chunks().keys().iter().copied().zip(0..).collect();
         chunks.sort_unstable();
         chunks.into_iter().flat_map(move |(key, chunk)| {
-            (0..CHUNK_CELLS).filter_map(move |slot| {
-                Some((key.position(slot), self.cost_of(join(chunk, slot))?))
-            })
+            (0..CHUNK_CELLS)
+                .filter_map(move |slot| Some((key.position(slot), self.costs.cost(chunk, slot)?)))
         })
     }
 
@@ -86,23 +126,18 @@ impl<H: Shape> DistanceField<H> {
         let mut cursor = self.fresh_until.lock().expect("nothing panics while the cursor is held");
         let is_fresh =
             cursor.as_mut().and_then(|cursor| world.changes(cursor).ok()).is_some_and(|changes| {
-                changes.changed.iter().all(|&key| self.labels.chunk_number(key).is_none())
+                changes.changed.iter().all(|&key| self.costs.chunks().get(key).is_none())
                     && self.missing.iter().all(|&key| !world.is_resident(key))
             });
         cursor.take_if(|_| !is_fresh);
         !is_fresh
-    }
-
-    #[inline]
-    fn cost_of(&self, node: Node) -> Option<u64> {
-        self.labels.rank(node).filter(|&cost| cost <= self.max_cost)
     }
 }
 
 impl<H: Shape> fmt::Debug for DistanceField<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("DistanceField")
-            .field("chunks", &self.labels.chunk_keys().len())
+            .field("chunks", &self.costs.chunks().keys().len())
             .field("missing", &self.missing)
             .finish_non_exhaustive()
     }

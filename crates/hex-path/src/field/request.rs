@@ -1,6 +1,6 @@
 //! What a field is asked to cover.
 
-use hex_core::{Axial, Region};
+use hex_core::{Axial, InChunk, Region};
 
 use crate::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 
@@ -20,6 +20,7 @@ use crate::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct FieldRequest {
+    /// In key order, then slot order.
     pub(super) sources: Vec<Axial>,
     pub(super) policy: MissingChunkPolicy,
     pub(super) region: Option<Region>,
@@ -31,7 +32,7 @@ impl FieldRequest {
     /// A field that reads 0 at each of `sources`. Their order does not matter.
     pub fn new(sources: impl IntoIterator<Item = impl Into<Axial>>) -> Self {
         let mut sources: Vec<_> = sources.into_iter().map(Into::into).collect();
-        sources.sort_unstable();
+        sources.sort_unstable_by_key(|source: &Axial| (source.chunk_key(), source.slot()));
         Self {
             sources,
             policy: MissingChunkPolicy::default(),

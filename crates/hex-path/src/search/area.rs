@@ -5,52 +5,54 @@ use hex_core::{
 };
 use hex_store::StoreError;
 
-use super::labels::{join, split};
-use super::{Labels, Node, Source};
+use super::labels::split;
+use super::{Labels, Node, Source, TURNS};
 
 /// A search's own copy of the part of the world that it has touched.
 pub(crate) struct Area<S: Schema> {
     pub(crate) labels: Labels,
     /// By chunk number. Those past the labels' count are left over from earlier searches.
-    pub(super) blocks: Vec<Block<S>>,
+    pub(super) blocks: Vec<Block>,
+    pub(super) pages: Vec<Page<S>>,
     /// Ordered by chunk.
     goals: Vec<Axial>,
     /// The chunks that are not in memory, each with the lowest rank that a cell in it might have.
     missing: Vec<(u64, ChunkKey)>,
 }
 
-/// What a search keeps for one chunk, besides labels.
-pub(super) struct Block<S: Schema> {
+/// What a search keeps for one chunk, besides its cells and labels.
+#[derive(Default)]
+pub(super) struct Block {
     pub(super) key: ChunkKey,
-    /// For each of [`CROSSINGS`]' values: the first node of the chunk there, once it is known
-    /// that both chunks are in memory and wholly inside.
-    pub(super) links: [Node; 8],
-    /// The cells that are no goal, and whose six neighbours are inside this chunk.
+    /// For each side in [`CROSSINGS`]: the number of the chunk there, once it is known that all
+    /// its cells can be read and used.
+    pub(super) links: [u32; 8],
+    /// The cells that are no goal, and have no neighbour in this chunk that may not be used.
     pub(super) plain: Bitboard,
-    pub(super) page: Page<S>,
-    pub(super) goals: Bitboard,
+    goals: Bitboard,
     /// The cells that the search may use.
     pub(super) inside: Bitboard,
     marked: Bitboard,
     /// Its place in the list of missing chunks.
     missing: Option<usize>,
+    is_whole: bool,
     /// Whether it has counted towards the limit on chunks.
-    pub(super) counted: bool,
+    counted: bool,
 }
 
-pub(super) const UNLINKED: Node = Node::MAX;
+const UNLINKED: u32 = u32::MAX;
 
-/// The value in [`CROSSINGS`] of a step that stays in its chunk.
+/// The side in [`CROSSINGS`] of a step that stays in its chunk.
 const STAYS: usize = 6;
 
-/// For each slot and direction: the slot stepped to, plus 1024 times the index of the direction
-/// in which its chunk lies.
-pub(super) static CROSSINGS: [[u16; 6]; CHUNK_CELLS] = {
-    let mut table = [[0; 6]; CHUNK_CELLS];
+/// For each slot and turn: the slot stepped to, plus 1024 times its *side*, which is the index of
+/// the direction in which its chunk lies.
+pub(super) static CROSSINGS: [[u16; TURNS.len()]; CHUNK_CELLS] = {
+    let mut table = [[0; TURNS.len()]; CHUNK_CELLS];
     let mut entry = 0;
-    while entry < CHUNK_CELLS * 6 {
-        let (slot, way) = (entry / 6, entry % 6);
-        let (from, offset) = (ChunkKey::new(0, 0).position(slot), Direction::ALL[way].offset());
+    while entry < CHUNK_CELLS * TURNS.len() {
+        let (slot, turn) = (entry / TURNS.len(), entry % TURNS.len());
+        let (from, offset) = (ChunkKey::new(0, 0).position(slot), TURNS[turn].offset());
         let to = Axial::new(from.q + offset.q, from.r + offset.r);
         let mut side = 0;
         while side < STAYS {
@@ -60,7 +62,7 @@ pub(super) static CROSSINGS: [[u16; 6]; CHUNK_CELLS] = {
             }
             side += 1;
         }
-        table[slot][way] = (side * CHUNK_CELLS + to.slot()) as u16;
+        table[slot][turn] = (side * CHUNK_CELLS + to.slot()) as u16;
         entry += 1;
     }
     table
@@ -68,8 +70,8 @@ pub(super) static CROSSINGS: [[u16; 6]; CHUNK_CELLS] = {
 
 impl<S: Schema> Area<S> {
     pub(super) fn new() -> Self {
-        let (labels, blocks, goals, missing) = Default::default();
-        Self { labels, blocks, goals, missing }
+        let (labels, blocks, pages, goals, missing) = Default::default();
+        Self { labels, blocks, pages, goals, missing }
     }
 
     pub(super) fn clear(&mut self) {
@@ -85,40 +87,63 @@ impl<S: Schema> Area<S> {
         inside: &Bitboard,
         source: &mut dyn Source<S>,
     ) -> Result<usize, StoreError> {
-        let number = self.labels.chunk_keys().len();
+        let number = self.labels.chunks.keys().len();
         if number == self.blocks.len() {
-            self.blocks.push(Block::blank());
+            self.blocks.push(Block::default());
+            self.pages.push(Planes::EMPTY);
         }
         let block = &mut self.blocks[number];
-        let is_missing = !inside.is_empty() && !source.copy(key, &mut block.page)?;
+        let lookup = if inside.is_empty() { Ok(None) } else { source.chunk(key)? };
+        let (page, is_missing) = (&mut self.pages[number], lookup.is_err());
+        match lookup {
+            Ok(Some(chunk)) => chunk.copy_to(page),
+            Ok(None) | Err(_) => page.clear(),
+        }
         block.missing = is_missing.then_some(self.missing.len());
         self.missing.extend(is_missing.then_some((u64::MAX, key)));
         (block.key, block.links, block.counted) = (key, [UNLINKED; 8], false);
-        (block.inside, block.plain) = (*inside, interior(inside));
+        block.links[STAYS] = number as u32;
+        (block.inside, block.is_whole) = (*inside, (!*inside).is_empty());
+        block.plain = if block.is_whole { Bitboard::FULL } else { interior(inside) };
         (block.goals, block.marked) = (Bitboard::EMPTY, Bitboard::EMPTY);
-        if !is_missing && *inside == Bitboard::FULL {
-            block.links[STAYS] = join(number, 0);
-        }
         block.mark_goals(&self.goals);
         self.labels.add_chunk(key);
         Ok(number)
     }
 
     /// Makes later steps between the chunks of `from` and its neighbour `to` quick, if they can be.
-    /// The step must not cross a seam.
-    pub(super) fn link(&mut self, from: Node, direction: Direction, to: Node) {
+    /// The step must not cross a seam, or lead into a missing chunk.
+    #[inline]
+    pub(super) fn link(&mut self, from: Node, turn: usize, to: Node) {
         let ((chunk, slot), (other, _)) = (split(from), split(to));
-        let side = usize::from(CROSSINGS[slot][direction.index()]) / CHUNK_CELLS;
-        if self.blocks[chunk].links[STAYS] != UNLINKED {
-            self.blocks[chunk].links[side] = self.blocks[other].links[STAYS];
+        if chunk == other {
+            return;
         }
+        let side = Direction::ALL[split(CROSSINGS[slot][turn].into()).0];
+        for (chunk, side, other) in [(chunk, side, other), (other, side.opposite(), chunk)] {
+            if self.blocks[other].is_whole {
+                self.blocks[chunk].links[side.index()] = other as u32;
+            }
+        }
+    }
+
+    /// Whether this is the first time that the node's chunk is counted.
+    #[inline]
+    pub(super) fn count_chunk(&mut self, node: Node) -> bool {
+        !std::mem::replace(&mut self.blocks[split(node).0].counted, true)
+    }
+
+    #[inline]
+    pub(super) fn is_goal(&self, node: Node) -> bool {
+        let (chunk, slot) = split(node);
+        self.blocks[chunk].goals.get(slot)
     }
 
     /// Adds cells at which the search stops.
     pub(crate) fn add_goals(&mut self, goals: impl IntoIterator<Item = Axial>) {
         self.goals.extend(goals);
         self.goals.sort_unstable_by_key(|goal| goal.chunk_key());
-        for block in &mut self.blocks[..self.labels.chunk_keys().len()] {
+        for block in &mut self.blocks[..self.labels.chunks.keys().len()] {
             block.mark_goals(&self.goals);
         }
     }
@@ -126,7 +151,7 @@ impl<S: Schema> Area<S> {
     #[inline(always)]
     pub(crate) fn cell(&self, node: Node) -> S {
         let (chunk, slot) = split(node);
-        self.blocks[chunk].page.get(slot)
+        self.pages[chunk].get(slot)
     }
 
     /// Sets a node's mark, which the search itself does not use, and returns whether it was clear.
@@ -168,13 +193,7 @@ impl<S: Schema> Area<S> {
     }
 }
 
-impl<S: Schema> Block<S> {
-    fn blank() -> Self {
-        let [plain, goals, inside, marked] = [Bitboard::EMPTY; 4];
-        let (key, links, page) = (ChunkKey::default(), [UNLINKED; 8], Planes::EMPTY);
-        Self { key, links, plain, page, goals, inside, marked, missing: None, counted: false }
-    }
-
+impl Block {
     fn mark_goals(&mut self, goals: &[Axial]) {
         let first = goals.partition_point(|goal| goal.chunk_key() < self.key);
         for goal in goals[first..].iter().take_while(|goal| goal.chunk_key() == self.key) {

@@ -1,7 +1,11 @@
 //! The best way found so far to each cell.
 
+use std::hint::select_unpredictable;
+
 use ahash::AHashMap;
 use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Direction, InChunk};
+
+use super::ChunkNumbers;
 
 /// A cell of a search: its chunk's number times 1024, plus its slot.
 pub(crate) type Node = u32;
@@ -30,6 +34,30 @@ pub(super) const WIDE: u64 = (u32::MAX >> WAY_BITS) as u64 - 1;
 
 pub(super) const UNSEEN: u32 = u32::MAX;
 
+/// A node with the word that it has, or is offered.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Label {
+    pub(super) word: u32,
+    pub(super) node: Node,
+}
+
+impl Label {
+    /// For a word that is not wide.
+    #[inline(always)]
+    pub(super) fn rank(self) -> u32 {
+        self.word >> WAY_BITS
+    }
+
+    /// As [`Labels::improve`], without a branch, for a word that is not wide.
+    #[inline(always)]
+    pub(super) fn take(self, words: &mut [u32]) -> bool {
+        let word = &mut words[self.node as usize];
+        let is_better = self.word | WAY_MASK < *word;
+        *word = select_unpredictable(is_better, self.word, *word);
+        is_better
+    }
+}
+
 /// A rank and a direction for each cell of the chunks that a search has touched.
 ///
 /// A cell's *rank* is its place in the search's order: in a field its cost, and in a route search
@@ -38,48 +66,37 @@ pub(super) const UNSEEN: u32 = u32::MAX;
 /// goes to a map.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Labels {
-    keys: Vec<ChunkKey>,
-    numbers: AHashMap<ChunkKey, u32>,
-    pub(super) words: Vec<u32>,
+    pub(crate) chunks: ChunkNumbers,
+    pub(super) words: Vec<[u32; CHUNK_CELLS]>,
     wide: AHashMap<Node, u64>,
 }
 
 impl Labels {
     pub(super) fn clear(&mut self) {
-        self.keys.clear();
-        self.numbers.clear();
+        // If the last labels were handed over, the next may well be as many.
+        let expected = self.chunks.keys().len();
+        self.chunks.clear();
         self.words.clear();
+        self.words.reserve(expected);
         self.wide.clear();
     }
 
     /// Gives a new chunk the next number.
     pub(super) fn add_chunk(&mut self, key: ChunkKey) {
-        self.numbers.insert(key, self.keys.len() as u32);
-        self.keys.push(key);
-        self.words.resize(self.words.len() + CHUNK_CELLS, UNSEEN);
+        self.chunks.add(key);
+        self.words.push([UNSEEN; CHUNK_CELLS]);
     }
 
-    /// By number.
-    #[inline]
-    pub(crate) fn chunk_keys(&self) -> &[ChunkKey] {
-        &self.keys
-    }
-
-    #[inline]
-    pub(crate) fn chunk_number(&self, key: ChunkKey) -> Option<usize> {
-        self.numbers.get(&key).map(|&number| number as usize)
-    }
-
-    #[inline]
+    #[inline(never)]
     pub(crate) fn node(&self, position: Axial) -> Option<Node> {
-        Some(join(self.chunk_number(position.chunk_key())?, position.slot()))
+        Some(join(self.chunks.get(position.chunk_key())?, position.slot()))
     }
 
     /// As [`node`](Self::node), but quicker if the position shares the chunk of `near`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn node_near(&self, near: Node, position: Axial) -> Option<Node> {
         let (chunk, _) = split(near);
-        if self.keys[chunk] == position.chunk_key() {
+        if self.chunks.keys()[chunk] == position.chunk_key() {
             return Some(join(chunk, position.slot()));
         }
         self.node(position)
@@ -88,26 +105,57 @@ impl Labels {
     #[inline]
     pub(crate) fn position(&self, node: Node) -> Axial {
         let (chunk, slot) = split(node);
-        self.keys[chunk].position(slot)
+        self.chunks.keys()[chunk].position(slot)
     }
 
     /// `None` if the search has not reached the node.
     #[inline(always)]
     pub(crate) fn rank(&self, node: Node) -> Option<u64> {
-        match u64::from(self.words[node as usize] >> WAY_BITS) {
+        match u64::from(self.word(node) >> WAY_BITS) {
             rank @ ..WIDE => Some(rank),
             WIDE => self.wide.get(&node).copied(),
             _ => None,
         }
     }
 
+    #[inline(always)]
+    pub(super) fn has_rank(&self, node: Node, rank: u64) -> bool {
+        if rank < WIDE {
+            u64::from(self.word(node) >> WAY_BITS) == rank
+        } else {
+            self.rank(node) == Some(rank)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn label(&self, node: Node) -> Label {
+        Label { word: self.word(node), node }
+    }
+
+    #[inline(always)]
+    fn word(&self, node: Node) -> u32 {
+        self.words.as_flattened()[node as usize]
+    }
+
     /// The direction that the search arrived in, unless it began at the node.
     #[inline]
     pub(crate) fn way(&self, node: Node) -> Option<Direction> {
-        Direction::ALL.get((self.words[node as usize] & WAY_MASK) as usize).copied()
+        Direction::ALL.get((self.word(node) & WAY_MASK) as usize).copied()
+    }
+
+    /// Hands the labels over. Copying a few keeps the memory for the next search.
+    pub(crate) fn detach(&mut self) -> Self {
+        const FEW_CHUNKS: usize = 64;
+        if self.words.len() <= FEW_CHUNKS {
+            return self.clone();
+        }
+        let mut words = std::mem::take(&mut self.words);
+        words.shrink_to_fit();
+        Self { chunks: self.chunks.clone(), words, wide: std::mem::take(&mut self.wide) }
     }
 
     /// Labels the node unless it has as low a rank already, and returns whether it did.
+    #[inline]
     pub(super) fn improve(&mut self, node: Node, rank: u64, way: Option<Direction>) -> bool {
         if self.rank(node).is_some_and(|known| known <= rank) {
             return false;
@@ -116,7 +164,7 @@ impl Labels {
             self.wide.insert(node, rank);
         }
         let way = way.map_or(ORIGIN, |direction| direction.index() as u32);
-        self.words[node as usize] = (rank.min(WIDE) as u32) << WAY_BITS | way;
+        self.words.as_flattened_mut()[node as usize] = (rank.min(WIDE) as u32) << WAY_BITS | way;
         true
     }
 }

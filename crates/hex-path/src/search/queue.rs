@@ -7,9 +7,10 @@ use super::Node;
 const DIGIT_BITS: usize = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
 const LEVELS: usize = 64usize.div_ceil(DIGIT_BITS);
-const SEGMENT: usize = 64;
+const SEGMENT: usize = 128;
 
-/// A priority queue whose lowest rank never falls: a radix heap in base 64.
+/// A priority queue whose lowest rank never falls: a radix heap in base 64. Equal ranks come out
+/// in the order that they went in.
 ///
 /// An entry waits at the level of the highest digit in which its rank differs from `floor`. With
 /// small costs that is nearly always level 0, which has a bucket for each rank. A higher bucket is
@@ -18,46 +19,57 @@ const SEGMENT: usize = 64;
 pub(super) struct Queue {
     floor: u64,
     occupied: [u64; LEVELS],
-    /// For each bucket, the index just past its newest entry, or 0 if it has none.
-    ends: Box<[[u32; DIGITS]; LEVELS]>,
+    buckets: Box<[Bucket; LEVELS * DIGITS]>,
     entries: Vec<(u64, Node)>,
-    /// For each segment in use, the end of the one before it in its bucket.
-    earlier: Vec<u32>,
+    /// For each full segment, where the next in its bucket starts.
+    following: Vec<u32>,
     free: Vec<u32>,
+}
+
+/// The index of the oldest entry, and the one past the newest, which is 0 if there is none.
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    start: u32,
+    end: u32,
 }
 
 impl Queue {
     pub(super) fn new() -> Self {
-        let (entries, earlier, free) = Default::default();
-        let ends = Box::new([[0; DIGITS]; LEVELS]);
-        Self { floor: 0, occupied: [0; LEVELS], ends, entries, earlier, free }
+        let (entries, following, free) = Default::default();
+        let buckets = Box::new([Bucket::default(); LEVELS * DIGITS]);
+        Self { floor: 0, occupied: [0; LEVELS], buckets, entries, following, free }
     }
 
     pub(super) fn clear(&mut self) {
-        for (occupied, ends) in self.occupied.iter_mut().zip(&mut *self.ends) {
-            set_bits(std::mem::take(occupied)).for_each(|digit| ends[digit] = 0);
+        for (level, occupied) in self.occupied.iter_mut().enumerate() {
+            for digit in set_bits(std::mem::take(occupied)) {
+                self.buckets[level * DIGITS + digit].end = 0;
+            }
         }
         self.floor = 0;
-        self.earlier.clear();
+        self.following.clear();
         self.free.clear();
     }
 
     /// `rank` must be no lower than the last that was taken.
     #[inline(always)]
     pub(super) fn push(&mut self, rank: u64, node: Node) {
-        let level = ((rank ^ self.floor) | 1).ilog2() as usize / DIGIT_BITS;
-        let digit = (rank >> (level * DIGIT_BITS)) as usize % DIGITS;
-        let mut end = self.ends[level][digit];
+        let index = match rank ^ self.floor {
+            near if near < DIGITS as u64 => rank as usize % DIGITS,
+            far => {
+                let level = far.ilog2() as usize / DIGIT_BITS;
+                level * DIGITS + (rank >> (level * DIGIT_BITS)) as usize % DIGITS
+            }
+        };
+        let mut end = self.buckets[index].end;
         if (end as usize).is_multiple_of(SEGMENT) {
-            self.occupied[level] |= 1 << digit;
-            end = self.start_segment(end);
+            end = self.add_segment(index);
         }
         self.entries[end as usize] = (rank, node);
-        self.ends[level][digit] = end + 1;
+        self.buckets[index].end = end + 1;
     }
 
-    /// Takes out the entries of the lowest rank, in runs. Their order depends only on the order
-    /// in which they were pushed, if each run is read backwards.
+    /// Takes out the entries of the lowest rank, in runs, and returns that rank.
     #[inline]
     pub(super) fn take_lowest(&mut self, mut take: impl FnMut(&[(u64, Node)])) -> Option<u64> {
         loop {
@@ -66,19 +78,21 @@ impl Queue {
             self.occupied[level] &= !(1 << digit);
             let shift = level * DIGIT_BITS;
             self.floor = (self.floor >> shift & !(DIGITS as u64 - 1) | digit as u64) << shift;
-            let mut end = std::mem::take(&mut self.ends[level][digit]) as usize;
-            while end != 0 {
-                let segment = (end - 1) / SEGMENT;
+            let bucket = std::mem::take(&mut self.buckets[level * DIGITS + digit]);
+            let (mut start, last) = (bucket.start as usize, bucket.end as usize - 1);
+            loop {
+                let is_last = start / SEGMENT == last / SEGMENT;
+                let run = start..if is_last { last + 1 } else { start + SEGMENT };
                 if level == 0 {
-                    take(&self.entries[segment * SEGMENT..end]);
+                    take(&self.entries[run]);
                 } else {
-                    for index in (segment * SEGMENT..end).rev() {
-                        let (rank, node) = self.entries[index];
-                        self.push(rank, node);
-                    }
+                    run.for_each(|index| self.push(self.entries[index].0, self.entries[index].1));
                 }
-                end = self.earlier[segment] as usize;
-                self.free.push(segment as u32);
+                self.free.push(start as u32);
+                if is_last {
+                    break;
+                }
+                start = self.following[start / SEGMENT] as usize;
             }
             if level == 0 {
                 return Some(self.floor);
@@ -86,19 +100,26 @@ impl Queue {
         }
     }
 
-    /// The start of a segment that follows the one ending at `end`.
-    #[inline(never)]
-    fn start_segment(&mut self, end: u32) -> u32 {
-        let segment = self.free.pop().map_or(self.earlier.len(), |segment| segment as usize);
-        if segment < self.earlier.len() {
-            self.earlier[segment] = end;
-        } else {
-            self.earlier.push(end);
-            if self.entries.len() < self.earlier.len() * SEGMENT {
-                self.entries.resize(self.earlier.len() * SEGMENT, (0, 0));
-                self.free.reserve(self.earlier.len());
-            }
+    /// Lengthens a bucket that is empty or full, and returns where the new segment starts.
+    #[inline]
+    fn add_segment(&mut self, index: usize) -> u32 {
+        let start = self.free.pop().unwrap_or_else(|| self.grow());
+        match self.buckets[index].end as usize {
+            0 => self.buckets[index].start = start,
+            end => self.following[end / SEGMENT - 1] = start,
         }
-        (segment * SEGMENT) as u32
+        self.occupied[index / DIGITS] |= 1 << (index % DIGITS);
+        start
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) -> u32 {
+        let start = self.following.len() * SEGMENT;
+        self.following.push(0);
+        if self.entries.len() == start {
+            self.entries.resize(start + SEGMENT, (0, 0));
+            self.free.reserve(self.following.len());
+        }
+        start as u32
     }
 }

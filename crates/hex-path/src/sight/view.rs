@@ -60,7 +60,12 @@ impl<H: Shape> FieldOfView<H> {
 
     /// The number of cells seen. It counts them.
     pub fn cell_count(&self) -> usize {
-        self.iter().count()
+        match self.shape {
+            Some(shape) if self.is_clear_of_edges(shape) => {
+                1 + self.lit.iter().map(|word| word.count_ones() as usize).sum::<usize>()
+            }
+            _ => self.iter().count(),
+        }
     }
 
     /// Makes this the view of an eye that sees only itself so far.
@@ -91,6 +96,14 @@ impl<H: Shape> FieldOfView<H> {
             place += 64 - place % 64;
         }
         self.lit[place / 64] |= ((1 << count) - 1) << (place % 64);
+    }
+
+    /// Whether each bit stands for a cell of its own inside the shape.
+    fn is_clear_of_edges(&self, shape: H) -> bool {
+        let mut corners = Direction::ALL.into_iter().map(|direction| {
+            Sextant::new(direction).cell(Unbounded, self.eye, i64::from(self.radius) + 1, 0)
+        });
+        corners.all(|corner| corner.is_some_and(|corner| shape.contains(corner)))
     }
 
     /// If the cell is seen: the first lit bit that stands for it, which the eye does not have.

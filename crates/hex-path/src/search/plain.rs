@@ -1,0 +1,160 @@
+//! The inner loops: expanding ordinary cells as [`expand_one`](Search::expand_one) would, but
+//! several times faster.
+//!
+//! Whether a step is blocked, and whether it betters a label, is as good as random, and one
+//! mispredicted branch costs as much as the rest of the expansion. So both are arithmetic here: a
+//! blocked step offers a label that betters nothing, and every offer is written to the frontier
+//! but counted only if it was taken.
+
+use std::hint::select_unpredictable;
+
+use hex_core::{CHUNK_CELLS, Page, Planes, Schema, Shape};
+
+use super::area::{Block, CROSSINGS};
+use super::expand::{TURNS, beside, travelled};
+use super::frontier::Frontier;
+use super::labels::{Label, UNSEEN, WAY_BITS, WAY_MASK, WIDE};
+use super::{Guide, Search, SearchScratch, join, split};
+use crate::{Movement, Step};
+
+/// A wave prices the steps of this many cells, and only then writes their labels. Loads then need
+/// not wait for the stores before them, and the offers stay in the nearest cache.
+const BATCH: usize = 64;
+
+impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M, G> {
+    /// Expands the cells of the present rank from `start` to `end` by `FAN` steps each, until one
+    /// is not ordinary, and returns how many it did.
+    #[inline(never)]
+    pub(super) fn plain_wave<const FAN: usize>(&mut self, start: usize, end: usize) -> usize {
+        let (pricer, words, Frontier { now, later, .. }) = self.pricer();
+        let mut done = 0;
+        for batch in now.items[start..end].chunks(BATCH) {
+            let offers = later.spare(FAN * batch.len());
+            let mut priced = 0;
+            for (&cell, offers) in batch.iter().zip(offers.as_chunks_mut::<FAN>().0) {
+                let Some(found) = pricer.offers(cell) else { break };
+                (*offers, priced) = (found, priced + 1);
+            }
+            later.len += keep_taken(&mut offers[..FAN * priced], words);
+            done += priced;
+            if priced < batch.len() {
+                break;
+            }
+        }
+        done
+    }
+
+    /// Expands the newest cell of the present rank by `FAN` steps, up to `count` times or until it
+    /// is not ordinary, and returns how many it did.
+    #[inline(never)]
+    pub(super) fn plain_dive<const FAN: usize>(&mut self, count: u64) -> u64 {
+        let (pricer, words, Frontier { now, later, .. }) = self.pricer();
+        let mut done = 0;
+        while done < count
+            && let Some(offers) = now.top().and_then(|cell| pricer.offers::<FAN>(cell))
+        {
+            now.len -= 1;
+            let (level, above) = (now.spare(FAN), later.spare(FAN));
+            let (mut level_count, mut above_count) = (0, 0);
+            for offer in offers {
+                let (taken, is_level) = (offer.take(words), offer.rank() == pricer.rank);
+                (level[level_count], above[above_count]) = (offer, offer);
+                level_count += usize::from(taken & is_level);
+                above_count += usize::from(taken & !is_level);
+            }
+            steer(&mut level[..level_count], pricer.guide, pricer.blocks);
+            now.len += level_count;
+            later.len += above_count;
+            done += 1;
+        }
+        done
+    }
+
+    #[inline(always)]
+    fn pricer(&mut self) -> (Pricer<'_, S, M, G>, &mut [u32], &mut Frontier) {
+        let SearchScratch { area, frontier, .. } = self.scratch;
+        let (count, min_cost) = (area.labels.words.len(), self.movement.min_cost());
+        let pricer = Pricer {
+            blocks: &area.blocks[..count],
+            pages: &area.pages[..count],
+            movement: self.movement,
+            guide: &self.guide,
+            rank: frontier.rank as u32,
+            min_cost,
+            headroom: WIDE.saturating_sub(frontier.rank + 2 * u64::from(min_cost)) as u32,
+        };
+        (pricer, area.labels.words.as_flattened_mut(), frontier)
+    }
+}
+
+/// If a dive has found two cells of its own rank, puts the one nearer its course on top.
+#[inline(always)]
+pub(super) fn steer(found: &mut [Label], guide: &impl Guide, blocks: &[Block]) {
+    if let [under, top] = found {
+        let off_course = |label: &Label| {
+            let (chunk, slot) = split(label.node);
+            guide.off_course(blocks[chunk].key.position(slot))
+        };
+        let swap = off_course(under) < off_course(top);
+        (*under, *top) = select_unpredictable(swap, (*top, *under), (*under, *top));
+    }
+}
+
+/// Makes each offer, moves those that were taken to the front, and returns their number.
+#[inline(always)]
+fn keep_taken(offers: &mut [Label], words: &mut [u32]) -> usize {
+    let mut kept = 0;
+    for index in 0..offers.len() {
+        let offer = offers[index];
+        offers[kept] = offer;
+        kept += usize::from(offer.take(words));
+    }
+    kept
+}
+
+/// All that pricing a step reads.
+struct Pricer<'a, S: Schema, M: ?Sized, G> {
+    blocks: &'a [Block],
+    pages: &'a [Page<S>],
+    movement: &'a M,
+    guide: &'a G,
+    rank: u32,
+    min_cost: u32,
+    /// A step that costs this much above the minimum might lead to a rank too wide for a word.
+    /// One that costs less than the minimum wraps round to above this too.
+    headroom: u32,
+}
+
+impl<S: Schema, M: Movement<S> + ?Sized, G: Guide> Pricer<'_, S, M, G> {
+    /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal or origin,
+    /// its neighbours are known to be at hand, and their ranks are narrow.
+    #[inline(always)]
+    fn offers<const FAN: usize>(&self, cell: Label) -> Option<[Label; FAN]> {
+        let (chunk, slot) = split(cell.node);
+        let block = &self.blocks[chunk];
+        let first_turn = if FAN == 3 { (cell.word & WAY_MASK) as usize } else { 1 };
+        if !block.plain.get(slot) || first_turn >= 6 {
+            return None;
+        }
+        let here = (block.key.position(slot), self.pages[chunk].get(slot));
+        let detours = if G::HAS_GOAL { u64::from_le_bytes(self.guide.detours(here.0)) } else { 0 };
+        let (mut offers, mut any_excess) = ([Label::default(); FAN], 0);
+        for (index, offer) in offers.iter_mut().enumerate() {
+            let turn = first_turn + index;
+            let crossing = usize::from(CROSSINGS[slot][turn]);
+            let (side, to_slot) = (crossing / CHUNK_CELLS % 8, crossing % CHUNK_CELLS);
+            let to_chunk = block.links[side] as usize;
+            let to = (beside(here.0, turn), self.pages.get(to_chunk)?.get(to_slot));
+            let cost = self.movement.cost(travelled::<G, S>(Step::new(here, TURNS[turn], to)));
+            let excess = cost.unwrap_or(self.min_cost).wrapping_sub(self.min_cost);
+            let detour = u32::from((detours >> (8 * first_turn) >> (8 * index)) as u8);
+            let least = self.min_cost.wrapping_mul(if G::HAS_GOAL { detour } else { 1 });
+            let rank = self.rank.wrapping_add(least).wrapping_add(excess);
+            let word = rank << WAY_BITS | TURNS[turn].index() as u32;
+            let word = select_unpredictable(cost.is_some(), word, UNSEEN);
+            *offer = Label { word, node: join(to_chunk, to_slot) };
+            any_excess |= excess;
+        }
+        (any_excess < self.headroom).then_some(offers)
+    }
+}

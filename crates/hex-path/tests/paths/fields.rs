@@ -1,0 +1,175 @@
+//! Distance fields, flow fields and movement range.
+
+use std::collections::BTreeMap;
+
+use hex_core::{Axial, Bounded, Cell, InChunk, Region, Shape};
+use hex_path::{
+    DistanceField, FieldRequest, MissingChunkPolicy, Movement, PathError, PathScratch, Walkable,
+    distance_field, fetch_distance_field, fetch_flow_field, flow_field, movement_range,
+};
+use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
+use proptest::prelude::*;
+
+use crate::residency::scenery;
+use crate::support::{Land, Rule, WALL, config, dijkstra, islands, keys, maps, plain, rules};
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn fields_match_dijkstra_in_the_plane(land in islands(), rule in rules(), pages in 1..16usize) {
+        check(&land, rule, &rule, pages);
+    }
+
+    #[test]
+    fn fields_match_dijkstra_across_a_seam(land in maps(), rule in rules(), pages in 1..10usize) {
+        check(&land, rule, &rule, pages);
+    }
+
+    #[test]
+    fn floods_match_dijkstra_in_the_plane(land in islands(), pages in 1..16usize) {
+        check(&land, Rule::Even(1), &Walkable::new(|_, cell: Cell| cell.color != 0), pages);
+    }
+
+    #[test]
+    fn floods_match_dijkstra_across_a_seam(land in maps(), pages in 1..10usize) {
+        check(&land, Rule::Even(1), &Walkable::new(|_, cell: Cell| cell.color != 0), pages);
+    }
+}
+
+/// `movement` must price steps as `rule` does.
+fn check<H: Shape>(land: &Land<H>, rule: Rule, movement: &dyn Movement<Cell>, pages: usize) {
+    let (full, partly, mut fetching) = (land.world(), land.sparse(pages), land.sparse(pages));
+    let (picks, scratch) = (land.pick(4), &mut PathScratch::new());
+    let sources = &picks[..1 + land.seed as usize % 3];
+    let is_flow = land.seed >> 8 & 1 == 1;
+    let (mut request, mut max_cost, mut region) =
+        (FieldRequest::new(sources.to_vec()), u64::MAX, None);
+    if land.seed >> 9 & 1 == 1 {
+        max_cost = (land.seed >> 16) % 30 * u64::from(rule.min_cost().max(1));
+        request = request.max_cost(max_cost);
+    }
+    if land.seed >> 10 & 3 == 0 {
+        request = request.within(*region.insert(Region::new(picks[0], picks[3])));
+    }
+
+    let is_within = |cell: &Axial| region.is_none_or(|region| region.contains(*cell));
+    let step = |near, far| {
+        let (from, to) = if is_flow { (far, near) } else { (near, far) };
+        land.step(rule, from, to).filter(|_| is_within(&far))
+    };
+    let sources: Vec<_> = sources.iter().copied().filter(is_within).collect();
+    let mut costs = dijkstra(land.shape, &sources, step);
+    costs.retain(|_, cost| *cost <= max_cost);
+
+    let field = spread(&full, &request, movement, is_flow, scratch).unwrap();
+    assert_eq!(field.iter().collect::<BTreeMap<_, _>>(), costs);
+    assert!(field.iter().is_sorted_by_key(|(cell, _)| (cell.chunk_key(), cell.slot())));
+    for cell in land.positions() {
+        assert_eq!(field.cost(cell), costs.get(&cell).copied());
+        match field.next(cell) {
+            Some(next) => assert_eq!(costs[&cell], costs[&next] + step(next, cell).unwrap()),
+            None => assert_eq!(field.contains(cell), sources.contains(&cell)),
+        }
+    }
+    for &cell in costs.keys().step_by(17) {
+        assert!(sources.contains(&field.descend(cell).take(costs.len()).last().unwrap()));
+    }
+
+    let all = |field: &DistanceField<H>| -> Vec<_> {
+        field.iter().map(|(cell, cost)| (cell, cost, field.direction(cell))).collect()
+    };
+    let fetch = if is_flow { fetch_flow_field } else { fetch_distance_field };
+    assert_eq!(all(&fetch(&mut fetching, &request, movement, scratch).unwrap()), all(&field));
+    match spread(&partly, &request, movement, is_flow, scratch) {
+        Ok(same) => assert_eq!(all(&same), all(&field)),
+        Err(PathError::Indeterminate { missing }) => {
+            assert!(!missing.is_empty() && missing.iter().all(|&key| !partly.is_resident(key)));
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
+fn spread<R: Residency>(
+    world: &HexWorld<R>,
+    request: &FieldRequest,
+    movement: &dyn Movement<Cell>,
+    is_flow: bool,
+    scratch: &mut PathScratch,
+) -> Result<DistanceField<R::Shape>, PathError> {
+    if is_flow {
+        flow_field(world, request, movement, scratch)
+    } else {
+        distance_field(world, request, movement, scratch)
+    }
+}
+
+fn on_plain<R: Residency>(
+    world: &HexWorld<R>,
+    request: FieldRequest,
+) -> Result<DistanceField<R::Shape>, PathError> {
+    spread(world, &request, &plain(), false, &mut PathScratch::new())
+}
+
+#[test]
+fn a_range_crosses_chunk_borders() {
+    let movement: &dyn Movement<Cell> = &plain();
+    let range =
+        movement_range(&world_empty(), (31, 0), 2, movement, &mut PathScratch::new()).unwrap();
+    assert_eq!([(31, 0), (32, 0), (34, 0)].map(|cell| range.cost(cell)), [Some(0), Some(1), None]);
+    assert_eq!((range.cell_count(), range.descend((34, 0)).count()), (19, 0));
+}
+
+#[test]
+fn a_field_covers_a_bounded_world_and_refuses_an_endless_one() {
+    let request = FieldRequest::new([(5, 5)]).max_chunks(6);
+    let bounded = AlwaysResidentWorld::<Bounded<96, 64>>::new();
+    assert_eq!(on_plain(&bounded, request.clone()).unwrap().cell_count(), 96 * 64);
+    let error = on_plain(&world_empty(), request);
+    assert!(matches!(error, Err(PathError::FieldTooLarge { max_chunks: 6 })));
+    assert!(matches!(
+        on_plain(&bounded, FieldRequest::new([(96, 0)])),
+        Err(PathError::OutOfShape(_))
+    ));
+}
+
+#[test]
+fn only_an_edit_that_it_could_feel_makes_a_field_stale() {
+    let mut world = world_empty();
+    let field = on_plain(&world, FieldRequest::new([(30, 10)]).max_cost(5)).unwrap();
+    let Ok(()) = world.set_cell((500, 10), WALL);
+    assert!(!field.is_stale(&world));
+    let Ok(()) = world.set_cell((33, 10), WALL);
+    assert!(field.is_stale(&world) && field.is_stale(&world));
+
+    let field = on_plain(&world, FieldRequest::new([(30, 10)]).max_cost(5)).unwrap();
+    assert!(!field.is_stale(&world));
+    let Ok(()) = world.set_cell((33, 10), Cell::default());
+    assert!(field.is_stale(&world));
+    assert!(
+        on_plain(&world, FieldRequest::new([(0, 0)]).max_cost(1)).unwrap().is_stale(&world.clone())
+    );
+}
+
+#[test]
+fn a_field_names_the_chunks_that_it_lacks() {
+    let (mut world, request) = (scenery(2), FieldRequest::new([(62, 10)]));
+    world.ensure_resident((62, 10)).unwrap();
+    assert_eq!(on_plain(&world, request.clone().max_cost(1)).unwrap().cell_count(), 7);
+    let Err(PathError::Indeterminate { missing }) = on_plain(&world, request.clone().max_cost(2))
+    else {
+        panic!("the field needs the next chunk");
+    };
+    assert_eq!(missing, keys([(64, 10)]));
+
+    let field = on_plain(&world, request.missing_chunks(MissingChunkPolicy::Blocked)).unwrap();
+    assert_eq!(
+        (field.cell_count(), field.missing().len(), field.missing()[0]),
+        (1024, 6, missing[0])
+    );
+    world.ensure_resident((200, 0)).unwrap();
+    world.ensure_resident((200, 200)).unwrap();
+    assert!(!field.is_stale(&world), "eviction is no change");
+    world.ensure_resident(missing[0]).unwrap();
+    assert!(field.is_stale(&world));
+}

@@ -1,0 +1,8 @@
+//! Routes, fields and sight against plain reference models.
+
+mod fields;
+mod limits;
+mod residency;
+mod routes;
+mod sight;
+mod support;
