@@ -3,6 +3,7 @@
 mod convert;
 mod demo;
 mod generate;
+mod globe;
 mod info;
 mod life;
 mod path;
@@ -34,6 +35,8 @@ pub(crate) enum Command {
     Convert(convert::Args),
     /// Checks every record of a file
     Verify(verify::Args),
+    /// Draws or exports the planet as it is seen from one place
+    Globe(globe::Args),
 }
 
 impl Command {
@@ -48,6 +51,7 @@ impl Command {
             Self::Render(args) => args.run(resources),
             Self::Convert(args) => args.run(resources),
             Self::Verify(args) => args.run(resources),
+            Self::Globe(args) => args.run(resources),
         }
     }
 }

@@ -49,6 +49,10 @@ pub(crate) fn region(text: &str) -> Result<Region, &'static str> {
     Ok(Region::new((q0, r0), (q1, r1)))
 }
 
+pub(crate) fn lat_lng(text: &str) -> Result<[f64; 2], &'static str> {
+    list(text).ok_or("write a latitude and a longitude in degrees, as in -33.9,151.2")
+}
+
 pub(crate) fn layout(text: &str) -> Result<OffsetLayout, &'static str> {
     match &*text.to_lowercase() {
         "odd-r" => Ok(OffsetLayout::OddR),

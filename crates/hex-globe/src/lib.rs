@@ -26,6 +26,7 @@ mod config;
 mod ecosystem;
 mod error;
 mod lattice;
+mod map_polygon;
 mod plan;
 mod planet;
 mod subdivide;

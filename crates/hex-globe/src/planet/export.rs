@@ -1,1 +1,127 @@
 //! Writing the leaves as GeoJSON or CSV.
+
+use std::io::{self, BufWriter, Write};
+
+use hex_core::{FieldKind, Schema};
+
+use crate::archive::encode;
+use crate::map_polygon::{map_polygons, rounded};
+use crate::vector::Vector;
+use crate::{Leaf, Planet, Subdivide};
+
+const COLUMNS: [&str; 7] = ["h3", "resolution", "lat", "lng", "ground_mm", "biome", "weight"];
+
+impl<S: Subdivide> Planet<S> {
+    /// Writes a header and a row for each leaf, in the order of [`leaves`](Self::leaves).
+    ///
+    /// The columns are `h3`, `resolution`, `lat` and `lng` of the centre, `ground_mm`, `biome`,
+    /// `weight`, and the state's fields. A field with one of those names gets the prefix `state_`.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
+    pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(writer);
+        writeln!(out, "{}", columns::<S>().join(","))?;
+        for leaf in self.leaves() {
+            let texts: Vec<_> = values(&leaf).map(|(Value::Text(v) | Value::Bare(v))| v).collect();
+            writeln!(out, "{}", texts.join(","))?;
+        }
+        out.flush()
+    }
+
+    /// Writes an RFC 7946 feature collection with the [`outline`](Self::outline) of each leaf, and
+    /// the columns of [`write_csv`](Self::write_csv) as its properties.
+    ///
+    /// The features cover the map once. One that crosses the antimeridian is cut there, and one
+    /// that holds a pole reaches the map's edge. A float that is not finite is written as text.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
+    pub fn write_geojson(&self, writer: impl Write) -> io::Result<()> {
+        let (mut out, columns, mut corners) = (BufWriter::new(writer), columns::<S>(), Vec::new());
+        write!(out, r#"{{"type":"FeatureCollection","features":["#)?;
+        for (comma, id) in separated(self.tree.leaves()) {
+            write!(out, "{comma}\n{{\"type\":\"Feature\",\"properties\":{{")?;
+            for (comma, (name, value)) in separated(columns.iter().zip(values(&self.leaf_of(id)))) {
+                match value {
+                    Value::Text(text) => write!(out, r#"{comma}"{name}":"{text}""#)?,
+                    Value::Bare(text) => write!(out, r#"{comma}"{name}":{text}"#)?,
+                }
+            }
+            self.tree.outline(id, &mut corners);
+            let outline: Vec<_> = corners.iter().map(|corner| corner.direction).collect();
+            write!(out, r#"}},"geometry":"#)?;
+            write_geometry(&mut out, &map_polygons(&outline))?;
+            write!(out, "}}")?;
+        }
+        writeln!(out, "\n]}}")?;
+        out.flush()
+    }
+}
+
+fn write_geometry(out: &mut impl Write, rings: &[Vec<[f64; 2]>]) -> io::Result<()> {
+    let (kind, open, close) =
+        if rings.len() == 1 { ("Polygon", "", "") } else { ("MultiPolygon", "[", "]") };
+    write!(out, r#"{{"type":"{kind}","coordinates":{open}"#)?;
+    for (comma, ring) in separated(rings) {
+        write!(out, "{comma}[[")?;
+        for (comma, [lng, lat]) in separated(ring.iter().chain(ring.first())) {
+            write!(out, "{comma}[{lng},{lat}]")?;
+        }
+        write!(out, "]]")?;
+    }
+    write!(out, "{close}}}")
+}
+
+fn separated<T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (&'static str, T)> {
+    std::iter::once("").chain(std::iter::repeat(",")).zip(items)
+}
+
+/// Names are Rust identifiers and values are numbers or words, so nothing needs escaping.
+fn columns<S: Schema>() -> Vec<String> {
+    let prefix = |name| if COLUMNS.contains(&name) { "state_" } else { "" };
+    let fields = S::FIELDS.iter().map(|field| format!("{}{}", prefix(field.name), field.name));
+    COLUMNS.into_iter().map(str::to_owned).chain(fields).collect()
+}
+
+enum Value {
+    Text(String),
+    /// A JSON number or boolean.
+    Bare(String),
+}
+
+fn values<S: Schema>(leaf: &Leaf<S>) -> impl Iterator<Item = Value> + use<S> {
+    let (lat, lng) = Vector::from(leaf.centre).to_degrees();
+    let fixed = [
+        Value::Text(leaf.cell.to_string()),
+        Value::Bare(leaf.resolution().to_string()),
+        Value::Bare(rounded(lat).to_string()),
+        Value::Bare(rounded(lng).to_string()),
+        Value::Bare(leaf.ground.height_mm.to_string()),
+        Value::Text(format!("{:?}", leaf.ground.biome)),
+        Value::Bare(leaf.weight.to_string()),
+    ];
+    let mut bytes = Vec::new();
+    encode(&leaf.state, &mut bytes);
+    fixed.into_iter().chain(S::FIELDS.iter().map(move |field| {
+        let little_endian = bytes.drain(..field.kind.byte_size());
+        field_value(field.kind, little_endian.rfold(0, |bits, byte| bits << 8 | u64::from(byte)))
+    }))
+}
+
+fn field_value(kind: FieldKind, bits: u64) -> Value {
+    let float = |text, is_finite| if is_finite { Value::Bare(text) } else { Value::Text(text) };
+    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
+    match kind {
+        FieldKind::F32 => float(single.to_string(), single.is_finite()),
+        FieldKind::F64 => float(double.to_string(), double.is_finite()),
+        FieldKind::Bool => Value::Bare((bits != 0).to_string()),
+        FieldKind::I8 | FieldKind::I16 | FieldKind::I32 | FieldKind::I64 => {
+            let unused = 64 - 8 * kind.byte_size();
+            Value::Bare(((bits << unused).cast_signed() >> unused).to_string())
+        }
+        _ => Value::Bare(bits.to_string()),
+    }
+}

@@ -1,0 +1,115 @@
+//! Saving and resuming.
+
+use std::path::Path;
+
+use hex_core::{Cell, ChunkKey, Planes, Schema, Unbounded};
+use hex_db::Database;
+use hex_globe::{Planet, PlanetConfig, PlanetError};
+use hex_sim::EcoCell;
+use hex_store::{ResidencyConfig, SparseResidentWorld, StoreError};
+
+use crate::support::*;
+
+fn open(path: &Path) -> Result<Planet<EcoCell>, PlanetError> {
+    Planet::new(config().byte_budget(3 * 8192).store(Database::open_or_create(path).unwrap()))
+}
+
+fn flown(frames: usize) -> Planet<EcoCell> {
+    let mut planet = planet(coarse());
+    fly(&mut planet, 0..frames);
+    planet
+}
+
+#[test]
+fn a_resumed_run_equals_an_unbroken_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    for frames in [0..13, 13..27, 27..59, 59..80] {
+        let mut planet = open(&path).unwrap();
+        fly(&mut planet, frames.clone());
+        planet.commit().unwrap();
+        // This is dropped without a commit, though it has spilled to the store.
+        fly(&mut planet, frames.end + 20..frames.end + 30);
+    }
+    let (mut resumed, mut unbroken) = (open(&path).unwrap(), flown(80));
+    assert_eq!((resumed.tick(), resumed.content_hash()), (80, unbroken.content_hash()));
+    let near = above(PLACES[1], 0.0);
+    assert_eq!(resumed.settle(&near).unwrap(), unbroken.settle(&near).unwrap());
+    assert!(resumed.leaves().eq(unbroken.leaves()));
+}
+
+#[test]
+fn a_copy_replaces_whatever_planet_the_store_held() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    for frames in [45, 3] {
+        let mut planet = flown(frames);
+        assert!(matches!(planet.commit(), Err(PlanetError::Store(StoreError::NotDurable))));
+        planet.save_to(&Database::open_or_create(&path).unwrap()).unwrap();
+        let mut copy = open(&path).unwrap();
+        [&mut planet, &mut copy].into_iter().for_each(|planet| fly(planet, 0..10));
+        assert_eq!(copy.content_hash(), planet.content_hash());
+    }
+}
+
+#[test]
+fn another_seed_state_or_kind_of_world_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, flat) = (folder.path().join("planet.hexdb"), folder.path().join("flat.hexdb"));
+    open(&path).unwrap().commit().unwrap();
+    let store = || Database::open(&path).unwrap();
+    let seed = Planet::<EcoCell>::new(PlanetConfig::with_seed(8).store(store())).unwrap_err();
+    assert!(seed.to_string().contains("seed=7"), "{seed}");
+    let state = Planet::<Cell>::new(config().store(store())).unwrap_err();
+    assert!(state.to_string().contains("water:u64"), "{state}");
+    hex_db::save_as(&mut hex_store::world_empty(), &flat).unwrap();
+    assert!(matches!(open(&flat), Err(PlanetError::Store(StoreError::Mismatch { .. }))));
+    assert!(flown(0).save_to(&Database::open(&flat).unwrap()).is_err());
+}
+
+hex_core::schema! {
+    struct Word { planet: u64 as WordField }
+    filled = |word| word.planet != 0;
+}
+
+#[test]
+fn a_damaged_or_later_snapshot_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    flown(2).save_to(&Database::create(&path).unwrap()).unwrap();
+    let flip = |offset: usize| {
+        let config = ResidencyConfig::with_budget(1 << 20).store(Database::open(&path).unwrap());
+        let mut world = SparseResidentWorld::<Unbounded, Word>::new(config).unwrap();
+        let mut bytes = vec![0; Word::PAGE_BYTE_SIZE];
+        let mut page = world.chunk_mut(ChunkKey::new(-1, 0)).unwrap();
+        page.encode(&mut bytes);
+        bytes[offset] ^= 3;
+        page.decode(&bytes).unwrap();
+        drop(page);
+        world.close().unwrap();
+    };
+    for (offset, cause) in
+        [(0, "start"), (8, "version 2"), (23, "ends too soon"), (2000, "damaged")]
+    {
+        flip(offset);
+        let message = open(&path).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+        flip(offset);
+    }
+    assert_eq!(open(&path).unwrap().content_hash(), flown(2).content_hash());
+}
+
+#[test]
+fn a_planet_of_version_1_opens() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version-1.hexdb");
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("planet.hexdb");
+    std::fs::copy(path, &copy).unwrap();
+    let mut planet = open(&copy).unwrap();
+    let saved = (planet.tick(), planet.stats().kept_families, planet.content_hash());
+    planet.settle(&above(PENTAGON, 3e6)).unwrap();
+    assert_eq!(
+        (saved, planet.content_hash()),
+        ((5, 5, 0x80c4_da9d_a7cd_2a04), 0x2f66_1225_5dd7_167b)
+    );
+}
