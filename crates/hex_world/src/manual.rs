@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/terrain.md")]
 mod terrain {}
+
+#[cfg(all(doctest, feature = "db", feature = "globe"))]
+#[doc = include_str!("../../../docs/planet.md")]
+mod planet {}
