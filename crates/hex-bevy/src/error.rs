@@ -24,7 +24,7 @@ pub struct WorldError {
 pub enum Activity {
     /// Bringing a chunk into memory. It is tried again after a second.
     Loading,
-    /// Taking a step. The next step begins by finishing it.
+    /// Taking a step. The world's next step is another try at this one.
     Stepping,
     /// Updating a planet's level of detail.
     Refining,

@@ -21,6 +21,8 @@ pub(crate) struct Hosted<W> {
     pub(crate) saver: Option<Action<W>>,
     pub(crate) autosave: Option<Duration>,
     pub(crate) unsaved: bool,
+    /// Whether the latest step failed, which can leave the world in the middle of it.
+    step_failed: bool,
     /// How long it has been unsaved, or how long ago saving last failed.
     waited: Duration,
     /// Failures not yet reported. Holding them here keeps the steps of different kinds of world
@@ -44,6 +46,7 @@ impl<W> Hosted<W> {
             unsaved: commit.is_some(),
             saver: commit,
             autosave: Some(Duration::from_secs(10)),
+            step_failed: false,
             waited: Duration::ZERO,
             failures: Vec::new(),
         }
@@ -54,17 +57,21 @@ impl<W> Hosted<W> {
         &mut self.world
     }
 
+    fn take_step(&mut self) -> Result<(), BoxError> {
+        let Some(step) = &mut self.step else { return Ok(()) };
+        let outcome = step(&mut self.world);
+        (self.unsaved, self.step_failed) = (true, outcome.is_err());
+        outcome
+    }
+
     pub(crate) fn save(&mut self) -> Result<(), BoxError> {
         let saver = self.saver.as_mut().ok_or(StoreError::NotDurable)?;
         self.waited = Duration::ZERO;
-        if let Err(error) = saver(&mut self.world) {
+        match saver(&mut self.world) {
             // Half a step cannot be saved, and would take every edit before it down too.
-            let interrupted = matches!(error.downcast_ref(), Some(StoreError::StepInterrupted));
-            self.step.as_mut().filter(|_| interrupted).ok_or(error)?(&mut self.world)?;
-            saver(&mut self.world)?;
+            Err(_) if self.step_failed => self.take_step().and_then(|()| self.save()),
+            outcome => outcome.inspect(|()| self.unsaved = false),
         }
-        self.unsaved = false;
-        Ok(())
     }
 
     /// Counts `passed` as waited, and saves if that makes it time to.
@@ -104,14 +111,16 @@ pub(crate) fn host<H: Host>(app: &mut App) {
 
 /// Worlds share nothing, so the order in which they step cannot show.
 fn step<H: Host>(mut hosts: Query<&mut H>) {
-    for mut host in &mut hosts {
-        let hosted = host.bypass_change_detection().hosted();
-        let Some(step) = &mut hosted.step else { continue };
-        hosted.unsaved = true;
-        if let Err(error) = step(&mut hosted.world) {
-            hosted.failures.push((Activity::Stepping, error));
+    let step_one = |mut host: Mut<H>| {
+        if host.bypass_change_detection().hosted().step.is_some()
+            && let Err(error) = host.hosted().take_step()
+        {
+            host.hosted().failures.push((Activity::Stepping, error));
         }
-        host.set_changed();
+    };
+    match hosts.single_mut() {
+        Ok(only) => step_one(only),
+        Err(_) => hosts.par_iter_mut().for_each(step_one),
     }
 }
 
@@ -152,7 +161,7 @@ fn save_discarded<H: Host>(
 macro_rules! hosting_methods {
     ($world:ty) => {
         /// Has every simulation step call `step`. A failure arrives as a
-        /// [`WorldError`](crate::WorldError).
+        /// [`WorldError`](crate::WorldError). Several worlds step at once, on Bevy's task pool.
         #[must_use]
         pub fn with_step<T, E: Into<hex_world::BoxError>>(
             mut self,
@@ -184,7 +193,8 @@ macro_rules! hosting_methods {
         ///
         /// # Errors
         ///
-        /// If there is no way to save this world, or saving fails.
+        /// If there is no way to save this world, or saving fails. A world that cannot be saved
+        /// because a step failed midway first tries that step again.
         pub fn save(&mut self) -> Result<(), hex_world::BoxError> {
             self.hosted.save()
         }

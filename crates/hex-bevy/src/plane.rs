@@ -43,6 +43,7 @@ impl<R: Residency, S: Schema> Plugin for PlanePlugin<R, S> {
                     meshes::remesh::<R, S>.in_set(StreamingSystems::Mesh),
                 ),
             )
+            .add_observer(messages::report_discarded::<R, S>)
             .add_observer(meshes::remove_meshes::<R, S>);
 
         #[cfg(feature = "render")]

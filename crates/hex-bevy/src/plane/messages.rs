@@ -1,5 +1,6 @@
 //! Telling the game what happened to chunks.
 
+use bevy_ecs::lifecycle::Discard;
 use bevy_ecs::prelude::*;
 use hex_world::{ChunkKey, Residency, Schema};
 
@@ -7,7 +8,7 @@ use crate::PlaneWorld;
 
 /// A chunk came into a sparse world's memory.
 ///
-/// The messages about chunks are written once a frame, in order of world and key. They follow the
+/// The messages about chunks are written once a frame, each world's in key order. They follow the
 /// frame rate, so they are for what is shown and not for the simulation.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkLoaded {
@@ -35,12 +36,19 @@ pub struct ChunkEvicted {
     pub key: ChunkKey,
 }
 
-/// Take every chunk as changed: the world was rolled back or replaced, or more happened in one
-/// frame than its change feed holds.
+/// Take every chunk as changed: the world was rolled back, replaced or removed, or more happened
+/// in one frame than its change feed holds.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WorldReset {
     /// The entity of the world.
     pub world: Entity,
+}
+
+pub(super) fn report_discarded<R: Residency, S: Schema>(
+    discard: On<Discard, PlaneWorld<R, S>>,
+    mut resets: MessageWriter<WorldReset>,
+) {
+    resets.write(WorldReset { world: discard.entity });
 }
 
 pub(super) fn report<R: Residency, S: Schema>(

@@ -103,7 +103,7 @@ pub(super) fn refine<S: Subdivide>(
             detail.census = Some(planet.leaves().map(|leaf| leaf.cell).collect());
         }
         let outcome = places.and_then(|places| planet.follow(places, &mut detail.transitions));
-        planet.transitions_seen = Some(planet.transition_count());
+        planet.seen = Some(planet.revision());
         if let Some(mut meshes) = meshes {
             meshes.note(was_tracked, &detail.transitions);
         }

@@ -12,6 +12,7 @@ use bevy_tasks::{ComputeTaskPool, ParallelSlice};
 use hex_world::Cell;
 use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Subdivide, Transition};
 
+use super::world::Revision;
 use crate::mesh::linear;
 use crate::{MeshData, MeshOrigin, PlanetWorld};
 
@@ -67,8 +68,7 @@ pub struct PlanetMeshes {
     patches: BTreeMap<PatchId, (Entity, Patch)>,
     /// The transitions since the meshes were last built, or `None` if they are not all known.
     transitions: Option<Vec<Transition>>,
-    /// The planet's count of transitions when the meshes were last built.
-    built_at: u64,
+    built_at: Option<Revision>,
     /// The last patch whose colours were compared, and how many more are to be.
     swept: Option<PatchId>,
     unswept: usize,
@@ -121,10 +121,9 @@ impl PlanetMeshes {
     }
 
     fn changed_patches<S: Subdivide>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
-        let since = self.built_at;
-        self.built_at = planet.transition_count();
+        let is_same = self.built_at.replace(planet.revision()) == Some(planet.revision());
         match self.transitions.replace(Vec::new()) {
-            Some(known) if since + known.len() as u64 == self.built_at => {
+            Some(known) if planet.is_tracked() || is_same && known.is_empty() => {
                 planet.patches_changed_by(&known)
             }
             _ => {
@@ -204,13 +203,13 @@ pub(super) fn remesh<S: Subdivide>(mut planets: Query<Drawn<S>>, mut commands: C
     }
 }
 
-/// Clears the meshes away when the planet or its look is removed.
-pub(super) fn remove_meshes<S: Subdivide>(
-    removal: On<Remove, (PlanetWorld<S>, PlanetLook<S>)>,
+/// Clears the meshes away when `E` befalls the component `C`.
+pub(super) fn remove_meshes<E: EntityEvent, C: Component>(
+    removal: On<E, C>,
     mut meshes: Query<&mut PlanetMeshes>,
     mut commands: Commands,
 ) {
-    if let Ok(mut meshes) = meshes.get_mut(removal.entity) {
+    if let Ok(mut meshes) = meshes.get_mut(removal.event_target()) {
         for (entity, _) in std::mem::take(&mut *meshes).patches.into_values() {
             commands.entity(entity).try_despawn();
         }

@@ -18,6 +18,7 @@ use crate::hosting::{Host, Hosted, action, hosting_methods};
 ///
 /// Its points are in metres from its centre, with the north pole along Z; turn or scale the entity
 /// to suit. A planet with a durable store is committed ten seconds after a change, and on exit.
+/// To load another planet, insert another `PlanetWorld`.
 ///
 /// # Examples
 ///
@@ -34,16 +35,23 @@ use crate::hosting::{Host, Hosted, action, hosting_methods};
 #[require(Anchor, Detail)]
 pub struct PlanetWorld<S: Subdivide = Cell> {
     pub(super) hosted: Hosted<Planet<S>>,
-    /// The planet's count of transitions after our last update, or `None` before the first. If
-    /// the planet's differs, the game has changed the leaves itself.
-    pub(super) transitions_seen: Option<u64>,
+    /// The revision after our last update, or `None` before the first.
+    pub(super) seen: Option<Revision>,
+}
+
+/// Differs once the game has changed a planet's leaves itself, or assigned another planet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Revision {
+    seed: u64,
+    transitions: u64,
+    leaves: usize,
 }
 
 impl<S: Subdivide> PlanetWorld<S> {
     /// Hosts a planet. It stands still until it is given a rule or a step.
     pub fn new(planet: Planet<S>) -> Self {
         let commit = action(Planet::commit).filter(|_| planet.is_durable());
-        Self { hosted: Hosted::new(planet, commit), transitions_seen: None }
+        Self { hosted: Hosted::new(planet, commit), seen: None }
     }
 
     /// Has every simulation step apply `rule` to every leaf.
@@ -57,9 +65,14 @@ impl<S: Subdivide> PlanetWorld<S> {
 
     hosting_methods!(Planet<S>);
 
+    pub(super) fn revision(&self) -> Revision {
+        let (seed, transitions) = (self.terrain().seed(), self.transition_count());
+        Revision { seed, transitions, leaves: self.leaf_count() }
+    }
+
     /// Whether the leaves are as our last update left them.
     pub(super) fn is_tracked(&self) -> bool {
-        self.transitions_seen == Some(self.transition_count())
+        self.seen == Some(self.revision())
     }
 }
 

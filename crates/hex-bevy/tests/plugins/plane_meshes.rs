@@ -1,0 +1,94 @@
+//! One mesh for each chunk in reach, rebuilt only on change.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use hex_bevy::prelude::*;
+use hex_bevy::{ChunkMesh, MeshData, PlaneMeshes};
+use hex_world::Layout;
+use hex_world::prelude::*;
+
+use crate::support::*;
+
+pub(crate) fn look() -> PlaneLook {
+    let tile = |cell: Cell| Tile { color: [255, 0, 0], height: cell.height.into() };
+    PlaneLook::new(move |_, cell: Cell| (cell.color != 0).then(|| tile(cell)))
+}
+
+/// Waits for the meshes, and gives their keys and how many have been built in all.
+fn meshed(app: &mut App, world: Entity) -> (Vec<ChunkKey>, u64) {
+    app.until(|app| app.part::<PlaneMeshes>(world).pending() == 0);
+    let mut keys: Vec<_> = app.all::<ChunkMesh>().iter().map(|(_, mesh)| mesh.0).collect();
+    keys.sort_unstable();
+    assert_eq!(keys.len(), app.part::<PlaneMeshes>(world).count());
+    (keys, app.part::<PlaneMeshes>(world).built())
+}
+
+#[test]
+fn meshes_follow_the_loader() {
+    let mut app = plane_game();
+    let (world, camera) = (app.spawn((endless(200), look())), app.spawn(()));
+    for cell in [(0, 0), (4000, -90), (i32::MAX, i32::MIN)] {
+        app.put(camera, ChunkLoader::new(100).at(cell));
+        app.load(world);
+        assert_eq!(meshed(&mut app, world).0, chunks_around(cell, 100));
+    }
+    app.world_mut().entity_mut(world).remove::<PlaneLook>();
+    app.update();
+    assert_eq!(app.all::<ChunkMesh>(), []);
+}
+
+#[test]
+fn only_a_change_rebuilds_a_mesh() {
+    let mut app = plane_game();
+    let mut cells = Resident::new(world_empty()).with_step(|at| tick_and_decay(at, 50, 0, 0));
+    cells.fill_region(Region::new((0, 0), (63, 0)), |_| RED);
+    let (world, both) = (app.spawn((cells, look())), [0, 1].map(|q| ChunkKey::new(q, 0)));
+    app.spawn(ChunkLoader::new(100));
+    assert_eq!(meshed(&mut app, world), (both.into(), 2));
+
+    app.pass_seconds(1);
+    assert_eq!(meshed(&mut app, world).1, 2, "ageing");
+    app.part::<Resident>(world).set_cell((31, 1), RED);
+    assert_eq!(meshed(&mut app, world).1, 3, "an edit");
+    app.put(world, look());
+    assert_eq!(meshed(&mut app, world).1, 5, "another look");
+    app.pass_seconds(2);
+    assert_eq!(meshed(&mut app, world).0, both[..1], "the older cells have died");
+    app.part::<Resident>(world).remove_chunk(both[0]).unwrap();
+    assert_eq!(meshed(&mut app, world).0, []);
+}
+
+/// The volume over the ground, and the sum of the faces' areas times their outward directions.
+fn measure(mesh: &MeshData) -> (f32, Vec3) {
+    let (mut volume, mut area) = (0.0, Vec3::ZERO);
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|i| Vec3::from(mesh.positions[i as usize]));
+        let outward = (b - a).cross(c - a) / 2.0;
+        assert!(outward.normalize().dot(mesh.normals[triangle[0] as usize].into()) > 0.9);
+        (volume, area) = (volume + a.dot(outward) / 3.0, area + outward);
+    }
+    (volume, area)
+}
+
+#[test]
+fn prisms_are_closed_and_face_outwards_in_either_orientation() {
+    for layout in [Layout::pointy(1.0), Layout::flat(0.5)] {
+        let (mut app, mut cells) = (plane_game(), Resident::new(world_empty()));
+        let height = |at: Axial| ((at.q * 7 + at.r * at.r) % 5) as u8;
+        let region = Region::new((64, 32), (95, 40));
+        cells.fill_region(region, |at| Cell { height: height(at), ..RED });
+        let world = app.spawn((cells, look(), PlaneLayout(layout)));
+        app.spawn(ChunkLoader::new(200));
+        meshed(&mut app, world);
+
+        let (entity, mesh) = app.all::<MeshData>().remove(0);
+        let hexagon = 1.5 * 3f32.sqrt() * (layout.radius * layout.radius) as f32;
+        let heights: f32 = region.positions().map(|at| f32::from(height(at))).sum();
+        let (volume, area) = measure(&mesh);
+        assert!((volume / (heights * hexagon) - 1.0).abs() < 1e-3);
+        assert!(area.abs_diff_eq(Vec3::Y * hexagon * region.cell_count() as f32, 0.05));
+        assert_eq!(mesh.colors[0], [1.0, 0.0, 0.0, 1.0]);
+        assert_eq!(app.part::<MeshOrigin>(entity).0, PlaneLayout(layout).centre((64, 32)));
+    }
+}

@@ -1,0 +1,85 @@
+//! One mesh for each patch, in step with the leaves in every frame.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use hex_bevy::prelude::*;
+use hex_bevy::{MeshData, PlanetMeshes, PlanetPatch};
+use hex_world::globe::PatchId;
+use hex_world::prelude::*;
+
+use crate::leaves::journey;
+use crate::support::*;
+
+fn drawn_planet(app: &mut App) -> Entity {
+    let look = PlanetLook::<Cell>::new(|leaf| [255 * leaf.state.color.min(1), 0, 0]);
+    app.spawn((PlanetWorld::new(small_planet::<Cell>()), look))
+}
+
+#[track_caller]
+fn check_shapes(app: &mut App, planet: Entity) {
+    let mut patches = app.all::<PlanetPatch>();
+    patches.sort_by_key(|(_, patch)| patch.0);
+    let (world, ids) = (app.world(), patches.iter().map(|(_, patch)| patch.0));
+    let planet = world.get::<PlanetWorld>(planet).unwrap();
+    assert_eq!(ids.collect::<Vec<_>>(), planet.patches());
+    for (entity, PlanetPatch(id)) in patches {
+        let (mesh, fresh) =
+            (world.get::<MeshData>(entity).unwrap(), planet.patch_mesh(id).unwrap());
+        assert!(mesh.positions == fresh.positions && mesh.indices == fresh.indices);
+        assert_eq!(world.get::<MeshOrigin>(entity).unwrap().0.to_array(), fresh.origin);
+    }
+}
+
+#[test]
+fn no_frame_shows_a_stale_patch() {
+    let mut app = planet_game();
+    let (planet, camera) = (drawn_planet(&mut app), app.spawn(()));
+    for (frame, viewpoint) in (0..).zip(journey().step_by(2)) {
+        app.put(camera, viewpoint);
+        app.clock().step(frame % 4);
+        if frame == 20 {
+            app.part::<PlanetWorld>(planet).settle(&[]).unwrap();
+        }
+        app.update();
+        check_shapes(&mut app, planet);
+    }
+    app.world_mut().entity_mut(planet).remove::<PlanetWorld>();
+    app.update();
+    assert_eq!(app.all::<PlanetPatch>(), []);
+}
+
+#[test]
+fn a_planet_that_takes_the_place_of_another_is_drawn_afresh() {
+    let mut app = planet_game();
+    let planet = drawn_planet(&mut app);
+    app.pass_seconds(1);
+    let of_seed = |seed| Planet::<Cell>::new(PlanetConfig::with_seed(seed)).unwrap();
+    app.put(planet, PlanetWorld::new(of_seed(8)));
+    app.update();
+    check_shapes(&mut app, planet);
+    **app.part::<PlanetWorld>(planet) = of_seed(9);
+    app.update();
+    check_shapes(&mut app, planet);
+}
+
+#[test]
+fn an_edit_recolours_its_patch_and_no_other() {
+    let mut app = planet_game();
+    let planet = drawn_planet(&mut app);
+    app.spawn(above(10.0, 10.0, 1e3));
+    app.clock().pause();
+    let calm = |app: &mut App| {
+        app.part::<PlanetWorld>(planet).is_settled()
+            && app.part::<PlanetMeshes>(planet).pending() == 0
+    };
+    app.until(calm);
+    let built = app.part::<PlanetMeshes>(planet).built();
+    let cell = app.part::<PlanetWorld>(planet).leaf_at(10.0, 10.0).unwrap().cell;
+    app.part::<PlanetWorld>(planet).set_state(cell, RED).unwrap();
+    app.until(calm);
+    assert_eq!(app.part::<PlanetMeshes>(planet).built(), built + 1);
+    for (entity, mesh) in app.all::<MeshData>() {
+        let is_edited = app.part::<PlanetPatch>(entity).0 == PatchId::of(cell);
+        assert_eq!(mesh.colors.contains(&[1.0, 0.0, 0.0, 1.0]), is_edited);
+    }
+}
