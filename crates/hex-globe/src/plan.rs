@@ -6,14 +6,15 @@
 //! these lowers the sum, over refined cells, of remoteness less the first threshold, so a still
 //! camera must settle.
 
+mod gauge;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use h3o::{CellIndex, Resolution};
-use hex_terrain::SpherePoint;
+use h3o::CellIndex;
 
+use self::gauge::Gauge;
 use crate::tree::{BASE_CELLS, BLOCK, Block, NONE, NodeId, Tree};
-use crate::vector::Vector;
 use crate::{LodSettings, Viewpoint};
 
 /// No child's centre is more than this many of its edge lengths from its parent's.
@@ -44,11 +45,24 @@ impl Candidate {
     }
 }
 
+/// Leaves of one block, which are measured only when one of them might be the nearest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Siblings {
+    /// As bits, a remoteness that none of them is below.
+    least_bits: u64,
+    block: u32,
+    parent: NodeId,
+    /// A bit for each that was a leaf before the update.
+    leaves: u8,
+}
+
 /// The transitions of one update. Each is chosen after the one before has been made.
 pub(crate) struct Plan {
     lod: LodSettings,
-    /// Leaves that want to refine.
+    gauge: Gauge,
+    /// Leaves that want to refine, and those that may.
     near: BinaryHeap<Reverse<Candidate>>,
+    unmeasured: BinaryHeap<Reverse<Siblings>>,
     /// Parents of leaves that should, or at the cap could, take over.
     far: BinaryHeap<Candidate>,
     spent: usize,
@@ -57,43 +71,29 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn new(tree: &Tree, lod: LodSettings, viewpoints: &[Viewpoint]) -> Self {
         let gauge = Gauge::new(&lod, viewpoints);
-        let near_limit = square(lod.refine_distance);
-        let family_limit = square(lod.refine_distance + SPREAD);
-        let mut near = Vec::new();
-        let mut far = Vec::new();
-        let far_limit = square(lod.refine_distance * lod.hysteresis);
-        for (index, block) in tree.blocks.iter().enumerate().filter(|(_, block)| block.leaves != 0)
-        {
-            if block.parent != NONE {
+        let most_refined = lod.max_transitions.min(tree.leaf_count);
+        let has_room = fits(tree, &lod, most_refined, most_refined * (BLOCK - 1));
+        let far_limit = if has_room { square(lod.refine_distance * lod.hysteresis) } else { 0.0 };
+        let near_limit = square(lod.refine_distance + SPREAD);
+        let (mut unmeasured, mut far) = (Vec::new(), Vec::new());
+        for (index, block) in (0..).zip(&tree.blocks).filter(|(_, block)| block.leaves != 0) {
+            let Block { parent, leaves, .. } = *block;
+            let mut middle = 0.0;
+            if parent != NONE {
                 let distance = gauge.distance_squared(block.centre);
                 let remoteness = gauge.scale(distance, block.resolution - 1);
                 if remoteness > far_limit && block.is_all_leaves() {
-                    far.push(Candidate::new(remoteness, block.parent, tree));
+                    far.push(Candidate::new(remoteness, parent, tree));
                 }
-                if gauge.scale(distance, block.resolution) > family_limit {
-                    continue;
-                }
+                middle = gauge.scale(distance, block.resolution);
             }
-            for place in hex_core::set_bits(block.leaves) {
-                let id = (index * BLOCK + place) as NodeId;
-                let remoteness = gauge.remoteness(tree.node(id).centre, block.resolution);
-                if remoteness < near_limit {
-                    near.push(Reverse(Candidate::new(remoteness, id, tree)));
-                }
+            if middle <= near_limit {
+                let least_bits = square((middle.sqrt() - SPREAD).max(0.0)).to_bits();
+                unmeasured.push(Reverse(Siblings { least_bits, block: index, parent, leaves }));
             }
         }
-        let most_new = near.len().min(lod.max_transitions);
-        if !fits(tree, &lod, most_new, most_new * (BLOCK - 1)) {
-            let could_yield = |block: &&Block| {
-                block.len > 0 && block.resolution > lod.min_resolution && block.is_all_leaves()
-            };
-            let candidate = |block: &Block| {
-                let remoteness = gauge.remoteness(block.centre, block.resolution - 1);
-                Candidate::new(remoteness, block.parent, tree)
-            };
-            far = tree.blocks.iter().filter(could_yield).map(candidate).collect();
-        }
-        Self { lod, near: near.into(), far: far.into(), spent: 0 }
+        let (near, unmeasured, far) = (BinaryHeap::new(), unmeasured.into(), far.into());
+        Self { lod, gauge, near, unmeasured, far, spent: 0 }
     }
 
     /// Coarsening goes first, with up to half of the work, and gets what refining leaves over.
@@ -116,7 +116,7 @@ impl Plan {
     }
 
     fn next_refinement(&mut self, tree: &Tree) -> Option<Move> {
-        while let Some(&Reverse(leaf)) = self.near.peek() {
+        while let Some(leaf) = self.nearest(tree) {
             if !tree.holds(leaf.id, leaf.cell) || !tree.can_refine(leaf.id) {
                 self.near.pop();
             } else if fits(tree, &self.lod, 1, tree.kind(leaf.id).side_count()) {
@@ -133,6 +133,36 @@ impl Plan {
             }
         }
         None
+    }
+
+    /// The least remote leaf that wants to refine, which is left first in `near`.
+    fn nearest(&mut self, tree: &Tree) -> Option<Candidate> {
+        loop {
+            let nearest = self.near.peek().map(|first| first.0);
+            let bits = nearest.map_or(u64::MAX, |leaf| leaf.remoteness_bits);
+            match self.unmeasured.peek() {
+                Some(&Reverse(siblings)) if siblings.least_bits <= bits => {
+                    self.unmeasured.pop();
+                    self.measure(siblings, tree);
+                }
+                _ => return nearest,
+            }
+        }
+    }
+
+    fn measure(&mut self, siblings: Siblings, tree: &Tree) {
+        let block = &tree.blocks[siblings.block as usize];
+        // They may have given way since, and left their block to others.
+        if block.parent != siblings.parent {
+            return;
+        }
+        for place in hex_core::set_bits(siblings.leaves & block.leaves) {
+            let id = (siblings.block as usize * BLOCK + place) as NodeId;
+            let remoteness = self.gauge.remoteness(tree.node(id).centre, block.resolution);
+            if remoteness < square(self.lod.refine_distance) {
+                self.near.push(Reverse(Candidate::new(remoteness, id, tree)));
+            }
+        }
     }
 
     fn coarsen_beyond(&mut self, limit: f64, allowed: impl Fn(NodeId) -> bool) -> Option<Move> {
@@ -152,47 +182,6 @@ fn fits(tree: &Tree, lod: &LodSettings, refined: usize, leaves: usize) -> bool {
     let needed_pentagons = 12 * usize::from(lod.min_resolution);
     let charged = BASE_CELLS + (BLOCK - 1) * (tree.refined_count() + refined);
     charged <= lod.max_leaves + needed_pentagons && tree.leaf_count + leaves <= lod.max_leaves
-}
-
-/// Measures remoteness, from quantised points and with IEEE arithmetic alone.
-struct Gauge {
-    viewpoints: Vec<(Vector, f64)>,
-    /// By resolution: 0 where cells must refine, and infinite where they must not.
-    scales: [f64; 16],
-}
-
-impl Gauge {
-    fn new(lod: &LodSettings, viewpoints: &[Viewpoint]) -> Self {
-        let mut scales = [0.0; 16];
-        for resolution in Resolution::range(Resolution::Zero, Resolution::Fifteen) {
-            scales[usize::from(resolution)] = match u8::from(resolution) {
-                level if level < lod.min_resolution => 0.0,
-                level if level >= lod.max_resolution => f64::INFINITY,
-                _ => 1.0 / square(resolution.edge_length_rads()),
-            };
-        }
-        Self { viewpoints: viewpoints.iter().map(Viewpoint::in_radii).collect(), scales }
-    }
-
-    /// Above zero, and finite even with no viewpoint, so that no scale makes it NaN.
-    #[inline]
-    fn distance_squared(&self, point: SpherePoint) -> f64 {
-        let point = Vector::from(point);
-        self.viewpoints.iter().fold(1e30, |least, &(below, altitude_squared)| {
-            let distance = (point - below).dot(point - below) + altitude_squared;
-            if distance < least { distance } else { least }
-        })
-    }
-
-    #[inline]
-    fn scale(&self, distance_squared: f64, resolution: u8) -> f64 {
-        distance_squared * self.scales[usize::from(resolution & 15)]
-    }
-
-    #[inline]
-    fn remoteness(&self, point: SpherePoint, resolution: u8) -> f64 {
-        self.scale(self.distance_squared(point), resolution)
-    }
 }
 
 #[inline]

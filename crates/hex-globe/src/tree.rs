@@ -6,13 +6,17 @@
 //! reaches them, and a transition rewrites only the rings beside it.
 
 mod border;
+mod halo;
 mod outline;
+mod tidy;
 
 use h3o::CellIndex;
 use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
 
 pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
+pub(crate) use self::halo::{ACROSS, HALO};
 pub(crate) use self::outline::{Corner, radius_m};
+pub(crate) use self::tidy::cut;
 use crate::{Family, Site, lattice};
 
 /// The index of a node: [`BLOCK`] times its block, plus its place there.
@@ -55,7 +59,12 @@ pub(crate) struct Block {
 
 impl Block {
     pub(crate) fn is_all_leaves(&self) -> bool {
-        self.leaves == (1 << self.len) - 1
+        self.refined() == 0
+    }
+
+    /// A bit for each node that has children.
+    fn refined(&self) -> u8 {
+        self.leaves ^ ((1 << self.len) - 1)
     }
 }
 
@@ -66,10 +75,14 @@ pub(crate) struct Tree {
     pub(crate) nodes: Vec<Node>,
     /// A pentagon's ends with [`NONE`].
     pub(crate) rings: Vec<[NodeId; 6]>,
+    /// By block. A link that no leaf among equals uses is stale, but always names some node.
+    pub(crate) halos: Vec<[NodeId; HALO]>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) borders: Borders,
     pub(crate) leaf_count: usize,
     free_blocks: Vec<u32>,
+    /// How many blocks were added or freed since they were last in order.
+    untidy_blocks: usize,
 }
 
 impl Tree {
@@ -82,10 +95,12 @@ impl Tree {
             blocks: Vec::new(),
             nodes: Vec::new(),
             rings: Vec::new(),
+            halos: Vec::new(),
             kinds: Vec::new(),
             borders: Borders::default(),
             leaf_count: BASE_CELLS,
             free_blocks: Vec::new(),
+            untidy_blocks: 0,
         };
         for sites in sites.chunks(BLOCK) {
             tree.add_block(NONE, sites);
@@ -243,6 +258,7 @@ impl Tree {
         let block = std::mem::replace(&mut self.nodes[id as usize].children, NONE);
         (self.blocks[block as usize].len, self.blocks[block as usize].leaves) = (0, 0);
         self.free_blocks.push(block);
+        self.untidy_blocks += 1;
         self.set_leaf(id, true);
         self.refresh_borders_around(id);
     }
@@ -252,6 +268,7 @@ impl Tree {
         allocated(&self.blocks)
             + allocated(&self.nodes)
             + allocated(&self.rings)
+            + allocated(&self.halos)
             + allocated(&self.kinds)
             + allocated(&self.free_blocks)
             + self.borders.byte_size()
@@ -320,11 +337,13 @@ impl Tree {
             grow(&mut self.blocks, count, block);
             grow(&mut self.nodes, count * BLOCK, node(&sites[0]));
             grow(&mut self.rings, count * BLOCK, [NONE; 6]);
+            grow(&mut self.halos, count, [0; HALO]);
             grow(&mut self.kinds, count * BLOCK, Kind::default());
             self.borders.cover(count * BLOCK);
             count as u32 - 1
         });
         self.blocks[index as usize] = block;
+        self.untidy_blocks += 1;
         for (id, site) in (index as usize * BLOCK..).zip(sites) {
             (self.nodes[id], self.rings[id]) = (node(site), [NONE; 6]);
             self.kinds[id] = Kind::of_leaf(site.cell);

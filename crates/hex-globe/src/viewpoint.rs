@@ -69,10 +69,10 @@ impl Viewpoint {
         Vector::from(self.below).unit() * (surface_m(self.below, terrain) + self.altitude_m())
     }
 
-    /// The point below it, and its altitude squared, in radii. The altitude is never quite zero.
-    pub(crate) fn in_radii(&self) -> (Vector, f64) {
-        let altitude = self.altitude_m().max(0.001) / PLANET_RADIUS_M;
-        (self.below.into(), altitude * altitude)
+    /// The point below it, and then its altitude, in radii. The altitude is never quite zero.
+    pub(crate) fn in_radii(&self) -> [f64; 4] {
+        let [x, y, z] = Vector::from(self.below).0;
+        [x, y, z, self.altitude_m().max(0.001) / PLANET_RADIUS_M]
     }
 }
 

@@ -101,6 +101,7 @@ fn diffusion(bench: &Bench, name: &str, lod: LodSettings, legs: u32) {
 /// With no hysteresis the leaves depend only on the viewpoint, so a rebuild must find the same.
 fn updates(bench: &Bench) {
     const STILL_UPDATES: u32 = 1000;
+    const MOVES: u32 = 16;
     const MOVE_DEGREES: f64 = 8e-5;
     if !bench.wants("update/1%") && !bench.wants("update/still") {
         return;
@@ -119,15 +120,21 @@ fn updates(bench: &Bench) {
     let rebuild =
         || timed(|| plain::Grid::new(to[0], lod.refine_distance)).answering(|grid| grid.pairs());
 
-    // A step needs no set-up: the update leaves the adjacency ready.
+    // A step's set-up is what it takes beyond the step after it. Only some steps have any, so this
+    // is the mean of many moves back and forth.
     let moving = || {
-        planet.settle(&from).expect("the disk works");
+        planet.settle(&to).expect("the disk works");
         planet.step(&Diffusion);
-        let run = timed(|| planet.update(&to).expect("the disk works").len());
-        // A transition ends or makes eight leaves, of which half are the new ones on average.
-        let percent = 100.0 * 4.0 * run.answer as f64 / count.0 as f64;
-        assert!((1.0..1.2).contains(&percent), "{percent}% of {} leaves are new", count.0);
-        run.answering(|_| pairs(&planet))
+        let mut time = Duration::ZERO;
+        for viewpoints in [from, to].iter().cycle().take(MOVES as usize) {
+            let update = timed(|| planet.update(viewpoints).expect("the disk works").len());
+            // A transition makes seven leaves or one, and there are as many of each kind.
+            let percent = 100.0 * 4.0 * update.answer as f64 / count.0 as f64;
+            assert!((1.0..1.2).contains(&percent), "{percent}% of the leaves are new");
+            let [first, second] = [(); 2].map(|()| timed(|| planet.step(&Diffusion)).time);
+            time += update.time + first.saturating_sub(second);
+        }
+        Run { answer: pairs(&planet), time: time / MOVES }
     };
     bench.compare("update/1%", 20.0, count, moving, rebuild);
 

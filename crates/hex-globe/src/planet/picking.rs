@@ -105,11 +105,11 @@ impl Ray {
         let floor = self.within(LOWEST_M).filter(|&(floor, _)| floor > 0.0);
         let mut end = floor.map_or(exit, |(floor, _)| floor);
         let mut stack: Vec<_> = (0..BASE_CELLS as NodeId).collect();
-        let (mut hit, mut corners) = (None, Vec::new());
+        let (mut hit, mut corners, mut track) = (None, Vec::new(), self.track(start, end));
         while let Some(id) = stack.pop() {
             let node = tree.node(id);
             let reach = REACH * node.cell.resolution().edge_length_rads();
-            if start > end || !self.passes_over(node.centre.into(), reach, start, end) {
+            if start > end || !track.crosses(node.centre.into(), reach) {
                 continue;
             }
             stack.extend(tree.children(id));
@@ -121,6 +121,7 @@ impl Ray {
                     let distance = self.meets([centre, before, corner]);
                     if let Some(distance) = distance.filter(|t| (start..=end).contains(t)) {
                         (hit, end) = (Some((id, distance)), distance);
+                        track = self.track(start, end);
                     }
                     before = corner;
                 }
@@ -136,17 +137,9 @@ impl Ray {
         (self.direction.is_finite() && half.is_finite()).then_some((middle - half, middle + half))
     }
 
-    /// Whether some point from `start` to `end` is above the disc of radius `reach` about `centre`.
-    fn passes_over(&self, centre: Vector, reach: f64, start: f64, end: f64) -> bool {
-        let is_over = |point: Vector| (point.unit() - centre).length() <= reach;
-        let (from, to) = (self.at(start), self.at(end));
-        // Seen from the planet's centre, the ray runs along a great circle about this axis.
-        let axis = from.cross(self.direction).unit();
-        is_over(from)
-            || is_over(to)
-            || (axis.dot(centre).abs() <= reach
-                && from.cross(centre).dot(axis) >= 0.0
-                && centre.cross(to).dot(axis) >= 0.0)
+    fn track(&self, start: f64, end: f64) -> Track {
+        let (from, to) = (self.at(start).unit(), self.at(end).unit());
+        Track { from, to, axis: from.cross(self.direction).unit() }
     }
 
     /// The distance to a triangle, by Möller and Trumbore's method. Its edges count as inside.
@@ -157,5 +150,25 @@ impl Ray {
         let scale = 1.0 / ab.dot(p);
         let (u, v) = (from_a.dot(p) * scale, self.direction.dot(q) * scale);
         (u >= -EDGE && v >= -EDGE && u + v <= 1.0 + EDGE).then(|| ac.dot(q) * scale)
+    }
+}
+
+/// The arc of the unit sphere that is below part of a ray.
+struct Track {
+    from: Vector,
+    to: Vector,
+    /// That of its great circle.
+    axis: Vector,
+}
+
+impl Track {
+    /// Whether it touches the disc of radius `reach` about `centre`.
+    fn crosses(&self, centre: Vector, reach: f64) -> bool {
+        let is_over = |point: Vector| (point - centre).dot(point - centre) <= reach * reach;
+        is_over(self.from)
+            || is_over(self.to)
+            || (self.axis.dot(centre).abs() <= reach
+                && self.from.cross(centre).dot(self.axis) >= 0.0
+                && centre.cross(self.to).dot(self.axis) >= 0.0)
     }
 }

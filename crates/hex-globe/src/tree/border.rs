@@ -2,6 +2,7 @@
 
 use h3o::CellIndex;
 
+use super::tidy::Moves;
 use super::{BLOCK, NONE, NodeId, Tree, allocated, grow};
 
 /// A leaf touches at most two children of each of six neighbours.
@@ -62,9 +63,8 @@ impl Kind {
     }
 
     /// The weight of a hexagon.
-    #[inline]
-    pub(crate) fn weight_at(resolution: u8) -> u64 {
-        Self(resolution & 15).weight()
+    pub(crate) const fn weight_at(resolution: u8) -> u64 {
+        Self::WEIGHTS[resolution as usize]
     }
 }
 
@@ -75,7 +75,7 @@ struct Border {
     len: u8,
 }
 
-/// A [`Border`] for each leaf whose ring does not already list six leaves of its own weight.
+/// A [`Border`] for each base cell, and each leaf whose ring does not already list six leaves of its own weight.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Borders {
     /// By node, an index into `lists`.
@@ -87,6 +87,18 @@ pub(crate) struct Borders {
 impl Borders {
     pub(super) fn cover(&mut self, node_count: usize) {
         grow(&mut self.places, node_count, NONE);
+    }
+
+    pub(super) fn reorder(&mut self, moves: &Moves) {
+        moves.apply::<BLOCK, _>(&mut self.places);
+        let mut lists = Vec::with_capacity(self.lists.len() - self.free.len());
+        for place in self.places.iter_mut().filter(|place| **place != NONE) {
+            let mut border = self.lists[*place as usize];
+            moves.relink(&mut border.nodes[..border.len.into()]);
+            *place = lists.len() as u32;
+            lists.push(border);
+        }
+        (self.lists, self.free) = (lists, Vec::new());
     }
 
     pub(super) fn byte_size(&self) -> usize {
@@ -164,7 +176,9 @@ impl Tree {
 
     pub(super) fn refresh_border(&mut self, id: NodeId) {
         let kind = self.kind(id);
-        if !kind.is_pentagon() && self.ring(id).iter().all(|&other| self.kind(other) == kind) {
+        let is_among_equals = self.ring(id).iter().all(|&other| self.kind(other) == kind);
+        if is_among_equals && !kind.is_pentagon() && kind.resolution() > 0 {
+            self.refresh_halo(id);
             return self.drop_border(id);
         }
         let mut border = Border::default();

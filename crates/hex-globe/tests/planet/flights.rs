@@ -131,6 +131,27 @@ fn a_descent_at_default_settings_keeps_to_the_limits() {
 }
 
 #[test]
+fn a_step_gives_back_the_memory_of_leaves_that_are_gone() {
+    let mut planet = seen_from(PENTAGON, 0.0);
+    let before = planet.stats();
+    planet.settle(&[]).unwrap();
+    planet.step(&Ecosystem::default());
+    assert!(planet.stats().grid_byte_size < before.grid_byte_size / 8);
+    assert_whole(&planet);
+}
+
+#[test]
+fn a_crowd_of_viewpoints_refines_what_each_would_alone() {
+    let place = |i| (f64::from(i) * 4.0 - 80.0, f64::from(i) * 137.5 % 360.0 - 180.0);
+    let crowd: Vec<_> = (0..40).flat_map(|i| above(place(i), 5e4 * f64::from(i + 1))).collect();
+    let refined = |viewpoints: &[Viewpoint]| {
+        let transitions = planet::<EcoCell>(coarse()).settle(viewpoints).unwrap();
+        transitions.into_iter().map(Transition::parent).collect::<BTreeSet<_>>()
+    };
+    assert_eq!(refined(&crowd), crowd.chunks(1).flat_map(refined).collect());
+}
+
+#[test]
 fn a_camera_that_wobbles_makes_no_transitions_after_its_first_swing() {
     let swing = |hysteresis| {
         let mut planet = planet::<EcoCell>(LodSettings { hysteresis, ..coarse() });

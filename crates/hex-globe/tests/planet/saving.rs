@@ -100,7 +100,7 @@ fn a_damaged_or_later_snapshot_is_refused() {
 }
 
 #[test]
-fn a_planet_of_version_1_opens() {
+fn a_planet_of_version_1_opens_with_its_pinned_hashes() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version-1.hexdb");
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("planet.hexdb");

@@ -32,8 +32,10 @@ impl Simulation for Stir {
 #[test]
 fn a_step_equals_the_rule_applied_leaf_by_leaf() {
     let mut planet: Planet = planet(coarse());
-    for (tick, place) in (0..).zip(PLACES) {
-        planet.settle(&above(place, 10.0)).unwrap();
+    // A long way reorders the leaves in memory, and a short one leaves them scattered.
+    let track = PLACES.into_iter().flat_map(|place| [above(place, 10.0), above(place, 14.0)]);
+    for (tick, viewpoints) in (0..).zip(track) {
+        planet.settle(&viewpoints).unwrap();
         let next = |leaf: hex_globe::Leaf<Cell>| {
             let neighbours: Vec<_> = (planet.neighbours(leaf.cell).unwrap())
                 .map(|other| Neighbour::on_planet(other.state, other.cell.into(), other.weight))

@@ -1,0 +1,144 @@
+//! How remote a cell is, from quantised points and with IEEE arithmetic alone.
+
+use h3o::Resolution;
+use hex_terrain::SpherePoint;
+
+use super::square;
+use crate::vector::Vector;
+use crate::{LodSettings, Viewpoint};
+
+pub(super) struct Gauge {
+    viewpoints: Crowd,
+    /// By resolution: 0 where cells must refine, and infinite where they must not.
+    scales: [f64; 16],
+}
+
+impl Gauge {
+    pub(super) fn new(lod: &LodSettings, viewpoints: &[Viewpoint]) -> Self {
+        let mut scales = [0.0; 16];
+        for resolution in Resolution::range(Resolution::Zero, Resolution::Fifteen) {
+            scales[usize::from(resolution)] = match u8::from(resolution) {
+                level if level < lod.min_resolution => 0.0,
+                level if level >= lod.max_resolution => f64::INFINITY,
+                _ => 1.0 / square(resolution.edge_length_rads()),
+            };
+        }
+        let mut eyes: Vec<_> = viewpoints.iter().map(Viewpoint::in_radii).collect();
+        Self { viewpoints: Crowd::new(&mut eyes), scales }
+    }
+
+    /// Above zero, and finite even with no viewpoint, so that no scale makes it NaN.
+    #[inline]
+    pub(super) fn distance_squared(&self, point: SpherePoint) -> f64 {
+        let [x, y, z] = Vector::from(point).0;
+        self.viewpoints.nearest([x, y, z, 0.0], 1e30)
+    }
+
+    #[inline]
+    pub(super) fn scale(&self, distance_squared: f64, resolution: u8) -> f64 {
+        distance_squared * self.scales[usize::from(resolution & 15)]
+    }
+
+    #[inline]
+    pub(super) fn remoteness(&self, point: SpherePoint, resolution: u8) -> f64 {
+        self.scale(self.distance_squared(point), resolution)
+    }
+}
+
+/// A point of the unit sphere, and an altitude as a fourth axis.
+type Eye = [f64; 4];
+
+/// Viewpoints in nested boxes, so that finding the nearest of thousands tries only a few.
+enum Crowd {
+    Few(Vec<Eye>),
+    Halves(Box<[(Bounds, Self); 2]>),
+}
+
+impl Crowd {
+    const FEW: usize = 8;
+
+    fn new(eyes: &mut [Eye]) -> Self {
+        if eyes.len() <= Self::FEW {
+            return Self::Few(eyes.to_vec());
+        }
+        let (axis, middle) = (Bounds::of(eyes).widest_axis(), eyes.len() / 2);
+        eyes.select_nth_unstable_by(middle, |a, b| a[axis].total_cmp(&b[axis]));
+        let halves: [_; 2] = eyes.split_at_mut(middle).into();
+        Self::Halves(Box::new(halves.map(|half| (Bounds::of(half), Self::new(half)))))
+    }
+
+    /// The squared distance to the nearest eye, if that is below `least`. Rounding never makes a box
+    /// seem further than an eye in it, so the answer has the bits that trying every eye would give.
+    #[inline]
+    fn nearest(&self, point: Eye, least: f64) -> f64 {
+        match self {
+            Self::Few(eyes) => {
+                eyes.iter().fold(least, |least, &eye| lesser(distance_squared(point, eye), least))
+            }
+            Self::Halves(halves) => Self::nearest_in(halves, point, least),
+        }
+    }
+
+    fn nearest_in(halves: &[(Bounds, Self); 2], point: Eye, mut least: f64) -> f64 {
+        let gaps = [0, 1].map(|half| distance_squared(point, halves[half].0.clamp(point)));
+        let nearer = usize::from(gaps[1] < gaps[0]);
+        for half in [nearer, 1 - nearer] {
+            if gaps[half] < least {
+                least = halves[half].1.nearest(point, least);
+            }
+        }
+        least
+    }
+}
+
+struct Bounds {
+    low: Eye,
+    high: Eye,
+}
+
+impl Bounds {
+    fn of(eyes: &[Eye]) -> Self {
+        let end = |pick: fn(f64, f64) -> f64| {
+            std::array::from_fn(|axis| eyes.iter().map(|eye| eye[axis]).fold(eyes[0][axis], pick))
+        };
+        Self { low: end(f64::min), high: end(f64::max) }
+    }
+
+    fn widest_axis(&self) -> usize {
+        let width = |axis: usize| self.high[axis] - self.low[axis];
+        (1..4).fold(0, |widest, axis| if width(axis) > width(widest) { axis } else { widest })
+    }
+
+    #[inline]
+    fn clamp(&self, point: Eye) -> Eye {
+        std::array::from_fn(|axis| -lesser(-lesser(point[axis], self.high[axis]), -self.low[axis]))
+    }
+}
+
+#[inline]
+fn distance_squared(a: Eye, b: Eye) -> f64 {
+    square(a[0] - b[0]) + square(a[1] - b[1]) + square(a[2] - b[2]) + square(a[3] - b[3])
+}
+
+/// One instruction, where `f64::min` takes several to look for NaN.
+#[inline]
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn boxes_find_the_distance_that_trying_every_eye_does() {
+        for (count, spread) in [(0, 1.0), (9, 1.0), (500, 1.0), (500, 1e-7), (40, 0.0)] {
+            let eye = |i: u32| [1.0, 2.3, 3.7, 5.1].map(|k| spread * libm::sin(k * f64::from(i)));
+            let mut eyes: Vec<_> = (0..count).map(eye).collect();
+            let (crowd, plain) = (Crowd::new(&mut eyes), Crowd::Few(eyes));
+            for point in (400..900).map(eye) {
+                assert_eq!(crowd.nearest(point, 1e30), plain.nearest(point, 1e30));
+            }
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The twelve cells around a block, from which a step finds the neighbours of all seven nodes.
+//!
+//! The children of any hexagon lie alike, so one table says which of the nineteen is across each
+//! side of each. A step then reads 12 links a block, where the rings have 42.
+
+use super::{BLOCK, NodeId, Tree};
+
+/// The cells that touch a block.
+pub(crate) const HALO: usize = 12;
+
+/// For each node of a block, and each of its sides, the place of the cell across it. The block's
+/// own nodes come first, and then its halo.
+pub(crate) const ACROSS: [[usize; 6]; BLOCK] = {
+    /// The H3 digit that leads across each side, in the order of h3o's edges.
+    const SIDES: [usize; 6] = [1, 5, 4, 6, 2, 3];
+    /// A digit's three bits are steps along axes 120° apart. A row of this grid is 8 cells long.
+    const fn offset(digit: usize) -> isize {
+        let (i, j, k) = (digit as isize >> 2, digit as isize >> 1 & 1, digit as isize & 1);
+        8 * (i - k) + (j - k)
+    }
+    let (mut offsets, mut known) = ([0; BLOCK + HALO], 0);
+    while known < BLOCK {
+        offsets[known] = offset(known);
+        known += 1;
+    }
+    let (mut across, mut i) = ([[0; 6]; BLOCK], 0);
+    while i < 6 * BLOCK {
+        let (target, mut place) = (offset(i / 6) + offset(SIDES[i % 6]), 0);
+        while place < known && offsets[place] != target {
+            place += 1;
+        }
+        known += (place == known) as usize;
+        (offsets[place], across[i / 6][i % 6]) = (target, place);
+        i += 1;
+    }
+    across
+};
+
+impl Tree {
+    /// Copies to its block's halo the links of a leaf that has six neighbours of its own weight.
+    pub(super) fn refresh_halo(&mut self, id: NodeId) {
+        let (id, halo) = (id as usize, &mut self.halos[id as usize / BLOCK]);
+        for (place, link) in ACROSS[id % BLOCK].into_iter().zip(self.rings[id]) {
+            match place.checked_sub(BLOCK) {
+                Some(outside) => halo[outside] = link,
+                None => debug_assert_eq!(link as usize, id - id % BLOCK + place),
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Putting blocks back in order.
+//!
+//! A new block takes any free place, so a flight scatters neighbours across memory, and a step then
+//! takes more than twice as long. No result depends on where a block lies.
+
+use super::{BASE_BLOCKS, BLOCK, NONE, NodeId, Tree};
+
+/// Where each block goes. Moving them in place spares a second copy of the planet.
+pub(crate) struct Moves {
+    /// For each new index in turn, the index to swap it with.
+    swaps: Vec<u32>,
+    /// By old index, the new one. A free block has 0.
+    targets: Vec<u32>,
+}
+
+impl Moves {
+    /// `sources` has the old index of each block that is in use, in the new order.
+    fn new(sources: Vec<u32>, block_count: usize) -> Self {
+        let mut targets = vec![0; block_count];
+        let mut held: Vec<_> = (0..block_count as u32).collect();
+        let mut places = held.clone();
+        let swap = |(target, source): (usize, u32)| {
+            let (place, displaced) = (places[source as usize], held[target]);
+            (held[place as usize], places[displaced as usize]) = (displaced, place);
+            targets[source as usize] = target as u32;
+            place
+        };
+        Self { swaps: sources.into_iter().enumerate().map(swap).collect(), targets }
+    }
+
+    /// Reorders `items`, of which each block has `N`.
+    pub(crate) fn apply<const N: usize, T>(&self, items: &mut Vec<T>) {
+        let blocks = items.as_chunks_mut::<N>().0;
+        self.swaps.iter().enumerate().for_each(|(to, &from)| blocks.swap(to, from as usize));
+        cut(items, N * self.swaps.len());
+    }
+
+    pub(super) fn relink(&self, links: &mut [NodeId]) {
+        const LEN: NodeId = BLOCK as NodeId;
+        for link in links.iter_mut().filter(|link| **link != NONE) {
+            let target = self.targets.get((*link / LEN) as usize).unwrap_or(&0);
+            *link = target * LEN + *link % LEN;
+        }
+    }
+}
+
+/// Shortens `items` to at most `len`, and gives back the memory beyond an eighth in hand.
+pub(crate) fn cut<T>(items: &mut Vec<T>, len: usize) {
+    items.truncate(len);
+    items.shrink_to(len + len / 8);
+}
+
+impl Tree {
+    /// Orders the blocks by resolution and then by index, and drops the free ones. It waits until
+    /// transitions have touched an eighth of them, so that it adds little to what those cost.
+    pub(crate) fn tidy(&mut self) -> Option<Moves> {
+        if self.untidy_blocks <= self.blocks.len() / 8 {
+            return None;
+        }
+        let (mut sources, mut done): (Vec<_>, _) = ((0..BASE_BLOCKS as u32).collect(), 0);
+        while let Some(&source) = sources.get(done) {
+            for place in hex_core::set_bits(self.blocks[source as usize].refined()) {
+                let children = &mut self.nodes[source as usize * BLOCK + place].children;
+                sources.push(std::mem::replace(children, sources.len() as u32));
+            }
+            done += 1;
+        }
+        let moves = Moves::new(sources, self.blocks.len());
+        moves.apply::<1, _>(&mut self.blocks);
+        moves.apply::<1, _>(&mut self.halos);
+        moves.apply::<BLOCK, _>(&mut self.nodes);
+        moves.apply::<BLOCK, _>(&mut self.rings);
+        moves.apply::<BLOCK, _>(&mut self.kinds);
+        for block in &mut self.blocks {
+            moves.relink(std::slice::from_mut(&mut block.parent));
+        }
+        moves.relink(self.halos.as_flattened_mut());
+        moves.relink(self.rings.as_flattened_mut());
+        self.borders.reorder(&moves);
+        (self.free_blocks, self.untidy_blocks) = (Vec::new(), 0);
+        Some(moves)
+    }
+}
