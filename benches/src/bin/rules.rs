@@ -14,6 +14,7 @@ fn main() {
     for side in [256, 1024, 4096] {
         own_rule(&bench, side);
     }
+    wildfire(&bench, 512);
     life(&bench, "B245/S3H", 3.0);
     life(&bench, "B2/S34H", 1.0);
 }
@@ -36,14 +37,76 @@ struct Cycle;
 impl Simulation for Cycle {
     type State = Cell;
 
-    #[inline]
     fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], _: &Context) -> Cell {
         cycle(cell, neighbours.iter().map(|other| other.state.color))
     }
 }
 
+/// Trees (1) catch fire (2) from their neighbours by chance, burn out (3 and up) and grow back.
+#[inline(always)]
+fn burn(cell: Cell, neighbours: impl Iterator<Item = u8>, context: &Context) -> Cell {
+    let fires = neighbours.filter(|&color| color == 2).count() as u64;
+    match cell.color {
+        1 if context.random(0) % 8 < fires => Cell { color: 2, ..cell },
+        2 => Cell { color: 3, ..cell },
+        3.. if context.random(1).is_multiple_of(16) => Cell { color: 1, ..cell },
+        _ => cell,
+    }
+}
+
+struct Wildfire;
+
+impl Simulation for Wildfire {
+    type State = Cell;
+
+    fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
+        burn(cell, neighbours.iter().map(|other| other.state.color), context)
+    }
+}
+
 fn square(side: usize) -> Region {
     Region::new((0, 0), (side as i32 - 1, side as i32 - 1))
+}
+
+fn soup(side: usize) -> Vec<(Axial, Cell)> {
+    square(side).positions().map(|at| (at, soup_cell(at, 100, 50))).collect()
+}
+
+fn in_world(
+    rule: &impl Simulation<State = Cell>,
+    side: usize,
+    threads: usize,
+    steps: usize,
+) -> Run<u64> {
+    with_threads(threads, || {
+        let mut world = world_empty();
+        world.fill_region(square(side), |at| soup_cell(at, 100, 50));
+        let mut step = || step_simulation(&mut world, rule).expect("the rule is allowed");
+        // The first step of each contender is not timed, as it faults in the second buffer.
+        step();
+        timed(|| (0..steps).for_each(|_| step()))
+            .answering(|()| checksum(world.filled_cells().map(|Ok(cell)| cell)))
+    })
+}
+
+fn wildfire(bench: &Bench, side: usize) {
+    const STEPS: usize = 30;
+    let cells = soup(side);
+    bench.compare(
+        &format!("wildfire {side} against an array of cells"),
+        1.0,
+        ((side * side * STEPS) as u64, "cell"),
+        || in_world(&Wildfire, side, 1, STEPS),
+        || {
+            array_of_cells(
+                side,
+                &cells,
+                STEPS,
+                #[inline(always)]
+                |cell, around, context| burn(cell, around.into_iter(), context),
+            )
+        },
+    );
 }
 
 fn own_rule(bench: &Bench, side: usize) {
@@ -52,29 +115,24 @@ fn own_rule(bench: &Bench, side: usize) {
     if !names.iter().any(|name| bench.wants(name)) {
         return;
     }
-    let start = |at| soup_cell(at, 100, 50);
-    let ours = |threads, steps: usize| {
-        with_threads(threads, || {
-            let mut world = world_empty();
-            world.fill_region(square(side), start);
-            let step = |world: &mut AlwaysResidentWorld| {
-                step_simulation(world, &Cycle).expect("the rule is allowed")
-            };
-            // The first step of each contender is not timed, as it faults in the second buffer.
-            step(&mut world);
-            timed(|| (0..steps).for_each(|_| step(&mut world)))
-                .answering(|()| checksum(world.filled_cells().map(|Ok(cell)| cell)))
-        })
-    };
+    let ours = |threads, steps| in_world(&Cycle, side, threads, steps);
     let count = |steps: usize| ((side * side * steps) as u64, "cell");
     let steps = ((1 << 25) / (side * side)).max(6);
-    let cells: Vec<_> = square(side).positions().map(|at| (at, start(at))).collect();
+    let cells = soup(side);
     bench.compare(
         &names[0],
         1.0,
         count(steps),
         || ours(1, steps),
-        || array_of_cells(side, &cells, steps),
+        || {
+            array_of_cells(
+                side,
+                &cells,
+                steps,
+                #[inline(always)]
+                |cell, around, _| cycle(cell, around.into_iter()),
+            )
+        },
     );
     bench.compare(
         &names[1],
@@ -96,7 +154,7 @@ fn padded(side: usize, at: Axial) -> usize {
 }
 
 /// Times `steps` steps of two buffers after an untimed one, and returns the last buffer.
-fn double_buffered<T: Clone>(mut old: T, steps: usize, step: impl Fn(&T, &mut T)) -> Run<T> {
+fn double_buffered<T: Clone>(mut old: T, steps: usize, mut step: impl FnMut(&T, &mut T)) -> Run<T> {
     let mut new = old.clone();
     let mut advance = || {
         step(&old, &mut new);
@@ -106,22 +164,39 @@ fn double_buffered<T: Clone>(mut old: T, steps: usize, step: impl Fn(&T, &mut T)
     timed(|| (0..steps).for_each(|_| advance())).answering(|()| old)
 }
 
-fn array_of_cells(side: usize, cells: &[(Axial, Cell)], steps: usize) -> Run<u64> {
+fn array_of_cells(
+    side: usize,
+    cells: &[(Axial, Cell)],
+    steps: usize,
+    rule: impl Fn(Cell, [u8; 6], &Context) -> Cell,
+) -> Run<u64> {
     #[inline(always)]
-    fn step(old: &[Cell], new: &mut [Cell], stride: usize) {
+    fn step(
+        old: &[Cell],
+        new: &mut [Cell],
+        stride: usize,
+        tick: u64,
+        rule: impl Fn(Cell, [u8; 6], &Context) -> Cell,
+    ) {
         for q in 1..stride - 1 {
             let [before, here, after] = [q - 1, q, q + 1].map(|q| &old[q * stride..][..stride]);
             let new = &mut new[q * stride..][..stride];
             for r in 1..stride - 1 {
                 let around =
                     [before[r], before[r + 1], here[r - 1], here[r + 1], after[r - 1], after[r]];
-                new[r] = cycle(here[r], around.iter().map(|cell| cell.color));
+                let context = Context::on_plane(0, tick, Axial::new(q as i32 - 1, r as i32 - 1));
+                new[r] = rule(here[r], around.map(|cell| cell.color), &context);
             }
         }
     }
     let mut array = vec![cell_empty(); (side + 2) * (side + 2)];
     cells.iter().for_each(|&(at, cell)| array[padded(side, at)] = cell);
-    double_buffered(array, steps, |old, new| dispatch!(Level::new(), _ => step(old, new, side + 2)))
+    let mut tick = 0;
+    let step = |old: &Vec<_>, new: &mut Vec<_>| {
+        dispatch!(Level::new(), _ => step(old, new, side + 2, tick, &rule));
+        tick += 1;
+    };
+    double_buffered(array, steps, step)
         .answering(|array| checksum(cells.iter().map(|&(at, _)| (at, array[padded(side, at)]))))
 }
 

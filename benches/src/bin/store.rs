@@ -25,6 +25,8 @@ fn main() {
 
 fn memory(bench: &Bench) {
     let name = "memory at 4096";
+    // A first world starts the threads and faults in the code.
+    let _warm = DecayLoad::busy(1024).prepare(world_empty());
     if let Some(before) = resident_bytes().filter(|_| bench.wants(name)) {
         let world = DecayLoad::busy(4096).prepare(world_empty());
         let grown = resident_bytes().unwrap_or_default() - before;

@@ -42,5 +42,5 @@ pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
 /// What the declaration macros call. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::schema::{decode_plane, encode_plane, same_name};
+    pub use crate::schema::{FieldJob, decode_plane, encode_plane, same_name};
 }

@@ -26,13 +26,15 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The cell whose every field is zero. It is never filled.
     const EMPTY: Self;
 
-    /// The size of a page.
+    /// The size of a page. A cell's fields can take at most 256 bytes, as steps keep copies of a
+    /// page on the stack.
     const PAGE_BYTE_SIZE: usize = {
         let (mut size, mut i) = (0, 0);
         while i < Self::FIELDS.len() {
             size += Self::FIELDS[i].kind.byte_size() * CHUNK_CELLS;
             i += 1;
         }
+        assert!(size <= 256 * CHUNK_CELLS, "the fields of a cell take more than 256 bytes");
         size
     };
 
@@ -56,18 +58,9 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The field marked as the age, if there is one.
     fn age_mut(&mut self) -> Option<&mut u16>;
 
-    /// Copies `len` cells between planes of any two sizes.
-    ///
-    /// # Panics
-    ///
-    /// If either run passes the end of its planes.
-    fn copy_run<const FROM: usize, const TO: usize>(
-        from: &Self::Planes<FROM>,
-        from_index: usize,
-        to: &mut Self::Planes<TO>,
-        to_index: usize,
-        len: usize,
-    );
+    /// Gives `job` a local array for each field. See [`FieldJob`].
+    #[doc(hidden)]
+    fn run_field_job<const N: usize>(job: impl FieldJob<Self, N>);
 
     /// Text that is equal for schemas that store alike, such as `color:u8 age:u16:age`. Stored
     /// worlds carry it.
@@ -124,6 +117,16 @@ pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
     ///
     /// As [`encode`](Self::encode).
     fn decode(&mut self, bytes: &[u8]) -> Result<(), InvalidPage>;
+}
+
+/// Work on a rearranged copy of some pages. Each field's copy is a variable of its own, so the
+/// compiler can drop those that are never read, which it does not do for a part of a struct.
+pub trait FieldJob<S: Schema, const N: usize> {
+    /// Makes the copy of the field that `field` picks.
+    fn fill<V: FieldValue>(&self, field: impl Fn(&Page<S>) -> &[V; CHUNK_CELLS], copy: &mut [V; N]);
+
+    /// Does the work. `copy` gives the cell at an index of the copies.
+    fn run(self, copy: impl Fn(usize) -> S);
 }
 
 /// The tag that names one field of a schema, such as [`ColorField`](crate::ColorField).

@@ -13,6 +13,9 @@ use hex_store::{HexWorld, Residency};
 
 use crate::adder::count_six;
 
+/// With this few chunks due, prefetching costs more than it saves.
+const CACHED_CHUNKS: usize = 128;
+
 /// Takes one decay step.
 ///
 /// It adds 1 to the tick and to the age of every filled cell, saturating at 65535. It then empties
@@ -93,23 +96,38 @@ impl<S: Schema> DecayRule<S> for Decay {
 #[inline(always)]
 fn visit_all<V: Simd, S: Schema>(simd: V, limits: &[u16; 8], chunks: &mut [DueChunk<S>], now: u64) {
     let limits = u16x32::block_splat(u16x8::from_slice(simd, limits));
-    for chunk in chunks {
-        visit(simd, limits, chunk, now);
+    // In a large world every chunk is a cache miss, and its due rows are more. So fetch the one far
+    // ahead, and the rows of the one whose waits have arrived.
+    let prefetches = chunks.len() > CACHED_CHUNKS;
+    for index in 0..chunks.len() {
+        if prefetches && let Some([near, .., far]) = chunks.get(index + 2..index + 6) {
+            far.prefetch();
+            let due = due_rows(simd, near, now);
+            set_bits(due | due << 1 | due >> 1).for_each(|row| near.prefetch_ages(row));
+        }
+        visit(simd, limits, &mut chunks[index], now);
     }
 }
 
 #[inline(always)]
-fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut DueChunk<S>, now: u64) {
-    let lag = u16x32::splat(simd, chunk.lag(now));
-    let due = u16x32::from_slice(simd, chunk.waits()).simd_lt(lag).to_bitmask() as u32;
+fn due_rows<V: Simd, S: Schema>(simd: V, chunk: &DueChunk<S>, now: u64) -> u32 {
+    u16x32::from_slice(simd, chunk.waits()).simd_lt(chunk.lag(now)).to_bitmask() as u32
+        | chunk.woken()
+}
 
+#[inline(always)]
+fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut DueChunk<S>, now: u64) {
+    let lag = chunk.lag(now);
     // Find every death before making any, as neighbours are counted before the step.
     let (mut dying, mut dying_rows) = ([0; 32], 0u32);
-    for row in set_bits(due | chunk.woken()) {
+    for row in set_bits(due_rows(simd, chunk, now)) {
         let waits = cell_waits(simd, limits, chunk, row);
-        chunk.set_wait(row, waits.reduce_min());
-        dying[row % 32] = waits.simd_lt(lag).to_bitmask() as u32;
-        dying_rows |= u32::from(dying[row % 32] != 0) << row;
+        let wait = waits.reduce_min();
+        chunk.set_wait(row, wait);
+        if wait < lag {
+            dying[row % 32] = waits.simd_lt(lag).to_bitmask() as u32;
+            dying_rows |= 1 << row;
+        }
     }
     for row in set_bits(dying_rows) {
         chunk.kill(row, dying[row % 32]);

@@ -11,7 +11,8 @@ use hex_core::{Axial, Direction};
 /// on the planet. Steps are synchronous: every state that a rule sees is from before the step.
 /// The result must depend only on the arguments and on the rule's own fields.
 ///
-/// Mark [`next`](Self::next) `#[inline]`, and the stepper can run it on many cells at once.
+/// In a release build the stepper runs [`next`](Self::next) on many cells at once, if the compiler
+/// inlines it. It does so for a short rule; mark a longer one `#[inline(always)]`.
 ///
 /// # Examples
 ///
@@ -25,7 +26,6 @@ use hex_core::{Axial, Direction};
 /// impl Simulation for Fire {
 ///     type State = Cell;
 ///
-///     #[inline]
 ///     fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
 ///         let beside_fire = neighbours.iter().any(|other| other.state.color == 2);
 ///         match cell.color {
@@ -107,46 +107,46 @@ pub struct Context {
     pub id: u64,
     /// The cell's area: 1 on the plane, and on the planet the number of finest cells that it holds.
     pub weight: u64,
-    seed: u64,
+    /// The seed and the tick, mixed.
+    key: u64,
 }
 
 impl Context {
     /// The context of a cell on the plane, for steppers and for testing a rule by itself.
     #[inline(always)]
     pub fn on_plane(seed: u64, tick: u64, position: Axial) -> Self {
-        Self { tick, position: Some(position), id: plane_id(position), weight: 1, seed }
+        Self { position: Some(position), ..Self::on_planet(seed, tick, plane_id(position), 1) }
     }
 
     /// The context of a cell on the planet, for steppers and for testing a rule by itself.
     #[inline(always)]
     pub fn on_planet(seed: u64, tick: u64, h3_index: u64, weight: u64) -> Self {
-        Self { tick, position: None, id: h3_index, weight, seed }
+        Self { tick, position: None, id: h3_index, weight, key: absorb(absorb(0, seed), tick) }
     }
 
     /// Random bits that depend only on the seed, the tick, the cell and `stream`. Use another
     /// stream for each independent choice. The values are the same in every release.
     #[inline(always)]
     pub fn random(&self, stream: u32) -> u64 {
-        mix(self.key(2 * u64::from(stream)) ^ self.id.wrapping_mul(GOLDEN_RATIO))
+        mix(absorb(self.key, 2 * u64::from(stream)) ^ self.id.wrapping_mul(GOLDEN_RATIO))
     }
 
     /// As [`random`](Self::random), for the edge to a neighbour. Both cells get the same value.
     #[inline(always)]
     pub fn edge_random<State>(&self, neighbour: &Neighbour<State>, stream: u32) -> u64 {
         let (low, high) = (self.id.min(neighbour.id), self.id.max(neighbour.id));
-        let of_low = mix(self.key(2 * u64::from(stream) + 1) ^ low.wrapping_mul(GOLDEN_RATIO));
+        let key = absorb(self.key, 2 * u64::from(stream) + 1);
+        let of_low = mix(key ^ low.wrapping_mul(GOLDEN_RATIO));
         mix(of_low ^ high.wrapping_mul(GOLDEN_RATIO))
-    }
-
-    /// The part of a random value that all cells share, which the compiler lifts out of the loop.
-    #[inline(always)]
-    fn key(&self, stream: u64) -> u64 {
-        let absorb = |key: u64, word| mix(key.wrapping_add(GOLDEN_RATIO) ^ word);
-        absorb(absorb(absorb(0, self.seed), self.tick), stream)
     }
 }
 
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
+#[inline(always)]
+fn absorb(key: u64, word: u64) -> u64 {
+    mix(key.wrapping_add(GOLDEN_RATIO) ^ word)
+}
 
 /// The finaliser of SplitMix64.
 #[inline(always)]

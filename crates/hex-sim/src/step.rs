@@ -9,13 +9,13 @@ mod kernel;
 mod neighbourhood;
 mod staging;
 
-use hex_core::{ChunkKey, InChunk, Planes, Schema, Shape};
+use hex_core::{ChunkKey, InChunk, Schema, Shape};
 use hex_store::engine::{Engine, for_each_batch, thread_count};
 use hex_store::{HexWorld, Residency, StoreError};
 
 pub(crate) use self::awake::{Reach, awake_chunks};
-use self::kernel::step_chunk;
-use self::neighbourhood::{Gatherer, Neighbourhood};
+use self::kernel::StepChunk;
+use self::neighbourhood::{Gatherer, Marks, Neighbourhood};
 pub(crate) use self::staging::Staging;
 use crate::Simulation;
 
@@ -117,9 +117,10 @@ pub(crate) fn step_world<R: Residency, S: Schema>(
     let (mut staging, steady) = (Staging::begin(world), rule.steady());
     let endless = world.shape().bounds().is_none() && world.generator().is_none();
     if endless && !staging.continues(steady.as_ref()) {
-        let (mut draft, empty) = (staging.draft(), Neighbourhood::new());
-        step_chunk(world.simd_level(), rule, world.tick(), ChunkKey::default(), &empty, &mut draft);
-        if !draft.page().is_same(&Planes::EMPTY) {
+        let mut draft = staging.draft();
+        let (key, middle) = (ChunkKey::default(), staging.empty());
+        let nothing = Neighbourhood { key, middle, around: [middle; 6], marks: &Marks::NONE };
+        if rule.step_chunk(world.simd_level(), world.tick(), &nothing, draft.page_mut()) {
             return Err(StepError::FillsEmptySpace);
         }
         staging.recycle(draft);
@@ -152,13 +153,16 @@ fn stage<R: Residency, S: Schema>(
     for keys in keys.chunks(staging.wave_len() * threads) {
         wave.extend(keys.iter().map(|&key| (key, staging.draft(), Ok(false))));
         for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |batch| {
-            let mut gatherer = Gatherer::new(world, scope);
+            let mut gatherer = Gatherer::new(world, scope, staging.empty());
+            let (level, tick) = (world.simd_level(), world.tick());
             for (key, draft, changed) in batch {
                 *changed = gatherer.gather(*key).map_err(Box::new).map(|cells| {
-                    cells.is_some_and(|cells| {
-                        step_chunk(world.simd_level(), rule, world.tick(), *key, cells, draft)
-                    })
+                    cells
+                        .is_some_and(|cells| rule.step_chunk(level, tick, &cells, draft.page_mut()))
                 });
+                if matches!(changed, Ok(true)) {
+                    draft.seal();
+                }
             }
         });
         for (key, draft, changed) in wave.drain(..) {

@@ -75,14 +75,22 @@ impl<S: Schema> Directory<S> {
 
     #[inline(always)]
     fn find_in_front(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
-        let id = *self.front.get(self.front_place(key))?;
-        self.slots.get(id.index()).filter(|slot| slot.key == key).map(|slot| (id, slot))
+        self.slot_if(*self.front.get(self.front_place(key))?, key)
     }
 
+    /// It cannot panic and every caller has its own copy, so the compiler sees that it only reads,
+    /// and lifts the loads of a caller's loop over it.
     #[cold]
+    #[inline]
     fn find_in_table(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
-        let id = *self.table.find(self.hasher.hash_one(key), |&id| self.slot(id).key == key)?;
-        Some((id, self.slot(id)))
+        let id =
+            *self.table.find(self.hasher.hash_one(key), |&id| self.slot_if(id, key).is_some())?;
+        self.slot_if(id, key)
+    }
+
+    #[inline(always)]
+    fn slot_if(&self, id: PageId, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
+        self.slots.get(id.index()).filter(|slot| slot.key == key).map(|slot| (id, slot))
     }
 
     #[inline(always)]

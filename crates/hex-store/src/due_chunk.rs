@@ -8,6 +8,7 @@ use crate::PageId;
 use crate::edges::Border;
 use crate::frame::Frame;
 use crate::schedule::NEVER;
+use crate::vector::prefetch;
 
 /// The wait of a row in which nothing will die.
 pub const NEVER_DUE: u16 = u16::MAX;
@@ -40,6 +41,21 @@ impl<S: Schema> DueChunk<S> {
     #[inline]
     pub(crate) fn new(id: PageId, frame: Box<Frame<S>>) -> Self {
         Self { frame, id, deaths: 0, border_deaths: Border::default(), due: 0 }
+    }
+
+    /// Starts to fetch into the cache what every visit reads.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.frame.settled_at);
+        prefetch(&self.frame.rows[16]);
+        prefetch(&self.frame.rows[CHUNK_SIDE]);
+        prefetch(&self.frame.waits);
+    }
+
+    /// Starts to fetch the ages of a row into the cache.
+    #[inline(always)]
+    pub fn prefetch_ages(&self, row: usize) {
+        prefetch(self.ages(row));
     }
 
     /// How far the stored ages are behind step `now`: at least 1, and saturating.
@@ -117,6 +133,7 @@ impl<S: Schema> DueChunk<S> {
     #[inline(always)]
     pub fn sleep(&mut self, wait: u16) {
         self.frame.woken = 0;
+        self.frame.count -= self.deaths;
         let due = self.frame.settled_at.saturating_add(u64::from(wait) + 1);
         self.due = if wait == NEVER_DUE { NEVER } else { due };
     }

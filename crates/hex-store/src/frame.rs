@@ -33,9 +33,10 @@ pub(crate) struct Frame<S: Schema> {
     pub(crate) edited: u32,
     /// The rows whose `waits` are out of date.
     pub(crate) woken: u32,
-    /// The filled cells. Kept only for chunks that exist.
+    /// The number of filled cells, and the cells. Kept only for chunks that exist.
+    pub(crate) count: u32,
     pub(crate) rows: PaddedRows,
-    _to_line_end: [u8; 8],
+    _to_line_end: [u8; 4],
     /// For each row, how many decay steps after `settled_at` pass without a death.
     pub(crate) waits: [u16; CHUNK_SIDE],
     pub(crate) page: Page<S>,
@@ -51,6 +52,7 @@ impl<S: Schema> Frame<S> {
             ghosts: None,
             edited: 0,
             woken: 0,
+            count: 0,
             rows: [0; _],
             _to_line_end: [0; _],
             waits: [NEVER_DUE; _],
@@ -81,7 +83,8 @@ impl<S: Schema> Frame<S> {
     }
 
     pub(crate) fn derive_filled(&mut self) {
-        let filled = find_filled::<S>(&self.page, Level::new());
+        let filled;
+        (filled, self.count) = find_filled::<S>(&self.page, Level::new());
         self.rows[1..=CHUNK_SIDE].copy_from_slice(&filled.rows);
     }
 
@@ -116,6 +119,7 @@ impl<S: Schema> Frame<S> {
         if !outside.is_empty() {
             for (row, &cells) in outside.rows.iter().enumerate() {
                 set_bits(cells).for_each(|j| self.page.set(row * CHUNK_SIDE + j, S::EMPTY));
+                self.count -= (self.rows[row + 1] & cells).count_ones();
                 self.rows[row + 1] &= !cells;
             }
         }
@@ -176,16 +180,17 @@ impl<S: Schema> Frame<S> {
 /// A stored cell as the user sees it.
 #[inline(always)]
 pub(crate) fn aged<S: Schema>(mut cell: S, lag: u16) -> S {
-    let lag = lag * u16::from(S::HAS_AGE && cell.is_filled());
+    let lag = std::hint::select_unpredictable(S::HAS_AGE && cell.is_filled(), lag, 0);
     if let Some(age) = cell.age_mut() {
         *age = age.saturating_add(lag);
     }
     cell
 }
 
-pub(crate) fn find_filled<S: Schema>(page: &Page<S>, level: Level) -> Bitboard {
+/// The filled cells of a page, and how many they are.
+pub(crate) fn find_filled<S: Schema>(page: &Page<S>, level: Level) -> (Bitboard, u32) {
     #[inline(always)]
-    fn kernel<S: Schema, V: Simd>(simd: V, page: &Page<S>) -> Bitboard {
+    fn kernel<S: Schema, V: Simd>(simd: V, page: &Page<S>) -> (Bitboard, u32) {
         let mut filled = Bitboard::EMPTY;
         for (row, bits) in filled.rows.iter_mut().enumerate() {
             let mut lanes = [0; CHUNK_SIDE];
@@ -194,7 +199,7 @@ pub(crate) fn find_filled<S: Schema>(page: &Page<S>, level: Level) -> Bitboard {
             }
             *bits = !u8x32::from_slice(simd, &lanes).simd_eq(0).to_bitmask() as u32;
         }
-        filled
+        (filled, filled.count())
     }
     dispatch!(level, simd => kernel::<S, _>(simd, page))
 }
@@ -287,7 +292,8 @@ mod tests {
         for VectorLevel { level, .. } in VectorLevel::all() {
             let mut page = Page::<Cell>::EMPTY;
             (0..CHUNK_CELLS).for_each(|slot| page.set(slot, cell(slot)));
-            let filled = find_filled::<Cell>(&page, level);
+            let (filled, count) = find_filled::<Cell>(&page, level);
+            assert_eq!(count, filled.count());
             assert_eq!(filled, Bitboard::from_fn(|slot| cell(slot).color != 0));
             add_lag::<Cell>(&mut page, &filled, 5000, level);
             assert!((0..CHUNK_CELLS).all(|slot| page.get(slot) == aged(cell(slot), 5000)));

@@ -38,3 +38,22 @@ impl VectorLevel {
         self.name
     }
 }
+
+/// Starts to fetch a value's first cache line, on processors that safe Rust can ask to.
+#[inline(always)]
+pub(crate) fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(_sse2: Sse2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
+            }
+        );
+        if let Some(sse2) = Level::baseline().as_sse2() {
+            fetch(sse2, std::ptr::from_ref(value).cast());
+        }
+    }
+    let _ = value;
+}

@@ -5,9 +5,7 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use fearless_simd::Level;
-use hex_core::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, Page, Planes, Schema, Span,
-};
+use hex_core::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, Field, Page, Planes, Schema, Span};
 
 use crate::frame::{Frame, add_lag, aged, find_filled};
 use crate::{HexWorld, PageId, Residency};
@@ -51,7 +49,7 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
         if self.exists() {
             self.frame.filled()
         } else {
-            find_filled::<S>(&self.frame.page, Level::new())
+            find_filled::<S>(&self.frame.page, Level::new()).0
         }
     }
 
@@ -88,36 +86,9 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
     /// Copies all the cells into `page`.
     #[inline]
     pub fn copy_to(&self, page: &mut Page<S>) {
-        S::copy_run::<CHUNK_CELLS, CHUNK_CELLS>(&self.frame.page, 0, page, 0, CHUNK_CELLS);
+        page.clone_from(&self.frame.page);
         if self.lag > 0 {
             add_lag::<S>(page, &self.frame.filled(), self.lag, Level::new());
-        }
-    }
-
-    /// Copies a block of rows and columns that starts at `slot` into `planes`, where it starts at
-    /// `index` and its rows are `stride` apart.
-    ///
-    /// # Panics
-    ///
-    /// If the block passes the end of the page or of the planes.
-    #[inline(always)]
-    pub fn copy_block<const N: usize>(
-        &self,
-        slot: usize,
-        (rows, columns): (usize, usize),
-        planes: &mut S::Planes<N>,
-        index: usize,
-        stride: usize,
-    ) {
-        let page = &self.frame.page;
-        for row in 0..rows {
-            let (from, to) = (slot + row * CHUNK_SIDE, index + row * stride);
-            S::copy_run::<CHUNK_CELLS, N>(page, from, planes, to, columns);
-        }
-        for row in (0..rows).take_while(|_| self.lag > 0) {
-            for to in (0..columns).map(|column| index + row * stride + column) {
-                planes.set(to, aged(planes.get(to), self.lag));
-            }
         }
     }
 

@@ -108,15 +108,12 @@ macro_rules! schema {
                 }
 
                 #[inline(always)]
-                fn copy_run<const FROM: usize, const TO: usize>(
-                    from: &__Planes<FROM>,
-                    from_index: usize,
-                    to: &mut __Planes<TO>,
-                    to_index: usize,
-                    len: usize,
-                ) {
-                    $(to.$field[to_index..to_index + len]
-                        .copy_from_slice(&from.$field[from_index..from_index + len]);)+
+                fn run_field_job<const N: usize>(job: impl $crate::__private::FieldJob<Self, N>) {
+                    $(
+                        let mut $field = [<$type as $crate::FieldValue>::ZERO; N];
+                        job.fill(|page| &page.$field, &mut $field);
+                    )+
+                    job.run(#[inline(always)] |index| Self { $($field: $field[index]),+ });
                 }
             }
 
@@ -138,7 +135,7 @@ macro_rules! schema {
                     $(self.$field.fill(<$type as $crate::FieldValue>::ZERO);)+
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn is_same(&self, other: &Self) -> bool {
                     true $(&& self.$field.iter().zip(&other.$field).fold(true, |same, (a, b)| {
                         same & ($crate::FieldValue::to_bits(*a) == $crate::FieldValue::to_bits(*b))

@@ -1,108 +1,164 @@
 //! Running a rule over one chunk.
 //!
-//! The rule is inlined into a loop over a row, compiled once for each set of vector instructions.
-//! Whatever the rule does not read of its neighbours and context is then never computed, and the
-//! rest is loads at fixed offsets, which the compiler vectorises.
+//! Each field is copied to a local array in which the six neighbours of every slot lie at fixed
+//! distances from it. The rule is then inlined into one flat loop, compiled once for each set of
+//! vector instructions. The compiler may read a local array whatever branch the rule takes, so it
+//! can vectorise the loop, and it drops the copies that the rule does not read.
 
 use fearless_simd::{Level, dispatch};
-use hex_core::{Axial, CHUNK_SIDE, ChunkKey, Direction, Page, Planes, Schema, set_bits};
-use hex_store::Draft;
+use hex_core::__private::FieldJob;
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, FieldValue, Page, Planes, Schema};
 
-use super::neighbourhood::{Neighbourhood, place};
+use super::neighbourhood::{Neighbourhood, RING_SIDE};
 use crate::{Context, Neighbour, Simulation};
 
-/// Writes the chunk's next cells to `draft`, and returns whether any differs.
-pub(super) fn step_chunk<S: Schema>(
-    level: Level,
-    rule: &impl Simulation<State = S>,
-    tick: u64,
-    key: ChunkKey,
-    block: &Neighbourhood<S>,
-    draft: &mut Draft<S>,
-) -> bool {
-    let changed =
-        dispatch!(level, _ => step_rows(rule, tick, key.origin(), block, draft.page_mut()));
-    if changed {
-        draft.seal();
+const LAST: usize = CHUNK_SIDE - 1;
+
+/// A *spread* holds three tables of rows of 32. The first is rows -1 to 32. The second is rows -1
+/// to 31 from column 1 on, and the third rows 0 to 32 from column -1 on.
+type Spread<V> = [V; SPREAD_LEN];
+
+const HIGH: usize = CHUNK_CELLS + 2 * CHUNK_SIDE;
+const LOW: usize = HIGH + CHUNK_CELLS + CHUNK_SIDE;
+const SPREAD_LEN: usize = LOW + CHUNK_CELLS + CHUNK_SIDE;
+
+/// Where in a spread the neighbours of slot 0 are, in the order of [`Direction::ALL`].
+const NEIGHBOURS: [usize; 6] = [2 * CHUNK_SIDE, HIGH + CHUNK_SIDE, HIGH, 0, LOW, LOW + CHUNK_SIDE];
+
+/// A method is compiled along with its `Self` type. So in a trait, the kernel can inline a rule
+/// that is not marked `#[inline]`.
+pub(super) trait StepChunk<S: Schema> {
+    /// Writes the chunk's next cells to `next`, and returns whether any differs.
+    fn step_chunk(
+        &self,
+        level: Level,
+        tick: u64,
+        cells: &Neighbourhood<'_, S>,
+        next: &mut Page<S>,
+    ) -> bool;
+}
+
+impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
+    #[inline(never)]
+    fn step_chunk(
+        &self,
+        level: Level,
+        tick: u64,
+        cells: &Neighbourhood<'_, S>,
+        next: &mut Page<S>,
+    ) -> bool {
+        dispatch!(level, _ => step(self, tick, cells, next))
     }
-    changed
 }
 
 #[inline(always)]
-fn step_rows<S: Schema>(
+fn step<S: Schema>(
     rule: &impl Simulation<State = S>,
     tick: u64,
-    origin: Axial,
-    block: &Neighbourhood<S>,
-    page: &mut Page<S>,
+    cells: &Neighbourhood<'_, S>,
+    next: &mut Page<S>,
 ) -> bool {
-    let (seed, mut changed) = (rule.seed(), false);
-    for row in 0..CHUNK_SIDE {
-        let mut cells = <S::Planes<CHUNK_SIDE>>::EMPTY;
-        let inside = block.inside.rows[row];
-        if inside == u32::MAX {
-            for column in 0..CHUNK_SIDE {
-                cells.set(column, next(rule, (seed, tick, origin), block, row, column));
+    S::run_field_job(Kernel { rule, tick, cells, next });
+    !next.is_same(cells.middle)
+}
+
+struct Kernel<'a, Rule, S: Schema> {
+    rule: &'a Rule,
+    tick: u64,
+    cells: &'a Neighbourhood<'a, S>,
+    next: &'a mut Page<S>,
+}
+
+impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<'_, Rule, S> {
+    #[inline(always)]
+    fn fill<V: FieldValue>(
+        &self,
+        field: impl Fn(&Page<S>) -> &[V; CHUNK_CELLS],
+        spread: &mut Spread<V>,
+    ) {
+        let (middle, [e, se, sw, w, nw, ne]) = (field(self.cells.middle), self.cells.around);
+        let (se, nw) = (field(se), field(nw));
+        let (above, below) = (&field(w)[LAST * CHUNK_SIDE..], &field(e)[..CHUNK_SIDE]);
+        let mut put = |at: usize, run: &[V]| spread[at..at + run.len()].copy_from_slice(run);
+        put(0, above);
+        put(CHUNK_SIDE, middle);
+        put(CHUNK_SIDE + CHUNK_CELLS, below);
+        put(HIGH, &above[1..]);
+        put(HIGH + CHUNK_SIDE, &middle[1..]);
+        put(LOW + 1, &middle[..CHUNK_CELLS - 1]);
+        put(LOW + CHUNK_CELLS + 1, &below[..LAST]);
+        spread[HIGH + LAST] = field(sw)[LAST * CHUNK_SIDE];
+        spread[LOW + CHUNK_CELLS] = field(ne)[LAST];
+        for row in 0..CHUNK_SIDE {
+            let start = row * CHUNK_SIDE;
+            spread[HIGH + CHUNK_SIDE + start + LAST] = se[start];
+            spread[LOW + start] = nw[start + LAST];
+        }
+    }
+
+    #[inline(always)]
+    fn run(self, spread: impl Fn(usize) -> S) {
+        step_slots(self.rule, self.tick, self.cells, spread, self.next);
+    }
+}
+
+#[inline(always)]
+fn step_slots<S: Schema>(
+    rule: &impl Simulation<State = S>,
+    tick: u64,
+    &Neighbourhood { key, middle, marks, .. }: &Neighbourhood<'_, S>,
+    states: impl Fn(usize) -> S,
+    next: &mut Page<S>,
+) {
+    let (mut frozen, mut laps) = ([false; SPREAD_LEN], [0; SPREAD_LEN]);
+    spread_ring(&marks.frozen, &mut frozen);
+    spread_ring(&marks.laps, &mut laps);
+    let (seed, origin, period) = (rule.seed(), key.origin(), marks.period);
+    // A macro, because a closure would be too large for the compiler to inline.
+    macro_rules! next_state {
+        ($slot:ident, $($direction:literal)+) => {{
+            let offset = Axial::new(($slot / CHUNK_SIDE) as i32, ($slot % CHUNK_SIDE) as i32);
+            let position = moved(origin, offset, 1);
+            let neighbours = [$({
+                let (direction, at) = (Direction::ALL[$direction], NEIGHBOURS[$direction] + $slot);
+                let position = moved(moved(position, direction.offset(), 1), period, laps[at].into());
+                Neighbour::on_plane(states(at), position, direction, frozen[at])
+            }),+];
+            rule.next(middle.get($slot), &neighbours, &Context::on_plane(seed, tick, position))
+        }};
+    }
+    // The compiler inlines twice as much into a loop within a loop, so give it one that runs once.
+    for _ in 0..std::hint::black_box(1) {
+        if let Some(stepped) = &marks.stepped {
+            for slot in 0..CHUNK_CELLS {
+                next.set(
+                    slot,
+                    if stepped[slot] { next_state!(slot, 0 1 2 3 4 5) } else { middle.get(slot) },
+                );
             }
         } else {
-            for column in set_bits(inside).map(|column| column % CHUNK_SIDE) {
-                cells.set(column, next(rule, (seed, tick, origin), block, row, column));
+            for slot in 0..CHUNK_CELLS {
+                next.set(slot, next_state!(slot, 0 1 2 3 4 5));
             }
         }
-        S::copy_run::<CHUNK_SIDE, _>(&cells, 0, page, row * CHUNK_SIDE, CHUNK_SIDE);
-        if !changed {
-            let differs =
-                |j: usize| !cells.get(j).is_same(&block.cells.get(place(row as i32, j as i32)));
-            changed = set_bits(inside).any(|column| differs(column % CHUNK_SIDE));
+    }
+}
+
+/// Spreads out the values of a chunk and the ring around it.
+#[inline(always)]
+fn spread_ring<V: Copy>(ring: &[[V; RING_SIDE]; RING_SIDE], spread: &mut Spread<V>) {
+    for (start, rows, column) in
+        [(0, 0..RING_SIDE, 1), (HIGH, 0..RING_SIDE - 1, 2), (LOW, 1..RING_SIDE, 0)]
+    {
+        for (row, out) in ring[rows].iter().zip(spread[start..].chunks_exact_mut(CHUNK_SIDE)) {
+            out.copy_from_slice(&row[column..column + CHUNK_SIDE]);
         }
     }
-    changed
-}
-
-#[inline(always)]
-fn next<S: Schema>(
-    rule: &impl Simulation<State = S>,
-    (seed, tick, origin): (u64, u64, Axial),
-    block: &Neighbourhood<S>,
-    row: usize,
-    column: usize,
-) -> S {
-    let (row, column) = (row as i32, column as i32);
-    let neighbours = [
-        neighbour(block, origin, row, column, Direction::East),
-        neighbour(block, origin, row, column, Direction::SouthEast),
-        neighbour(block, origin, row, column, Direction::SouthWest),
-        neighbour(block, origin, row, column, Direction::West),
-        neighbour(block, origin, row, column, Direction::NorthWest),
-        neighbour(block, origin, row, column, Direction::NorthEast),
-    ];
-    let context = Context::on_plane(seed, tick, moved(origin, row, column));
-    rule.next(block.cells.get(place(row, column)), &neighbours, &context)
-}
-
-#[inline(always)]
-fn neighbour<S: Schema>(
-    block: &Neighbourhood<S>,
-    origin: Axial,
-    row: i32,
-    column: i32,
-    direction: Direction,
-) -> Neighbour<S> {
-    let (row, column) = (row + direction.offset().q, column + direction.offset().r);
-    let place = place(row, column);
-    let laps = i32::from(block.laps[place]);
-    let lapped =
-        moved(origin, laps.wrapping_mul(block.period.q), laps.wrapping_mul(block.period.r));
-    Neighbour::on_plane(
-        block.cells.get(place),
-        moved(lapped, row, column),
-        direction,
-        block.frozen[place],
-    )
 }
 
 /// This wraps only for a neighbour beyond the coordinate range, which is frozen and needs just an id.
 #[inline(always)]
-fn moved(from: Axial, q: i32, r: i32) -> Axial {
-    Axial::new(from.q.wrapping_add(q), from.r.wrapping_add(r))
+fn moved(from: Axial, by: Axial, times: i32) -> Axial {
+    let along = |from: i32, by: i32| from.wrapping_add(by.wrapping_mul(times));
+    Axial::new(along(from.q, by.q), along(from.r, by.r))
 }

@@ -1,163 +1,132 @@
-//! A chunk and the ring of cells around it, copied into one block.
+//! The pages that stepping one chunk reads, and which of their cells are frozen.
 
-use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk, Planes, Schema, Shape};
-use hex_store::{ChunkRef, HexWorld, Residency, StoreError};
+use hex_core::{
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Page, Planes, Schema,
+    Shape,
+};
+use hex_store::engine::Engine;
+use hex_store::{HexWorld, Residency, StoreError};
 
 use super::Scope;
 
-/// The cells along each side of the block.
-pub(super) const SIDE: usize = CHUNK_SIDE + 2;
-const CELLS: usize = SIDE * SIDE;
+/// The cells along each side of a chunk with the ring around it.
+pub(super) const RING_SIDE: usize = CHUNK_SIDE + 2;
 
-/// The place in the block of a cell, by its offset from the chunk's origin: -1 to 32 on each axis.
-#[inline(always)]
-pub(super) const fn place(row: i32, column: i32) -> usize {
-    (row + 1) as usize * SIDE + (column + 1) as usize
+pub(super) struct Neighbourhood<'a, S: Schema> {
+    pub(super) key: ChunkKey,
+    pub(super) middle: &'a Page<S>,
+    /// In the order of [`Direction::ALL`].
+    pub(super) around: [&'a Page<S>; 6],
+    pub(super) marks: &'a Marks,
 }
 
-/// Everything that stepping one chunk reads, so that every cell finds its neighbours at the same
-/// six offsets and the loop over a row can be vectorised.
-pub(super) struct Neighbourhood<S: Schema> {
-    pub(super) cells: S::Planes<CELLS>,
-    pub(super) frozen: [bool; CELLS],
+/// What is special about the cells of a chunk and of the ring around it, from row and column -1 on.
+pub(super) struct Marks {
+    pub(super) frozen: [[bool; RING_SIDE]; RING_SIDE],
     /// For a position past the seam, how many `period`s lead from it to the cell it stands for.
-    pub(super) laps: [i8; CELLS],
+    pub(super) laps: [[i8; RING_SIDE]; RING_SIDE],
     pub(super) period: Axial,
-    /// The cells of the chunk to step.
-    pub(super) inside: Bitboard,
+    /// The slots to step, unless that is all of them.
+    pub(super) stepped: Option<[bool; CHUNK_CELLS]>,
 }
 
-impl<S: Schema> Neighbourhood<S> {
-    pub(super) fn new() -> Box<Self> {
-        Box::new(Self {
-            cells: Planes::EMPTY,
-            frozen: [false; _],
-            laps: [0; _],
-            period: Axial::ORIGIN,
-            inside: Bitboard::FULL,
-        })
-    }
-}
+impl Marks {
+    pub(super) const NONE: Self =
+        Self { frozen: [[false; _]; _], laps: [[0; _]; _], period: Axial::ORIGIN, stepped: None };
 
-/// The cells that one chunk gives to the block.
-#[derive(Clone, Copy)]
-struct Part {
-    slot: usize,
-    place: usize,
-    rows: usize,
-    columns: usize,
-}
-
-impl Part {
-    /// The part of the chunk that lies `offset` chunks from the middle one.
-    #[inline(always)]
-    const fn at(offset: Axial) -> Self {
-        const fn span(offset: i32) -> (i32, usize) {
-            if offset == 0 {
-                (0, CHUNK_SIDE)
-            } else if offset < 0 {
-                (-1, 1)
-            } else {
-                (32, 1)
-            }
+    /// Freezes the cells that the chunk at `offset` has here, but for those in `except`.
+    fn freeze(&mut self, offset: Axial, except: &Bitboard) {
+        let columns = ring_span(offset.r);
+        for row in ring_span(offset.q) {
+            let spared =
+                except.rows[row as usize % CHUNK_SIDE] >> (columns.start as usize % CHUNK_SIDE);
+            let frozen = &mut self.frozen[(row + 1) as usize][(columns.start + 1) as usize..];
+            (0..columns.len()).zip(frozen).for_each(|(j, frozen)| *frozen |= spared >> j & 1 == 0);
         }
-        let ((row, rows), (column, columns)) = (span(offset.q), span(offset.r));
-        Self { slot: Axial::new(row, column).slot(), place: place(row, column), rows, columns }
-    }
-
-    fn places(self) -> impl Iterator<Item = usize> {
-        (0..self.rows)
-            .flat_map(move |row| (0..self.columns).map(move |j| self.place + row * SIDE + j))
     }
 }
 
-/// The chunks last used. Going in key order, each is read from disk three times, not seven.
-type Recent<'w, S> = [Option<(ChunkKey, Option<ChunkRef<'w, S>>)>; 16];
+/// The rows, or columns, of a chunk and its ring that belong to the chunk `offset` further on.
+#[inline]
+fn ring_span(offset: i32) -> std::ops::Range<i32> {
+    match offset {
+        ..0 => -1..0,
+        0 => 0..32,
+        1.. => 32..33,
+    }
+}
 
-/// Fills a [`Neighbourhood`] for one chunk after another.
+/// Makes the [`Neighbourhood`] of one chunk after another. Resident pages are not copied.
 pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     world: &'w HexWorld<R, S>,
     scope: Scope<'w>,
-    block: Box<Neighbourhood<S>>,
-    /// Whether `frozen` or `laps` hold anything.
+    /// What an absent chunk reads as.
+    empty: &'w Page<S>,
+    /// The last pages that had to be copied. Going in key order, each is read from disk three
+    /// times, not seven.
+    copies: [Option<(ChunkKey, Box<Page<S>>)>; 16],
+    /// Copies of pages in which cells past the seam hold the cells that they stand for.
+    patched: Vec<(ChunkKey, Box<Page<S>>)>,
+    /// Made for the first chunk that needs it.
+    marks: Option<Box<Marks>>,
     marked: bool,
-    recent: Recent<'w, S>,
 }
 
+/// A page that can be borrowed from the world, or else the place of its copy.
+type Found<'w, S> = Result<&'w Page<S>, usize>;
+
 impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
-    pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>) -> Self {
-        let mut block = Neighbourhood::new();
-        block.period = world.shape().period().unwrap_or_default();
-        Self { world, scope, block, marked: false, recent: Default::default() }
+    pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>, empty: &'w Page<S>) -> Self {
+        let (copies, patched, marks, marked) = Default::default();
+        Self { world, scope, empty, copies, patched, marks, marked }
     }
 
     /// The neighbourhood of a chunk, or `None` if the chunk is known to stay empty.
+    #[inline]
     pub(super) fn gather(
         &mut self,
         key: ChunkKey,
-    ) -> Result<Option<&Neighbourhood<S>>, StoreError> {
-        if std::mem::take(&mut self.marked) {
-            (self.block.frozen, self.block.laps) = ([false; _], [0; _]);
-        }
-        self.copy_ring(key)?;
-        if matches!(self.scope, Scope::World { endless: true }) && !self.world.has_chunk(key) {
-            let is_empty = |place| self.block.cells.get(place).is_same(&S::EMPTY);
-            if Direction::ALL.iter().all(|way| Part::at(way.offset()).places().all(is_empty)) {
-                return Ok(None);
+    ) -> Result<Option<Neighbourhood<'_, S>>, StoreError> {
+        self.marked = false;
+        self.patched.clear();
+        for direction in Direction::ALL {
+            if !key.neighbour(direction).is_some_and(|other| self.is_stepped(other)) {
+                self.marks().freeze(direction.offset(), &Bitboard::EMPTY);
             }
         }
-        self.copy(Some(key), Part::at(Axial::ORIGIN))?;
         if self.world.shape().bounds().is_some() {
             self.mark_outside(key)?;
         }
-        Ok(Some(&self.block))
-    }
-
-    /// Written out, so that each part's size is a constant to the compiler.
-    #[inline(always)]
-    fn copy_ring(&mut self, key: ChunkKey) -> Result<(), StoreError> {
-        self.copy_side(key, Direction::East)?;
-        self.copy_side(key, Direction::SouthEast)?;
-        self.copy_side(key, Direction::SouthWest)?;
-        self.copy_side(key, Direction::West)?;
-        self.copy_side(key, Direction::NorthWest)?;
-        self.copy_side(key, Direction::NorthEast)
-    }
-
-    #[inline(always)]
-    fn copy_side(&mut self, key: ChunkKey, direction: Direction) -> Result<(), StoreError> {
-        let (other, part) = (key.neighbour(direction), Part::at(direction.offset()));
-        if !other.is_some_and(|other| self.is_stepped(other)) {
-            self.freeze(part);
-        }
-        self.copy(other, part)
-    }
-
-    #[inline(always)]
-    fn copy(&mut self, key: Option<ChunkKey>, part: Part) -> Result<(), StoreError> {
-        let chunk = match key {
-            Some(key) => read(self.world, &mut self.recent, key)?,
-            None => None,
-        };
-        let cells = &mut self.block.cells;
-        match chunk {
-            Some(chunk) => {
-                chunk.copy_block(part.slot, (part.rows, part.columns), cells, part.place, SIDE)
-            }
-            None => {
-                for row in 0..part.rows {
-                    (0..part.columns)
-                        .for_each(|j| cells.set(part.place + row * SIDE + j, S::EMPTY));
-                }
+        let mut found = [Ok(self.empty); 6];
+        for (direction, found) in Direction::ALL.into_iter().zip(&mut found) {
+            if let Some(other) = key.neighbour(direction) {
+                *found = self.find(other)?;
             }
         }
-        Ok(())
+        let middle = self.find(key)?;
+        let (mut middle, mut around) = (self.page(middle), [self.empty; 6]);
+        around.iter_mut().zip(found).for_each(|(page, found)| *page = self.page(found));
+        for (other, page) in &self.patched {
+            match Direction::ALL.into_iter().find(|&way| key.neighbour(way) == Some(*other)) {
+                Some(direction) => around[direction.index()] = page,
+                None => middle = page,
+            }
+        }
+        let endless = matches!(self.scope, Scope::World { endless: true });
+        if endless && std::ptr::eq(middle, self.empty) && self.is_ring_empty(around) {
+            return Ok(None);
+        }
+        let marks = self.marks.as_deref().filter(|_| self.marked).unwrap_or(&Marks::NONE);
+        Ok(Some(Neighbourhood { key, middle, around, marks }))
     }
 
-    #[cold]
-    fn freeze(&mut self, part: Part) {
-        self.marked = true;
-        part.places().for_each(|place| self.block.frozen[place] = true);
+    fn marks(&mut self) -> &mut Marks {
+        let marks = self.marks.get_or_insert_with(|| Box::new(Marks::NONE));
+        if !std::mem::replace(&mut self.marked, true) {
+            **marks = Marks::NONE;
+            marks.period = self.world.shape().period().unwrap_or_default();
+        }
+        marks
     }
 
     #[inline]
@@ -168,51 +137,90 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
     }
 
+    fn is_ring_empty(&self, around: [&Page<S>; 6]) -> bool {
+        Direction::ALL.into_iter().zip(around).all(|(direction, page)| {
+            let (rows, columns) =
+                (ring_span(direction.offset().q), ring_span(direction.offset().r));
+            let is_empty =
+                |row, column| page.get(Axial::new(row, column).slot()).is_same(&S::EMPTY);
+            std::ptr::eq(page, self.empty)
+                || rows.into_iter().all(|row| columns.clone().all(|column| is_empty(row, column)))
+        })
+    }
+
     /// Freezes the cells off the map, and fills in those that stand for cells across the seam.
     fn mark_outside(&mut self, key: ChunkKey) -> Result<(), StoreError> {
         let (shape, origin) = (self.world.shape(), key.origin());
-        self.block.inside = shape.mask(key);
-        // Columns and rows both grow with `q` and with `r`, so two corners vouch for the block.
+        // Columns and rows both grow with `q` and with `r`, so two corners vouch for the ring.
         let holds =
-            |offset: i32| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
+            |offset| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
         if holds(-1) && holds(32) {
             return Ok(());
         }
-        self.marked = true;
-        for offset in Direction::ALL.map(Direction::offset).into_iter().chain([Axial::ORIGIN]) {
-            let other = ChunkKey::try_new(key.q() + offset.q, key.r() + offset.r);
-            let (inside, part) =
-                (other.map_or(Bitboard::EMPTY, |other| shape.mask(other)), Part::at(offset));
-            for row in 0..part.rows {
-                let outside =
-                    !inside.rows[part.slot / CHUNK_SIDE + row] >> (part.slot % CHUNK_SIDE);
-                let frozen = &mut self.block.frozen[part.place + row * SIDE..][..part.columns];
-                frozen
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(j, frozen)| *frozen |= outside >> j & 1 != 0);
+        let (inside, marks) = (shape.mask(key), self.marks());
+        if inside != Bitboard::FULL {
+            let stepped = marks.stepped.insert([false; _]).chunks_exact_mut(CHUNK_SIDE);
+            for (stepped, cells) in stepped.zip(inside.rows) {
+                stepped.iter_mut().enumerate().for_each(|(j, slot)| *slot = cells >> j & 1 != 0);
             }
+            marks.freeze(Axial::ORIGIN, &inside);
+        }
+        for direction in Direction::ALL {
+            let inside =
+                key.neighbour(direction).map_or(Bitboard::EMPTY, |other| shape.mask(other));
+            marks.freeze(direction.offset(), &inside);
         }
         for (beyond, across) in shape.seam_cells(key).flat_map(|cell| shape.crossings(cell)) {
-            let place = place(beyond.q - origin.q, beyond.r - origin.r);
-            let chunk = read(self.world, &mut self.recent, across.chunk_key())?;
-            self.block.cells.set(place, chunk.map_or(S::EMPTY, |chunk| chunk.get(across.slot())));
-            self.block.frozen[place] = !self.is_stepped(across.chunk_key());
-            self.block.laps[place] = (across.q - beyond.q).signum() as i8;
+            let found = self.find(across.chunk_key())?;
+            let cell = self.page(found).get(across.slot());
+            self.patch(beyond.chunk_key())?.set(beyond.slot(), cell);
+            let (row, column) =
+                ((beyond.q - origin.q + 1) as usize, (beyond.r - origin.r + 1) as usize);
+            self.marks().frozen[row][column] = !self.is_stepped(across.chunk_key());
+            self.marks().laps[row][column] = (across.q - beyond.q).signum() as i8;
         }
         Ok(())
     }
-}
 
-#[inline]
-fn read<'a, 'w, R: Residency, S: Schema>(
-    world: &'w HexWorld<R, S>,
-    recent: &'a mut Recent<'w, S>,
-    key: ChunkKey,
-) -> Result<Option<&'a ChunkRef<'w, S>>, StoreError> {
-    let entry = &mut recent[((key.q() & 3) * 4 + (key.r() & 3)) as usize];
-    if entry.as_ref().is_none_or(|(held, _)| *held != key) {
-        *entry = Some((key, world.read_chunk(key).map_err(Into::into)?));
+    fn patch(&mut self, key: ChunkKey) -> Result<&mut Page<S>, StoreError> {
+        let known = self.patched.iter().position(|(patched, _)| *patched == key);
+        let index = known.unwrap_or(self.patched.len());
+        if known.is_none() {
+            let found = self.find(key)?;
+            self.patched.push((key, Box::new(self.page(found).clone())));
+        }
+        Ok(&mut self.patched[index].1)
     }
-    Ok(entry.as_ref().and_then(|(_, chunk)| chunk.as_ref()))
+
+    #[inline(always)]
+    fn find(&mut self, key: ChunkKey) -> Result<Found<'w, S>, StoreError> {
+        match self.world.lend_page(key, self.empty) {
+            Some(page) => Ok(Ok(page)),
+            None => self.copy(key).map(Err),
+        }
+    }
+
+    /// Copies a page to a place where it pushes out none of its neighbours.
+    #[inline(never)]
+    fn copy(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
+        let place = ((key.q() & 3) * 4 + (key.r() & 3)) as usize;
+        let copy = &mut self.copies[place];
+        if copy.as_ref().is_none_or(|(held, _)| *held != key) {
+            let chunk = self.world.read_chunk(key).map_err(Into::into)?;
+            let mut page = copy.take().map_or_else(|| Box::new(Planes::EMPTY), |(_, page)| page);
+            match chunk {
+                Some(chunk) => chunk.copy_to(&mut page),
+                None => page.clear(),
+            }
+            *copy = Some((key, page));
+        }
+        Ok(place)
+    }
+
+    #[inline(always)]
+    fn page(&self, found: Found<'w, S>) -> &Page<S> {
+        found.unwrap_or_else(|place| {
+            self.copies[place].as_ref().map_or(self.empty, |(_, page)| page)
+        })
+    }
 }

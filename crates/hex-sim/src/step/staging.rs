@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hex_core::{ChunkKey, Planes, Schema};
+use hex_core::{ChunkKey, Page, Planes, Schema};
 use hex_store::engine::Engine;
 use hex_store::{BackingStore, ChangeCursor, Draft, HexWorld, Residency, SpillFile, StoreError};
 
@@ -31,6 +31,7 @@ pub(crate) struct Staging<S: Schema> {
     spill_folder: PathBuf,
     bytes: Vec<u8>,
     spares: Vec<Draft<S>>,
+    empty: Draft<S>,
     /// The steady rule of the last step, and the chunks that it changed.
     settling: Option<(Steady, Vec<ChunkKey>)>,
     /// The feed's position and the count of decay steps when that step ended.
@@ -41,7 +42,7 @@ impl<S: Schema> Staging<S> {
     pub(crate) fn begin<R: Residency>(world: &mut HexWorld<R, S>) -> Box<Self> {
         let scratch_pages = R::EVICTS.then(|| (SCRATCH_BYTES / S::PAGE_BYTE_SIZE).max(1));
         let mut staging: Box<Self> = world.take_memo().unwrap_or_else(|| {
-            let (staged, spill, bytes, spares, settling, ended) = Default::default();
+            let (staged, spill, bytes, spares, empty, settling, ended) = Default::default();
             let spill_folder = world.residency().spill_folder();
             let (applied, ticks, room) = (0, 0, 0);
             Box::new(Self {
@@ -54,6 +55,7 @@ impl<S: Schema> Staging<S> {
                 spill_folder,
                 bytes,
                 spares,
+                empty,
                 settling,
                 ended,
             })
@@ -109,6 +111,10 @@ impl<S: Schema> Staging<S> {
 
     pub(super) fn wave_len(&self) -> usize {
         self.scratch_pages.unwrap_or(LONG_WAVE)
+    }
+
+    pub(super) fn empty(&self) -> &Page<S> {
+        self.empty.page()
     }
 
     /// A draft whose cells have no meaning.

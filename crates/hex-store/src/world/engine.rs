@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{ChunkKey, Schema};
+use hex_core::{ChunkKey, Page, Schema};
 
 use super::Halt;
 use crate::due_chunk::DecayRule;
@@ -16,6 +16,9 @@ pub trait Engine<S: Schema> {
 
     /// The number of filled cells in a chunk, without I/O. It is 0 unless the chunk exists.
     fn chunk_cell_count(&self, key: ChunkKey) -> u32;
+
+    /// A chunk's page if it is in memory with true ages, or `empty` if the chunk is known to be so.
+    fn lend_page<'a>(&'a self, key: ChunkKey, empty: &'a Page<S>) -> Option<&'a Page<S>>;
 
     /// The count of decay steps, which stored ages lag behind.
     fn decay_steps(&self) -> u64;
@@ -55,6 +58,12 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
 
     fn chunk_cell_count(&self, key: ChunkKey) -> u32 {
         self.find_existing(key).map_or(0, |id| self.filled_count(id))
+    }
+
+    #[inline(always)]
+    fn lend_page<'a>(&'a self, key: ChunkKey, empty: &'a Page<S>) -> Option<&'a Page<S>> {
+        let Some(frame) = self.resident_frame(key).ok()? else { return Some(empty) };
+        (self.ageing.steps == 0 || frame.lag(self.ageing.steps) == 0).then_some(&frame.page)
     }
 
     #[inline]

@@ -148,7 +148,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             return Ok(edges);
         }
         let level = self.vector_level.level;
-        let filled = match self.find(key) {
+        let (filled, _) = match self.find(key) {
             Some((id, _)) => find_filled::<S>(&self.directory.frame(id).page, level),
             None => find_filled::<S>(&self.read_copy(key)?.page, level),
         };

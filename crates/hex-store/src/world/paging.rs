@@ -203,7 +203,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
         let store = self.residency.store().expect("a residency that evicts has a store");
         let (key, frame) = (self.directory.slot(id).key, self.directory.frame(id));
-        let (settled_at, filled) = (frame.settled_at, frame.filled().count() as u16);
+        let (settled_at, filled) = (frame.settled_at, frame.count as u16);
         let written = frame.write(key, &**store, &mut self.paging.bytes);
         self.watch(written)?;
         self.stats.page_writes += 1;

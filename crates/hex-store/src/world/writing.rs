@@ -57,6 +57,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         frame.page.set(row * CHUNK_SIDE + column, cell);
         let (was, is) = (frame.rows[row + 1] >> column & 1, u32::from(cell.is_filled()));
         frame.rows[row + 1] ^= (was ^ is) << column;
+        frame.count = frame.count + is - was;
         if S::HAS_AGE {
             frame.edited |= 1 << row;
         }
@@ -127,7 +128,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     pub(super) fn filled_count(&self, id: PageId) -> u32 {
         match &self.directory.slot(id).frame {
-            Some(frame) => frame.filled().count(),
+            Some(frame) => frame.count,
             None => self.directory.record(id).filled.into(),
         }
     }
@@ -138,7 +139,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let now = self.ageing.steps;
         let frame = self.directory.frame_mut(id);
         (frame.settled_at, frame.edited) = (now, u32::MAX);
-        self.cell_count = self.cell_count + u64::from(frame.filled().count()) - u64::from(before);
+        self.cell_count = self.cell_count + u64::from(frame.count) - u64::from(before);
         if !self.directory.record(id).exists() {
             let key = self.directory.slot(id).key;
             self.directory.record_mut(id).settled_at = now;

@@ -72,3 +72,32 @@ fn a_schema_whose_zero_is_filled_is_refused() {
     }
     AlwaysResidentWorld::<Unbounded, Full>::new();
 }
+
+#[test]
+fn the_largest_schema_steps_on_a_thread_of_the_default_size() -> Result<(), hex_world::Error> {
+    macro_rules! wide {
+        ($($field:ident $tag:ident)+) => {
+            schema! {
+                struct Wide { $($field: u64 as $tag),+ }
+                filled = |wide| wide.a != 0;
+            }
+        };
+    }
+    wide!(a A b B c C d D e E f F g G h H i I j J k K l L m M n Ne o O p P q Q r R s S t T u U
+        v V w W x X y Y z Z aa Aa bb Bb cc Cc dd Dd ee Ee last Last);
+    const { assert!(Wide::PAGE_BYTE_SIZE == 256 * 1024) };
+
+    struct Eastwards;
+    impl Simulation for Eastwards {
+        type State = Wide;
+        fn next(&self, _: Wide, neighbours: &[Neighbour<Wide>], _: &Context) -> Wide {
+            neighbours[Direction::West.index()].state
+        }
+    }
+    let (mut world, cell) =
+        (AlwaysResidentWorld::<Unbounded, Wide>::new(), Wide { a: 1, last: 9, ..Wide::EMPTY });
+    world.set_cell((31, 0), cell);
+    step_simulation(&mut world, &Eastwards)?;
+    assert_eq!((world.get_cell((32, 0)), world.cell_count()), (cell, 1));
+    Ok(())
+}
