@@ -101,7 +101,7 @@ impl Bench {
 
 /// At least three significant digits.
 fn digits(value: f64) -> String {
-    let decimals = (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize;
+    let decimals = (2.0 - libm::log10(value.abs()).floor()).clamp(0.0, 6.0) as usize;
     format!("{value:.decimals$}")
 }
 

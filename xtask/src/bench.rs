@@ -1,4 +1,6 @@
-//! Runs the programs in `benches/src/bin` and gathers their rows.
+//! Runs the programs of the `benches` package.
+
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
@@ -29,8 +31,7 @@ pub(crate) fn run(Args { filter, json }: &Args) -> Result<()> {
 
     let mut rows: Vec<Value> = Vec::new();
     for area in &areas {
-        let run = ["run", "--quiet", "--release", "--package", "hex-benches", "--bin", area];
-        for line in output(cargo().args(run).args(["--", filter]))?.lines() {
+        for line in output(program(area).arg(filter))?.lines() {
             rows.push(serde_json::from_str(line)?);
         }
     }
@@ -39,4 +40,15 @@ pub(crate) fn run(Args { filter, json }: &Args) -> Result<()> {
         println!("{:#}", Value::from(rows));
     }
     Ok(())
+}
+
+pub(crate) fn residency(flags: &[String]) -> Result<()> {
+    print!("{}", output(program("residency").args(flags))?);
+    Ok(())
+}
+
+fn program(name: &str) -> Command {
+    let mut cargo = cargo();
+    cargo.args(["run", "--quiet", "--release", "--package", "hex-benches", "--bin", name, "--"]);
+    cargo
 }

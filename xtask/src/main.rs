@@ -1,6 +1,8 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod golly_check;
+mod install_check;
 
 use std::path::Path;
 use std::process::Command;
@@ -14,11 +16,24 @@ use clap::Parser;
 enum Task {
     /// Time each speed target beside its baseline.
     Bench(bench::Args),
+    /// Time typical workloads under each residency and budget, as a table and a plot.
+    #[command(disable_help_flag = true)]
+    BenchResidency {
+        #[arg(allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Compare life rules with Golly's `bgolly`, cell for cell.
+    GollyCheck,
+    /// Build each feature alone, and install the library and the command from git and from packages.
+    InstallCheck,
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchResidency { flags } => bench::residency(&flags),
+        Task::GollyCheck => golly_check::run(),
+        Task::InstallCheck => install_check::run(),
     }
 }
 

@@ -56,7 +56,6 @@ fn against_hash_map(bench: &Bench, name: &str) {
     }
 }
 
-#[expect(clippy::iter_over_hash_type, reason = "no step depends on the order")]
 fn time_hash_map(load: DecayLoad, mut map: AHashMap<Hex, Cell>) -> Run<u64> {
     let mut dead = Vec::new();
     let run = timed(|| {

@@ -130,10 +130,10 @@ fn step_slots<S: Schema>(
     // The compiler inlines twice as much into a loop within a loop, so give it one that runs once.
     for _ in 0..std::hint::black_box(1) {
         if let Some(stepped) = &marks.stepped {
-            for slot in 0..CHUNK_CELLS {
+            for (slot, &stepped) in stepped.iter().enumerate() {
                 next.set(
                     slot,
-                    if stepped[slot] { next_state!(slot, 0 1 2 3 4 5) } else { middle.get(slot) },
+                    if stepped { next_state!(slot, 0 1 2 3 4 5) } else { middle.get(slot) },
                 );
             }
         } else {
