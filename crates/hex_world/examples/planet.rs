@@ -6,8 +6,8 @@ use hex_world::Error;
 use hex_world::prelude::*;
 use hex_world::sim::{EcoCell, Ecosystem};
 
-const LAT: f64 = 20.0;
-const LNG: f64 = 30.0;
+const LAT: f64 = 46.0;
+const LNG: f64 = 40.0;
 const ORBIT_M: f64 = 20_000_000.0;
 
 fn main() -> Result<(), Error> {

@@ -20,6 +20,9 @@ use crate::{parse, progress};
 /// The least height of the picture's camera, so that it is never inside the ground.
 const EYE_HEIGHT_M: f64 = 1.5;
 
+/// These take about 350 MB.
+const MAX_LEAVES: u32 = 2_000_000;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The same seed gives the same planet
@@ -46,8 +49,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "EDGES", default_value_t = LodSettings::default().refine_distance)]
     refine_distance: f64,
     /// The most cells
-    #[arg(long, value_name = "N", default_value_t = 2_000_000)]
-    #[arg(value_parser = clap::value_parser!(u32).range(122..=20_000_000))]
+    #[arg(long, value_name = "N", default_value_t = MAX_LEAVES)]
+    #[arg(value_parser = clap::value_parser!(u32).range(122..=i64::from(MAX_LEAVES)))]
     max_leaves: u32,
     /// The picture's width; its height is three quarters of that
     #[arg(long, value_name = "PIXELS", default_value_t = 1200, help_heading = "Picture")]

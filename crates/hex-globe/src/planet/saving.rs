@@ -28,6 +28,16 @@ impl<S: Subdivide> Planet<S> {
         Ok(self.archive.world.commit()?)
     }
 
+    /// Commits, then lets go of the store.
+    ///
+    /// # Errors
+    ///
+    /// As [`commit`](Self::commit). The planet is gone then too, so to be able to try again, commit
+    /// first.
+    pub fn close(mut self) -> Result<(), PlanetError> {
+        self.commit()
+    }
+
     /// Whether the planet has a store that outlives it, so that it can [`commit`](Self::commit).
     pub fn is_durable(&self) -> bool {
         self.archive.world.is_durable()

@@ -56,7 +56,7 @@ fn a_copy_replaces_whatever_planet_the_store_held() {
 fn another_seed_state_or_kind_of_world_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (path, flat) = (folder.path().join("planet.hexdb"), folder.path().join("flat.hexdb"));
-    open(&path).unwrap().commit().unwrap();
+    open(&path).unwrap().close().unwrap();
     let store = || Database::open(&path).unwrap();
     let seed = Planet::<EcoCell>::new(PlanetConfig::with_seed(8).store(store())).unwrap_err();
     assert!(seed.to_string().contains("seed=7"), "{seed}");
