@@ -52,5 +52,6 @@ pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats}
 pub mod engine {
     pub use crate::due_chunk::{DecayRule, DueChunk, NEVER_DUE};
     pub use crate::parallel::{for_each_batch, thread_count};
+    pub use crate::view::PageRef;
     pub use crate::world::Engine;
 }

@@ -98,6 +98,27 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
     }
 }
 
+/// The cells of a page in memory, in two words that can be copied and read without a branch.
+#[derive(Clone, Copy, Debug)]
+pub struct PageRef<'w, S: Schema> {
+    pub(crate) page: &'w Page<S>,
+    pub(crate) lag: u16,
+}
+
+impl<'w, S: Schema> PageRef<'w, S> {
+    /// For a page whose ages are true.
+    #[inline]
+    pub fn new(page: &'w Page<S>) -> Self {
+        Self { page, lag: 0 }
+    }
+
+    /// The cell in `slot`, which is taken modulo [`CHUNK_CELLS`].
+    #[inline(always)]
+    pub fn get(self, slot: usize) -> S {
+        aged(self.page.get(slot % CHUNK_CELLS), self.lag)
+    }
+}
+
 #[inline]
 pub(crate) fn span<F: Field>(frame: &Frame<F::Schema>) -> &Span<F> {
     const { assert!(!F::IS_AGE, "the age has no shared span: read cells, or take a mutable view") };

@@ -7,7 +7,8 @@ use hex_core::{ChunkKey, Page, Schema};
 
 use super::Halt;
 use crate::due_chunk::DecayRule;
-use crate::{HexWorld, Residency, StoreError};
+use crate::view::PageRef;
+use crate::{HexWorld, NotResident, Residency, StoreError};
 
 /// The methods of [`HexWorld`] that are for the crates of `hex_world` and not for its users.
 pub trait Engine<S: Schema> {
@@ -19,6 +20,9 @@ pub trait Engine<S: Schema> {
 
     /// A chunk's page if it is in memory with true ages, or `empty` if the chunk is known to be so.
     fn lend_page<'a>(&'a self, key: ChunkKey, empty: &'a Page<S>) -> Option<&'a Page<S>>;
+
+    /// A chunk's cells without I/O, or `None` if it has no page and is known to be empty.
+    fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident>;
 
     /// The count of decay steps, which stored ages lag behind.
     fn decay_steps(&self) -> u64;
@@ -54,6 +58,12 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
     #[inline]
     fn simd_level(&self) -> Level {
         self.vector_level.level
+    }
+
+    #[inline]
+    fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident> {
+        let (frame, now) = (self.resident_frame(key)?, self.ageing.steps);
+        Ok(frame.map(|frame| PageRef { page: &frame.page, lag: frame.lag(now) }))
     }
 
     fn chunk_cell_count(&self, key: ChunkKey) -> u32 {
