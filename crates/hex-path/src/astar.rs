@@ -6,18 +6,15 @@ mod request;
 mod trace;
 
 use compass::{Compass, Target};
-use enclosure::{Enclosure, Probe};
-use hex_core::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Schema, Shape};
+use enclosure::{Enclosure, Probe, ROUNDS};
+use hex_core::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Schema};
 use hex_store::engine::for_each_batch;
 use hex_store::{HexWorld, Residency};
 pub use request::{PathRequest, PathStatus, Route};
 
 use crate::error::check_inside;
-use crate::search::{Fetching, Limits, Node, Resident, Search, Source, Stop};
+use crate::search::{Fetching, Limits, Node, Resident, Search, SearchScratch, Source, Stop};
 use crate::{MissingChunkPolicy, Movement, PathError, PathScratch};
-
-/// A search that has not arrived after this many expansions asks whether its goals are walled in.
-const PROBE_AFTER: u64 = 256;
 
 /// A cheapest route, without I/O. The answer lives in `scratch`; clone it to keep it.
 ///
@@ -48,7 +45,8 @@ pub fn astar_path<'s, R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &'s mut PathScratch<S>,
 ) -> Result<&'s Route, PathError> {
-    find_route(*world.shape(), &mut Resident(world), &request, movement, scratch)
+    let PathScratch { source, search, route, .. } = scratch;
+    find_route(Resident::new(world, source), &request, movement, search, route)
 }
 
 /// [`astar_path`], loading or generating each chunk as the search comes to it. Under any budget
@@ -63,7 +61,8 @@ pub fn fetch_path<'s, R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &'s mut PathScratch<S>,
 ) -> Result<&'s Route, PathError> {
-    find_route(*world.shape(), &mut Fetching(world), &request, movement, scratch)
+    let PathScratch { source, search, route, .. } = scratch;
+    find_route(Fetching::new(world, source), &request, movement, search, route)
 }
 
 /// [`astar_path`] for each request, in their order. With the `parallel` feature it uses every core.
@@ -99,7 +98,7 @@ impl Default for RouteScratch {
     }
 }
 
-type RouteSearch<'a, H, S, M> = Search<'a, H, S, M, Compass<'a, H>>;
+type RouteSearch<'a, W, M> = Search<'a, W, M, Compass<'a, <W as Source>::Shape>>;
 
 /// How a search ended, before missing chunks have their say.
 struct Outcome {
@@ -111,17 +110,15 @@ struct Outcome {
     doubt: Option<ChunkKey>,
 }
 
-fn find_route<'s, H: Shape, S: Schema, M: Movement<S> + ?Sized>(
-    shape: H,
-    source: &mut dyn Source<S>,
+fn find_route<'s, W: Source, M: Movement<W::Cell> + ?Sized>(
+    source: W,
     request: &PathRequest<'_>,
     movement: &M,
-    scratch: &'s mut PathScratch<S>,
+    scratch: &mut SearchScratch,
+    RouteScratch { route, targets, probe_stack }: &'s mut RouteScratch,
 ) -> Result<&'s Route, PathError> {
-    let (start, goals) = (request.start, request.goals());
+    let (shape, start, goals) = (source.shape(), request.start, request.goals());
     std::iter::once(&start).chain(goals).try_for_each(|&cell| check_inside(&shape, cell))?;
-    let PathScratch { search: scratch, route: RouteScratch { route, targets, probe_stack } } =
-        scratch;
     scratch.clear();
     route.clear();
     if goals.contains(&start) {
@@ -135,9 +132,9 @@ fn find_route<'s, H: Shape, S: Schema, M: Movement<S> + ?Sized>(
 
     scratch.area.add_goals(goals.iter().copied());
     let guide = Compass::new(shape, start, goals, targets);
-    let mut search = Search { shape, region: None, source, movement, guide, scratch };
+    let mut search = Search { region: None, source, movement, guide, scratch };
     search.seed(start)?;
-    let mut probe = Probe { start, policy: request.policy, stack: probe_stack };
+    let mut probe = Probe::new(request, probe_stack);
     let Some(outcome) = search.conclude(request, &mut probe)? else { return Ok(route) };
 
     let partial = || request.partial.then(|| search.nearest(start, goals, outcome.rank)).flatten();
@@ -155,7 +152,7 @@ fn find_route<'s, H: Shape, S: Schema, M: Movement<S> + ?Sized>(
     Ok(route)
 }
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
     /// Runs the search to its end. `None` means that the goals are walled in and nothing more was
     /// asked, so that no missing chunk matters.
     fn conclude(
@@ -172,29 +169,36 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
             chunks: request.max_chunks,
         };
 
-        let mut stop =
-            self.run(Limits { expansions: limits.expansions.min(PROBE_AFTER), ..limits })?;
-        let enclosure = match stop {
-            Stop::Goal(_) => Enclosure::Open,
-            Stop::Exhausted if !self.scratch.area.has_missing() => Enclosure::Open,
-            _ => probe.enclosure(self, request.goals().iter().copied())?,
-        };
-        let (is_over, doubt) = match enclosure {
-            Enclosure::Closed if !request.partial => return Ok(None),
-            Enclosure::Closed if stop == Stop::ExpansionLimit => {
-                probe.approach(self, request.goals())?
+        let (mut stop, mut is_closed, mut doubt) = (Stop::ExpansionLimit, false, None);
+        for round in ROUNDS {
+            stop = self.run(Limits { expansions: limits.expansions.min(round.after), ..limits })?;
+            let enclosure = match stop {
+                Stop::Goal(_) => Enclosure::Open,
+                Stop::Exhausted if !self.scratch.area.has_missing() => Enclosure::Open,
+                _ => probe.look(self, request.goals(), round)?,
+            };
+            (is_closed, doubt) = (enclosure == Enclosure::Closed, doubt.or(enclosure.doubt()));
+            if is_closed || stop != Stop::ExpansionLimit || limits.expansions <= round.after {
+                break;
             }
-            Enclosure::Closed | Enclosure::Open => (false, None),
-            Enclosure::Unknown(key) => (false, Some(key)),
-        };
-        if stop == Stop::ExpansionLimit && !is_over {
+        }
+        if is_closed && !request.partial {
+            return Ok(None);
+        }
+        let mut goes_on = stop == Stop::ExpansionLimit;
+        if is_closed && goes_on {
+            let has_arrived;
+            (has_arrived, doubt) = probe.approach(self, request.goals())?;
+            goes_on = !has_arrived;
+        }
+        if goes_on {
             stop = self.run(limits)?;
         }
 
         let rank = self.scratch.frontier.rank.min(limits.rank);
         let rank = if stop == Stop::Exhausted { u64::MAX } else { rank };
         let (status, goal, doubt) = match stop {
-            _ if enclosure == Enclosure::Closed => (PathStatus::NoPath, None, doubt),
+            _ if is_closed => (PathStatus::NoPath, None, doubt),
             Stop::Goal(node) => (PathStatus::Found, Some(node), None),
             Stop::Exhausted => (PathStatus::NoPath, None, None),
             _ => (PathStatus::LimitReached, None, doubt),

@@ -3,18 +3,19 @@
 mod costs;
 mod flood;
 mod request;
+mod slices;
 
 use std::sync::Mutex;
 
 use costs::Costs;
 pub use costs::DistanceField;
-use flood::{Flooded, flood};
+pub(crate) use flood::FloodScratch;
 use hex_core::{Axial, ChunkKey, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 pub use request::FieldRequest;
 
 use crate::error::check_inside;
-use crate::search::{Fetching, Guide, Limits, Resident, Search, Source, Stop};
+use crate::search::{Fetching, Guide, Limits, Resident, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, MissingChunkPolicy, Movement, PathError, PathScratch};
 
 /// A field that reaches fewer steps than this is not flooded, as a flood prices whole chunks.
@@ -46,8 +47,9 @@ pub fn distance_field<R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
-    let field = spread(*world.shape(), &mut Resident(world), request, movement, Outward, scratch)?;
-    Ok(watching(field, world))
+    let PathScratch { source, search, flood, .. } = scratch;
+    let field = spread(Resident::new(world, source), request, movement, Outward, search, flood)?;
+    Ok(field.watching(world))
 }
 
 /// What it costs to walk from each cell to the nearest source, and which way to step, without I/O.
@@ -64,8 +66,9 @@ pub fn flow_field<R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
-    let field = spread(*world.shape(), &mut Resident(world), request, movement, Inward, scratch)?;
-    Ok(watching(field, world))
+    let PathScratch { source, search, flood, .. } = scratch;
+    let field = spread(Resident::new(world, source), request, movement, Inward, search, flood)?;
+    Ok(field.watching(world))
 }
 
 /// The cells that a unit at `start` can reach for at most `max_cost`: the [`distance_field`] with
@@ -96,8 +99,9 @@ pub fn fetch_distance_field<R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
-    let field = spread(*world.shape(), &mut Fetching(world), request, movement, Outward, scratch)?;
-    Ok(watching(field, world))
+    let PathScratch { source, search, flood, .. } = scratch;
+    let field = spread(Fetching::new(world, source), request, movement, Outward, search, flood)?;
+    Ok(field.watching(world))
 }
 
 /// [`flow_field`], loading or generating each chunk as the field comes to it.
@@ -111,8 +115,24 @@ pub fn fetch_flow_field<R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
-    let field = spread(*world.shape(), &mut Fetching(world), request, movement, Inward, scratch)?;
-    Ok(watching(field, world))
+    let PathScratch { source, search, flood, .. } = scratch;
+    let field = spread(Fetching::new(world, source), request, movement, Inward, search, flood)?;
+    Ok(field.watching(world))
+}
+
+/// [`movement_range`], loading or generating each chunk as the range comes to it.
+///
+/// # Errors
+///
+/// As [`fetch_distance_field`].
+pub fn fetch_movement_range<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    start: impl Into<Axial>,
+    max_cost: u64,
+    movement: &(impl Movement<S> + ?Sized),
+    scratch: &mut PathScratch<S>,
+) -> Result<DistanceField<R::Shape>, PathError> {
+    fetch_distance_field(world, &FieldRequest::new([start]).max_cost(max_cost), movement, scratch)
 }
 
 /// Travel leads away from the sources.
@@ -131,25 +151,25 @@ impl Guide for Inward {
     const HAS_GOAL: bool = false;
 }
 
-fn spread<H: Shape, S: Schema, G: Guide>(
-    shape: H,
-    source: &mut dyn Source<S>,
+fn spread<W: Source, G: Guide>(
+    source: W,
     request: &FieldRequest,
-    movement: &(impl Movement<S> + ?Sized),
+    movement: &(impl Movement<W::Cell> + ?Sized),
     guide: G,
-    scratch: &mut PathScratch<S>,
-) -> Result<DistanceField<H>, PathError> {
+    scratch: &mut SearchScratch,
+    flood_scratch: &mut FloodScratch,
+) -> Result<DistanceField<W::Shape>, PathError> {
+    let shape = source.shape();
     request.sources.iter().try_for_each(|&cell| check_inside(&shape, cell))?;
-    let step_cost = movement.min_cost();
-    let max_steps = request.max_cost.checked_div(step_cost.into()).unwrap_or(0);
+    if request.sources_by_chunk().count() > request.max_chunks {
+        return Err(PathError::FieldTooLarge { max_chunks: request.max_chunks });
+    }
+    let max_steps = request.max_cost.checked_div(movement.min_cost().into()).unwrap_or(0);
     let floods = movement.kind() == CostKind::Uniform && shape.period().is_none();
     let (costs, missing) = if floods && max_steps >= MIN_FLOOD_STEPS {
-        let Flooded { numbers, slices, missing } =
-            flood((shape, source), request, movement, G::BACKWARD, max_steps)?;
-        (Costs::Flooded { numbers, slices, step_cost }, missing)
+        flood::flood(source, request, movement, G::BACKWARD, max_steps, flood_scratch)?
     } else {
-        let (region, scratch) = (request.region, &mut scratch.search);
-        search(Search { shape, region, source, movement, guide, scratch }, request)?
+        search(Search { region: request.region, source, movement, guide, scratch }, request)?
     };
     if request.policy == MissingChunkPolicy::Indeterminate && !missing.is_empty() {
         return Err(PathError::Indeterminate { missing });
@@ -158,8 +178,8 @@ fn spread<H: Shape, S: Schema, G: Guide>(
 }
 
 /// The costs, and the missing chunks that could change them.
-fn search<S: Schema>(
-    mut search: Search<'_, impl Shape, S, impl Movement<S> + ?Sized, impl Guide>,
+fn search<W: Source>(
+    mut search: Search<'_, W, impl Movement<W::Cell> + ?Sized, impl Guide>,
     request: &FieldRequest,
 ) -> Result<(Costs, Vec<ChunkKey>), PathError> {
     let FieldRequest { max_cost, max_chunks, .. } = *request;
@@ -175,11 +195,4 @@ fn search<S: Schema>(
     let area = &mut search.scratch.area;
     let missing = area.wanted(max_cost, |_| 0).collect();
     Ok((Costs::Searched { labels: area.labels.detach(), max_cost }, missing))
-}
-
-fn watching<R: Residency, S: Schema>(
-    field: DistanceField<R::Shape>,
-    world: &HexWorld<R, S>,
-) -> DistanceField<R::Shape> {
-    DistanceField { fresh_until: Mutex::new(Some(world.change_cursor())), ..field }
 }

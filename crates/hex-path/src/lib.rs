@@ -29,7 +29,7 @@ pub use astar::{PathRequest, PathStatus, Route, astar_batch, astar_path, fetch_p
 pub use error::PathError;
 pub use field::{
     DistanceField, FieldRequest, distance_field, fetch_distance_field, fetch_flow_field,
-    flow_field, movement_range,
+    fetch_movement_range, flow_field, movement_range,
 };
 pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;

@@ -1,4 +1,4 @@
-//! The search that routes, fields and ranges share: Dijkstra's, over copies of chunks.
+//! The search that routes, fields and ranges share: Dijkstra's, over whole chunks of labels.
 //!
 //! A route search is the same with each step's cost adjusted by how much nearer the goal it leads,
 //! which makes it A*. Cells are expanded in order of rank (see [`Labels`]). A step into a chunk
@@ -17,11 +17,11 @@ mod source;
 use area::Area;
 pub(crate) use expand::TURNS;
 use frontier::Frontier;
-use hex_core::{Axial, Bitboard, ChunkKey, InChunk, Region, Schema, Shape};
+use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, InChunk, Region, Shape};
 use hex_store::StoreError;
 pub(crate) use labels::{Labels, Node, join, split};
 pub(crate) use numbers::ChunkNumbers;
-pub(crate) use source::{Fetching, Resident, Source};
+pub(crate) use source::{Fetching, Resident, Source, SourceScratch};
 
 use crate::{Movement, PathError};
 
@@ -63,8 +63,8 @@ pub(crate) trait Guide {
     }
 }
 
-pub(crate) struct SearchScratch<S: Schema> {
-    pub(crate) area: Area<S>,
+pub(crate) struct SearchScratch {
+    pub(crate) area: Area,
     pub(crate) frontier: Frontier,
     pub(crate) expansions: u64,
     chunks_counted: usize,
@@ -72,7 +72,7 @@ pub(crate) struct SearchScratch<S: Schema> {
     waves_until: u64,
 }
 
-impl<S: Schema> SearchScratch<S> {
+impl SearchScratch {
     pub(crate) fn new() -> Self {
         let (area, frontier) = (Area::new(), Frontier::new());
         Self { area, frontier, expansions: 0, chunks_counted: 0, waves_until: 0 }
@@ -86,13 +86,12 @@ impl<S: Schema> SearchScratch<S> {
 }
 
 /// A search under way.
-pub(crate) struct Search<'a, H, S: Schema, M: ?Sized, G> {
-    pub(crate) shape: H,
+pub(crate) struct Search<'a, W, M: ?Sized, G> {
     pub(crate) region: Option<Region>,
-    pub(crate) source: &'a mut dyn Source<S>,
+    pub(crate) source: W,
     pub(crate) movement: &'a M,
     pub(crate) guide: G,
-    pub(crate) scratch: &'a mut SearchScratch<S>,
+    pub(crate) scratch: &'a mut SearchScratch,
 }
 
 #[derive(Clone, Copy)]
@@ -114,7 +113,7 @@ pub(crate) enum Stop {
     ChunkLimit,
 }
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M, G> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Makes `position` a place where the search begins, if it may be used.
     pub(crate) fn seed(&mut self, position: Axial) -> Result<(), StoreError> {
         let Some(node) = self.reach(position)? else { return Ok(()) };
@@ -132,8 +131,9 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
     /// The cells of one rank can go in any order. All at once, in waves, is quickest for each
     /// cell. But on open ground a route search has a wide tract of cells of its last rank, which
     /// it should cross and not fill. So once a rank has added half to the work, it dives instead:
-    /// it expands only the newest cell.
+    /// it expands only the newest cell. If steps may be free it never does, as it would wander.
     pub(crate) fn run(&mut self, limits: Limits) -> Result<Stop, PathError> {
+        let may_dive = G::HAS_GOAL && self.movement.min_cost() > 0;
         loop {
             let SearchScratch { area, frontier, expansions, waves_until, .. } = self.scratch;
             if frontier.now.len == 0 {
@@ -152,7 +152,7 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
                 } else {
                     Stop::ExpansionLimit
                 })
-            } else if G::HAS_GOAL && *expansions + waiting > *waves_until {
+            } else if may_dive && *expansions + waiting > *waves_until {
                 self.dive(&limits)?
             } else {
                 self.wave(waiting.min(allowed) as usize, &limits)?
@@ -193,7 +193,9 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
     }
 
     fn open(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
-        self.scratch.area.open(key, &usable_cells(self.shape, self.region, key), self.source)
+        let usable = usable_cells(self.source.shape(), self.region, key);
+        let is_missing = self.source.keep((!usable.is_empty()).then_some(key))?;
+        Ok(self.scratch.area.open(key, &usable, is_missing))
     }
 }
 
@@ -201,4 +203,14 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
 #[inline]
 pub(crate) fn usable_cells(shape: impl Shape, region: Option<Region>, key: ChunkKey) -> Bitboard {
     region.map_or_else(|| shape.mask(key), |region| shape.mask(key) & region.mask(key))
+}
+
+/// A bit for each column of a row for which `test` holds, in a form that runs in vector lanes.
+#[inline(always)]
+pub(crate) fn row_bits(test: impl Fn(usize) -> bool) -> u32 {
+    let mut bits = 0;
+    for column in 0..CHUNK_SIDE {
+        bits |= if test(column) { 1 << column } else { 0 };
+    }
+    bits
 }

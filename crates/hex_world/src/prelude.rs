@@ -24,7 +24,8 @@ pub use hex_path::{
     DistanceField, EntryCost, FieldOfView, FieldRequest, MissingChunkPolicy, Movement, PathError,
     PathRequest, PathScratch, PathStatus, Route, Step, StepCost, Walkable, astar_batch, astar_path,
     distance_field, fetch_distance_field, fetch_field_of_view, fetch_flow_field,
-    fetch_line_of_sight, fetch_path, field_of_view, flow_field, line_of_sight, movement_range,
+    fetch_line_of_sight, fetch_movement_range, fetch_path, field_of_view, flow_field,
+    line_of_sight, movement_range,
 };
 
 pub use hex_sim::{

@@ -1,5 +1,7 @@
 //! The heuristic of a route search, and the line that its ties lean towards.
 
+use std::hint::select_unpredictable;
+
 use hex_core::{Axial, Shape};
 
 use crate::search::{Guide, TURNS};
@@ -61,6 +63,23 @@ impl<'t, H: Shape> Compass<'t, H> {
         self.targets.iter().map(steps).min().unwrap_or(0).max(0) as u64
     }
 
+    /// Nearly everywhere one target is so much the nearest that the others have no say.
+    #[inline(always)]
+    fn detours_to_nearest(&self, position: Axial) -> [u8; 8] {
+        let (mut least, mut second, mut nearest) = (i64::MAX, i64::MAX, (0, 0));
+        for target in self.targets {
+            let offset = offset(position, target.centre);
+            let steps = length(offset) - target.radius;
+            nearest = select_unpredictable(steps < least, offset, nearest);
+            (least, second) = (least.min(steps), second.min(least.max(steps)));
+        }
+        if least > 0 && second - 2 >= least {
+            detours_to(nearest)
+        } else {
+            self.detours_to_any(position)
+        }
+    }
+
     #[inline(never)]
     fn detours_to_any(&self, position: Axial) -> [u8; 8] {
         let (mut here, mut there) = (i64::MAX, [i64::MAX; 8]);
@@ -87,7 +106,7 @@ impl<H: Shape> Guide for Compass<'_, H> {
         if self.targets.len() == 1 {
             detours_to(offset(position, self.aim))
         } else {
-            self.detours_to_any(position)
+            self.detours_to_nearest(position)
         }
     }
 

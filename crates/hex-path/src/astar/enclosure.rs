@@ -1,17 +1,35 @@
 //! Proving that goals are walled in, by walking backwards from them.
 
-use hex_core::{Axial, ChunkKey, Direction, InChunk, Schema, Shape};
+use hex_core::{Axial, ChunkKey, Direction, InChunk, Shape};
 use hex_store::StoreError;
 
-use super::RouteSearch;
-use crate::search::Node;
+use super::{PathRequest, RouteSearch};
+use crate::search::{Node, Source};
 use crate::{MissingChunkPolicy, Movement, Step};
 
-/// An enclosure is small if none of its cells is farther than this from the goal.
-const SMALL: u64 = 32;
+/// When a search that has not arrived asks whether its goals are walled in, and how hard it looks.
+#[derive(Clone, Copy)]
+pub(super) struct Round {
+    /// The expansions so far.
+    pub(super) after: u64,
+    /// The probe gives up this far from a goal, or after this many cells.
+    radius: u64,
+    cells: u64,
+}
 
-/// How far from walled-in goals to look for the nearest cell that is not walled in.
-const MAX_APPROACH: u32 = 128;
+/// A small enclosure is found at once, and a larger one for a small share of the work so far.
+pub(super) const ROUNDS: [Round; 4] = [
+    Round { after: 1 << 8, radius: 32, cells: u64::MAX },
+    Round { after: 1 << 18, radius: 128, cells: 1 << 13 },
+    Round { after: 1 << 20, radius: 512, cells: 1 << 16 },
+    Round { after: 1 << 22, radius: 1024, cells: 1 << 19 },
+];
+
+/// A probe may open this many chunks however few the search may.
+const MIN_CHUNKS: usize = 64;
+
+/// How many cells around walled-in goals to try, in all, for the nearest that is not walled in.
+const APPROACH_CELLS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Enclosure {
@@ -23,23 +41,84 @@ pub(super) enum Enclosure {
     Unknown(ChunkKey),
 }
 
-/// Walks depth first and towards the start, so that it leaves open ground within a few dozen cells.
-pub(super) struct Probe<'p> {
-    pub(super) start: Axial,
-    pub(super) policy: MissingChunkPolicy,
-    pub(super) stack: &'p mut Vec<Node>,
+impl Enclosure {
+    pub(super) fn doubt(self) -> Option<ChunkKey> {
+        if let Self::Unknown(key) = self { Some(key) } else { None }
+    }
 }
 
-impl Probe<'_> {
-    /// Whether all of `cells` are walled in. It skips the cells that it has seen before, so once
-    /// the answer is anything but closed, it must not be asked again.
-    pub(super) fn enclosure<H: Shape, S: Schema, M: Movement<S> + ?Sized>(
+/// Walks depth first and towards the start, so that it leaves open ground by the shortest way.
+pub(super) struct Probe<'p> {
+    start: Axial,
+    policy: MissingChunkPolicy,
+    stack: &'p mut Vec<Node>,
+    /// What is left of the round.
+    round: Round,
+    chunks_left: usize,
+}
+
+impl<'p> Probe<'p> {
+    #[inline]
+    pub(super) fn new(request: &PathRequest<'_>, stack: &'p mut Vec<Node>) -> Self {
+        let (start, policy) = (request.start, request.policy);
+        let chunks_left = request.max_chunks.max(MIN_CHUNKS);
+        Self { start, policy, stack, round: ROUNDS[0], chunks_left }
+    }
+
+    /// Whether all the goals are walled in.
+    pub(super) fn look<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
-        search: &mut RouteSearch<'_, H, S, M>,
+        search: &mut RouteSearch<'_, W, M>,
+        goals: &[Axial],
+        round: Round,
+    ) -> Result<Enclosure, StoreError> {
+        search.scratch.area.clear_marks();
+        self.round = round;
+        self.enclosure(search, goals.iter().copied())
+    }
+
+    /// For goals that are walled in: makes the search stop on the nearest ring around them that is
+    /// not. Returns whether it has got there already, and a missing chunk that the ring depends on.
+    pub(super) fn approach<W: Source, M: Movement<W::Cell> + ?Sized>(
+        &mut self,
+        search: &mut RouteSearch<'_, W, M>,
+        goals: &[Axial],
+    ) -> Result<(bool, Option<ChunkKey>), StoreError> {
+        let shape = search.source.shape();
+        self.round = ROUNDS[0];
+        let cells_within = |radius: usize| (3 * radius * (radius + 1)).saturating_mul(goals.len());
+        for radius in (1..).take_while(|&radius| cells_within(radius as usize) <= APPROACH_CELLS) {
+            let ring = || {
+                let cells = goals.iter().flat_map(move |goal| goal.ring(radius));
+                cells.filter_map(move |cell| shape.wrap(cell))
+            };
+            let enclosure = self.enclosure(search, ring())?;
+            if enclosure == Enclosure::Closed {
+                continue;
+            }
+            search.scratch.area.add_goals(ring());
+            let labels = &search.scratch.area.labels;
+            let mut ranks = ring().filter_map(|cell| labels.rank(labels.node(cell)?));
+            return Ok((ranks.any(|rank| rank <= search.scratch.frontier.rank), enclosure.doubt()));
+        }
+        Ok((false, None))
+    }
+
+    /// Whether all of `cells` are walled in. It skips the cells that are marked, so once the answer
+    /// is anything but closed, the marks must be cleared before it is asked again.
+    fn enclosure<W: Source, M: Movement<W::Cell> + ?Sized>(
+        &mut self,
+        search: &mut RouteSearch<'_, W, M>,
         cells: impl IntoIterator<Item = Axial>,
     ) -> Result<Enclosure, StoreError> {
         for cell in cells {
+            if self.chunks_left == 0 {
+                return Ok(Enclosure::Open);
+            }
+            let before = search.scratch.area.chunk_count();
             let enclosure = self.around(search, cell)?;
+            let opened = search.scratch.area.chunk_count() - before;
+            self.chunks_left = self.chunks_left.saturating_sub(opened);
             if enclosure != Enclosure::Closed {
                 return Ok(enclosure);
             }
@@ -47,42 +126,16 @@ impl Probe<'_> {
         Ok(Enclosure::Closed)
     }
 
-    /// For goals that are walled in: makes the search stop on the nearest ring around them that is
-    /// not. Returns whether it has got there already, and a missing chunk that the ring depends on.
-    pub(super) fn approach<H: Shape, S: Schema, M: Movement<S> + ?Sized>(
+    fn around<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
-        search: &mut RouteSearch<'_, H, S, M>,
-        goals: &[Axial],
-    ) -> Result<(bool, Option<ChunkKey>), StoreError> {
-        let shape = search.shape;
-        for radius in 1..=MAX_APPROACH {
-            let ring = || {
-                let cells = goals.iter().flat_map(move |goal| goal.ring(radius));
-                cells.filter_map(move |cell| shape.wrap(cell))
-            };
-            let missing = match self.enclosure(search, ring())? {
-                Enclosure::Closed => continue,
-                Enclosure::Open => None,
-                Enclosure::Unknown(key) => Some(key),
-            };
-            search.scratch.area.add_goals(ring());
-            let labels = &search.scratch.area.labels;
-            let mut ranks = ring().filter_map(|cell| labels.rank(labels.node(cell)?));
-            return Ok((ranks.any(|rank| rank <= search.scratch.frontier.rank), missing));
-        }
-        Ok((false, None))
-    }
-
-    fn around<H: Shape, S: Schema, M: Movement<S> + ?Sized>(
-        &mut self,
-        search: &mut RouteSearch<'_, H, S, M>,
+        search: &mut RouteSearch<'_, W, M>,
         goal: Axial,
     ) -> Result<Enclosure, StoreError> {
         let Some(first) = search.reach(goal)? else { return Ok(Enclosure::Closed) };
         if search.scratch.area.is_missing(first) {
             return Ok(self.doubt(goal).unwrap_or(Enclosure::Closed));
         }
-        let home = search.shape.nearest_image(goal, self.start);
+        let home = search.source.shape().nearest_image(goal, self.start);
         let mut ways = Direction::ALL;
         ways.sort_unstable_by_key(|&way| {
             std::cmp::Reverse((goal.neighbour(way).map(|next| next.distance(home)), way))
@@ -91,19 +144,22 @@ impl Probe<'_> {
         self.stack.extend(search.scratch.area.mark(first).then_some(first));
         while let Some(node) = self.stack.pop() {
             let area = &search.scratch.area;
-            let (to, to_cell) = (area.labels.position(node), area.cell(node));
-            if area.labels.rank(node).is_some() || search.shape.distance(goal, to) > SMALL {
+            let (to, to_cell) = (area.labels.position(node), search.source.cell(node));
+            let is_far = search.source.shape().distance(goal, to) > self.round.radius;
+            if area.labels.rank(node).is_some() || is_far || self.round.cells == 0 {
                 return Ok(Enclosure::Open);
             }
+            self.round.cells -= 1;
             for way in ways {
-                let Some(from) = search.shape.neighbour(to, way) else { continue };
+                let Some(from) = search.source.shape().neighbour(to, way) else { continue };
                 let Some(previous) = search.reach_near(node, from)? else { continue };
                 let area = &mut search.scratch.area;
                 if area.is_missing(previous) {
                     let Some(doubt) = self.doubt(from) else { continue };
                     return Ok(doubt);
                 }
-                let step = Step::new((from, area.cell(previous)), way.opposite(), (to, to_cell));
+                let step =
+                    Step::new((from, search.source.cell(previous)), way.opposite(), (to, to_cell));
                 if search.movement.cost(step).is_some() && area.mark(previous) {
                     self.stack.push(previous);
                 }

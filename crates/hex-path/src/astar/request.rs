@@ -2,6 +2,7 @@
 
 use hex_core::{Axial, ChunkKey};
 
+use crate::search::MOST_CHUNKS;
 use crate::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 
 /// Where a route starts and may end, and how far the search may go.
@@ -76,7 +77,7 @@ impl<'g> PathRequest<'g> {
     /// Gives up rather than spread over more chunks than this, which bounds the memory. The
     /// default is [`DEFAULT_MAX_CHUNKS`], and more than 524,288 counts as that.
     pub fn max_chunks(self, max_chunks: usize) -> Self {
-        Self { max_chunks, ..self }
+        Self { max_chunks: max_chunks.min(MOST_CHUNKS), ..self }
     }
 
     pub(super) fn goals(&self) -> &[Axial] {

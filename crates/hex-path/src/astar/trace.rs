@@ -2,23 +2,23 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Schema, Shape};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Shape};
 
 use super::compass::{Line, offset};
 use super::{Route, RouteSearch};
-use crate::search::{Guide, Node, TURNS, join};
+use crate::search::{Guide, Node, Source, TURNS, join, split};
 use crate::{Movement, Step};
 
 /// The most steps between two cells of one chunk.
 const CHUNK_DIAMETER: u64 = 2 * (CHUNK_SIDE as u64 - 1);
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
     /// Writes the way from `start` to `end` into `route`. Walking back, it takes the step that
     /// the search arrived by, unless the one beside it is as cheap and nearer the straight line.
     pub(super) fn trace(&self, start: Axial, end: Node, route: &mut Route) {
         let labels = &self.scratch.area.labels;
         let (mut node, mut position) = (end, labels.position(end));
-        let along = offset(position, self.shape.nearest_image(position, start).to_wide());
+        let along = offset(position, self.source.shape().nearest_image(position, start).to_wide());
         let (line, mut side) = (Line { from: position, along }, 0i64);
         let drifts = Direction::ALL.map(|way| line.side(way.offset().to_wide()));
         route.cost = self.cost_to(start, end);
@@ -45,19 +45,25 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
             let nodes = (0..CHUNK_CELLS).map(move |slot| join(chunk, slot));
             nodes.filter(|&node| labels.rank(node).is_some_and(|rank| rank <= max_rank))
         };
-        let distance = |node, goal| self.shape.distance(labels.position(node), goal);
+        let distance = |node, goal| self.source.shape().distance(labels.position(node), goal);
         // One cell of each chunk shows which chunks can hold the answer, and for which goals.
         let samples = || {
             let chunks = 0..labels.chunks.keys().len();
-            chunks.filter_map(|chunk| Some((chunk, settled(chunk).next()?))).flat_map(
-                |(chunk, node)| goals.iter().map(move |&goal| (chunk, goal, distance(node, goal))),
-            )
+            let nodes = chunks.filter_map(|chunk| settled(chunk).next());
+            nodes.map(|node| (self.guide.steps_left(labels.position(node)), node))
         };
-        let bound = samples().map(|(.., distance)| distance).min()? + CHUNK_DIAMETER;
-        let candidates =
-            samples().filter(|&(.., distance)| distance <= bound).flat_map(|(chunk, goal, _)| {
-                settled(chunk).map(move |node| (distance(node, goal), node))
-            });
+        let gap = |node| goals.iter().map(|&goal| distance(node, goal)).min().unwrap_or(0);
+        let least_gap = samples().fold(gap(samples().min()?.1), |least, (estimate, node)| {
+            if estimate < least { least.min(gap(node)) } else { least }
+        });
+        let bound = least_gap + CHUNK_DIAMETER;
+        let near = samples().filter(|&(estimate, _)| estimate <= bound);
+        let candidates = near.flat_map(|(_, sample)| {
+            let goals = goals.iter().filter(move |&&goal| distance(sample, goal) <= bound);
+            goals.flat_map(move |&goal| {
+                settled(split(sample).0).map(move |node| (distance(node, goal), node))
+            })
+        });
         let tie_break = |node| (self.cost_to(start, node), labels.position(node));
         let best = candidates
             .min_by(|a, b| a.0.cmp(&b.0).then_with(|| tie_break(a.1).cmp(&tie_break(b.1))));
@@ -82,7 +88,11 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
         let rank_that_way = || {
             let (previous, from) = self.before(way, node, position)?;
             let rank = area.labels.rank(previous)?;
-            let step = Step::new((from, area.cell(previous)), way, (position, area.cell(node)));
+            let step = Step::new(
+                (from, self.source.cell(previous)),
+                way,
+                (position, self.source.cell(node)),
+            );
             let cost = self.movement.cost(step).filter(|&cost| cost > 0)?;
             let (min_cost, detours) = (self.movement.min_cost(), self.guide.detours(from));
             let least = u64::from(min_cost) * u64::from(detours[way.index() + 1]);
@@ -94,7 +104,7 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> RouteSearch<'_, H, S, M> {
     /// The cell from which a step in direction `way` leads to `node`, which is at `position`.
     #[inline(always)]
     fn before(&self, way: Direction, node: Node, position: Axial) -> Option<(Node, Axial)> {
-        let from = self.shape.wrap(position.checked_sub(way.offset())?)?;
+        let from = self.source.shape().wrap(position.checked_sub(way.offset())?)?;
         Some((self.scratch.area.labels.node_near(node, from)?, from))
     }
 }

@@ -1,17 +1,19 @@
 //! A finished field.
 
 use std::fmt;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
-use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded};
+use hex_core::{
+    Axial, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded, set_bits,
+};
 use hex_store::{ChangeCursor, HexWorld, Residency};
 
-use super::flood::Slices;
+use super::slices::Slices;
 use crate::search::{ChunkNumbers, Labels, join};
 
 /// For each cell that it covers, the cost to or from the nearest source, and the way there.
 ///
-/// It takes up to 4 KiB for each chunk, and does not borrow the world.
+/// It takes 4 KiB or less for each chunk, or 12 KiB if costs pass 2²⁹. It does not borrow the world.
 #[doc(alias("FlowField", "DijkstraMap"))]
 pub struct DistanceField<H: Shape = Unbounded> {
     pub(super) shape: H,
@@ -22,6 +24,7 @@ pub struct DistanceField<H: Shape = Unbounded> {
 }
 
 /// The cells of a field, as the method that found them left them.
+#[derive(Clone)]
 pub(super) enum Costs {
     Searched { labels: Labels, max_cost: u64 },
     Flooded { numbers: ChunkNumbers, slices: Vec<Slices>, step_cost: u32 },
@@ -46,6 +49,34 @@ impl Costs {
                 Some(u64::from(slices[chunk].steps(slot)?) * u64::from(*step_cost))
             }
         }
+    }
+
+    /// A bit for each cell of a row that is covered.
+    #[inline]
+    fn covered(&self, chunk: usize, row: usize) -> u32 {
+        match self {
+            Self::Searched { labels, max_cost } => labels.row_within(chunk, row, *max_cost),
+            Self::Flooded { slices, .. } => slices[chunk].covered.rows[row],
+        }
+    }
+
+    /// The covered cells of a row, by slot, with their costs.
+    #[inline]
+    fn row(&self, chunk: usize, row: usize) -> impl Iterator<Item = (usize, u64)> {
+        let (covered, mut steps) = (self.covered(chunk, row), [0; CHUNK_SIDE]);
+        if let (Self::Flooded { slices, .. }, 1..) = (self, covered) {
+            steps = slices[chunk].row_steps(row);
+        }
+        set_bits(covered).map(move |column| {
+            let slot = row * CHUNK_SIDE + column;
+            let cost = match self {
+                Self::Searched { labels, .. } => {
+                    labels.rank(join(chunk, slot)).expect("the cell is covered")
+                }
+                Self::Flooded { step_cost, .. } => u64::from(steps[column]) * u64::from(*step_cost),
+            };
+            (slot, cost)
+        })
     }
 
     /// The direction that the search arrived in.
@@ -102,14 +133,16 @@ impl<H: Shape> DistanceField<H> {
         let mut chunks: Vec<_> = self.costs.chunks().keys().iter().copied().zip(0..).collect();
         chunks.sort_unstable();
         chunks.into_iter().flat_map(move |(key, chunk)| {
-            (0..CHUNK_CELLS)
-                .filter_map(move |slot| Some((key.position(slot), self.costs.cost(chunk, slot)?)))
+            let cells = (0..CHUNK_SIDE).flat_map(move |row| self.costs.row(chunk, row));
+            cells.map(move |(slot, cost)| (key.position(slot), cost))
         })
     }
 
     /// The number of cells covered. It counts them.
     pub fn cell_count(&self) -> usize {
-        self.iter().count()
+        let chunks = 0..self.costs.chunks().keys().len();
+        let rows = chunks.flat_map(|chunk| (0..CHUNK_SIDE).map(move |row| (chunk, row)));
+        rows.map(|(chunk, row)| self.costs.covered(chunk, row).count_ones() as usize).sum()
     }
 
     /// The chunks that [`Blocked`](crate::MissingChunkPolicy::Blocked) took for walls, the nearest
@@ -123,7 +156,7 @@ impl<H: Shape> DistanceField<H> {
     ///
     /// It cannot know of mere ageing, or of what the movement rule reads outside the world.
     pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
-        let mut cursor = self.fresh_until.lock().expect("nothing panics while the cursor is held");
+        let mut cursor = self.cursor();
         let is_fresh =
             cursor.as_mut().and_then(|cursor| world.changes(cursor).ok()).is_some_and(|changes| {
                 changes.changed.iter().all(|&key| self.costs.chunks().get(key).is_none())
@@ -131,6 +164,22 @@ impl<H: Shape> DistanceField<H> {
             });
         cursor.take_if(|_| !is_fresh);
         !is_fresh
+    }
+
+    /// Makes the field fresh as of now.
+    pub(super) fn watching<R: Residency, S: Schema>(self, world: &HexWorld<R, S>) -> Self {
+        Self { fresh_until: Mutex::new(Some(world.change_cursor())), ..self }
+    }
+
+    fn cursor(&self) -> MutexGuard<'_, Option<ChangeCursor>> {
+        self.fresh_until.lock().expect("nothing panics while the cursor is held")
+    }
+}
+
+impl<H: Shape> Clone for DistanceField<H> {
+    fn clone(&self) -> Self {
+        let (costs, missing) = (self.costs.clone(), self.missing.clone());
+        Self { shape: self.shape, costs, missing, fresh_until: Mutex::new(self.cursor().clone()) }
     }
 }
 

@@ -1,256 +1,264 @@
 //! Fields in which every step costs the same, flooded a chunk at a time on bitboards.
 //!
 //! Each level moves the front one step in all six directions, which is a few shifts of each
-//! chunk's board. Distances are kept bit-sliced, as Gray codes: from one level to the next only
-//! one bit of the code flips, so a level flips that bit, in one plane, for all the cells not yet
-//! reached. A cell keeps the code that it had when the front arrived.
+//! chunk's board.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::{Level, dispatch};
-use hex_core::{
-    Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape, set_bits,
-};
+use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, set_bits};
 
 use super::FieldRequest;
-use crate::search::{ChunkNumbers, MOST_CHUNKS, Source, usable_cells};
+use super::costs::Costs;
+use super::slices::Slices;
+use crate::search::{ChunkNumbers, Source, row_bits, usable_cells};
 use crate::{Movement, PathError, Step};
-
-/// What a flood found in one chunk.
-pub(super) struct Slices {
-    covered: Bitboard,
-    /// The bits of the index of the direction that the front arrived in, or of 6 at a source.
-    ways: [Bitboard; 3],
-    /// The level at which the chunk was opened.
-    base: u32,
-    /// The bits of the Gray code of each cell's level, less `base`.
-    planes: Vec<Bitboard>,
-}
-
-impl Slices {
-    /// The number of steps to a cell.
-    #[inline]
-    pub(super) fn steps(&self, slot: usize) -> Option<u32> {
-        let decode =
-            |high: u32, plane: &Bitboard| high << 1 | (high & 1 ^ u32::from(plane.get(slot)));
-        self.covered.get(slot).then(|| self.base + self.planes.iter().rfold(0, decode))
-    }
-
-    /// The direction that the front arrived in, unless the cell is a source or not covered.
-    #[inline]
-    pub(super) fn way(&self, slot: usize) -> Option<Direction> {
-        let index = self.ways.iter().rfold(0, |high, bits| high << 1 | usize::from(bits.get(slot)));
-        Direction::ALL.get(index).copied().filter(|_| self.covered.get(slot))
-    }
-}
 
 /// The rows of a chunk's front, between the last row of the chunk to the west and the first of the
 /// one to the east.
 type Front = [u32; CHUNK_SIDE + 2];
 
 const NO_FRONT: Front = [0; CHUNK_SIDE + 2];
-const UNLINKED: u32 = u32::MAX;
+
+/// The basin that stands in for chunks not yet opened. A chunk's own is its number plus 1.
+const NOWHERE: u32 = 0;
 
 /// A chunk being flooded.
+#[derive(Default)]
+#[repr(C, align(64))]
 struct Basin {
     /// The cells that the front has yet to reach.
     dry: Bitboard,
     /// The cells that pass the front on.
     conducts: Bitboard,
-    /// The numbers of the chunks around, by direction.
+    /// The basins around, by direction.
     links: [u32; 6],
-    /// The level that the planes stand at.
-    coded: u32,
+    /// A bit for each direction in which the chunk has yet to be opened.
+    unlinked: u32,
     /// The last level for which it was listed as active.
-    listed: Option<u32>,
+    listed: u32,
     is_missing: bool,
-    counted: bool,
+    /// Whether a front has been in it.
+    is_wet: bool,
 }
 
-/// A finished flood.
-pub(super) struct Flooded {
-    pub(super) numbers: ChunkNumbers,
-    pub(super) slices: Vec<Slices>,
-    pub(super) missing: Vec<ChunkKey>,
+/// The memory that floods reuse.
+#[derive(Default)]
+pub(crate) struct FloodScratch {
+    basins: Vec<Basin>,
+    /// For each basin: what the even levels and the odd levels reached.
+    fronts: Vec<[Front; 2]>,
+    /// The basins that the next level can reach, and room to list more without a branch.
+    active: Vec<u32>,
+    /// The same for the level under way.
+    flooding: Vec<u32>,
 }
 
-struct Flood<'a, H, S: Schema, M: ?Sized> {
-    shape: H,
-    source: &'a mut dyn Source<S>,
+struct Flood<'a, W, M: ?Sized> {
+    source: W,
     request: &'a FieldRequest,
     movement: &'a M,
     backward: bool,
     level: u32,
     numbers: ChunkNumbers,
     slices: Vec<Slices>,
-    basins: Vec<Basin>,
-    /// For each chunk: what the even levels and the odd levels reached.
-    fronts: Vec<[Front; 2]>,
-    /// The chunks that the next level can reach.
-    active: Vec<usize>,
+    scratch: FloodScratch,
+    active_count: usize,
+    wet_count: usize,
     missing: Vec<(u32, ChunkKey)>,
-    chunks_counted: usize,
 }
 
-/// Floods up to `max_steps` from the request's sources. The shape must not wrap.
-pub(super) fn flood<H: Shape, S: Schema, M: Movement<S> + ?Sized>(
-    (shape, source): (H, &mut dyn Source<S>),
+/// Floods up to `max_steps` from the request's sources, and returns the costs and the missing
+/// chunks that could change them. The shape must not wrap.
+pub(super) fn flood<W: Source>(
+    source: W,
     request: &FieldRequest,
-    movement: &M,
+    movement: &(impl Movement<W::Cell> + ?Sized),
     backward: bool,
     max_steps: u64,
-) -> Result<Flooded, PathError> {
-    let (numbers, slices, basins, fronts, active, missing) = Default::default();
+    reused: &mut FloodScratch,
+) -> Result<(Costs, Vec<ChunkKey>), PathError> {
+    let mut scratch = std::mem::take(reused);
+    // The field may well be as large as the last, and growing it would copy it.
+    let slices = Vec::with_capacity(if max_steps > 256 { scratch.basins.len() } else { 0 });
+    scratch.basins.clear();
+    scratch.fronts.clear();
+    scratch.add(Basin::default());
+    let (level, numbers, active_count, wet_count, missing) = Default::default();
     let mut flood = Flood {
-        shape,
         source,
         request,
         movement,
         backward,
-        level: 0,
+        level,
         numbers,
         slices,
-        basins,
-        fronts,
-        active,
+        scratch,
+        active_count,
+        wet_count,
         missing,
-        chunks_counted: 0,
     };
     dispatch!(Level::new(), _ => flood.run(max_steps))?;
-    flood.missing.sort_unstable();
-    let missing = flood.missing.into_iter().map(|(_, key)| key).collect();
-    Ok(Flooded { numbers: flood.numbers, slices: flood.slices, missing })
+
+    let Flood { numbers, mut slices, scratch, mut missing, .. } = flood;
+    for (slices, basin) in slices.iter_mut().zip(&scratch.basins[1..]) {
+        slices.covered =
+            if basin.is_missing { Bitboard::EMPTY } else { slices.covered & !basin.dry };
+    }
+    *reused = scratch;
+    slices.shrink_to_fit();
+    missing.sort_unstable();
+    let missing = missing.into_iter().map(|(_, key)| key).collect();
+    Ok((Costs::Flooded { numbers, slices, step_cost: movement.min_cost() }, missing))
 }
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized> Flood<'_, H, S, M> {
+impl FloodScratch {
+    fn add(&mut self, basin: Basin) {
+        self.basins.push(basin);
+        self.fronts.push([NO_FRONT; 2]);
+        self.active.resize(self.active.len().max(self.basins.len()), NOWHERE);
+    }
+}
+
+impl<W: Source, M: Movement<W::Cell> + ?Sized> Flood<'_, W, M> {
     #[inline(always)]
     fn run(&mut self, max_steps: u64) -> Result<(), PathError> {
         self.seed()?;
-        let mut active = Vec::new();
-        while !self.active.is_empty() {
+        let mut flooding = std::mem::take(&mut self.scratch.flooding);
+        while self.active_count > 0 {
             self.level += 1;
-            std::mem::swap(&mut active, &mut self.active);
-            for &chunk in &active {
-                let reached = self.advance(chunk);
-                self.cover(chunk, &reached, u64::from(self.level) < max_steps)?;
+            flooding.extend(&self.scratch.active[..std::mem::take(&mut self.active_count)]);
+            for &basin in &flooding {
+                let reached = self.advance(basin as usize);
+                if u64::from(self.level) < max_steps
+                    || self.scratch.basins[basin as usize].is_missing
+                {
+                    self.pass_on(basin as usize, &reached)?;
+                }
             }
-            for chunk in active.drain(..) {
-                self.fronts[chunk][(self.level as usize - 1) % 2] = NO_FRONT;
+            for basin in flooding.drain(..) {
+                self.scratch.fronts[basin as usize][(self.level as usize - 1) % 2] = NO_FRONT;
             }
         }
+        self.scratch.flooding = flooding;
         Ok(())
     }
 
     #[inline(never)]
     fn seed(&mut self) -> Result<(), PathError> {
-        for sources in self.request.sources.chunk_by(|a, b| a.chunk_key() == b.chunk_key()) {
+        for sources in self.request.sources_by_chunk() {
             let (key, mut cells) = (sources[0].chunk_key(), Bitboard::EMPTY);
             sources.iter().for_each(|source| cells.set(source.slot(), true));
-            let cells = cells & usable_cells(self.shape, self.request.region, key);
-            let chunk = self.open(key)?;
-            self.slices[chunk].ways = [Bitboard::EMPTY, cells, cells];
-            self.cover(chunk, &cells, true)?;
+            let cells = cells & usable_cells(self.source.shape(), self.request.region, key);
+            let basin = self.open(key)?;
+            let (dry, slices) = (&mut self.scratch.basins[basin].dry, &mut self.slices[basin - 1]);
+            (*dry, slices.covered) = (*dry & !cells, slices.covered | cells);
+            slices.ways = [Bitboard::EMPTY, cells, cells];
+            self.pass_on(basin, &cells)?;
         }
         Ok(())
     }
 
-    /// The cells of a chunk that this level reaches, whose codes and ways it sets.
+    /// Wets the cells of a basin that this level reaches, and returns them.
     #[inline(always)]
-    fn advance(&mut self, chunk: usize) -> Bitboard {
-        let (basin, slices) = (&mut self.basins[chunk], &mut self.slices[chunk]);
-        let gray = |level: u32| (level - slices.base) ^ (level - slices.base) >> 1;
-        for plane in set_bits(gray(basin.coded) ^ gray(self.level)) {
-            if plane >= slices.planes.len() {
-                slices.planes.resize(plane + 1, Bitboard::EMPTY);
-            }
-            slices.planes[plane] = slices.planes[plane] ^ basin.dry;
-        }
-        basin.coded = self.level;
-
-        let last = (self.level as usize - 1) % 2;
-        let front = |chunk: usize| self.fronts.get(chunk).map_or(&NO_FRONT, |both| &both[last]);
+    fn advance(&mut self, index: usize) -> Bitboard {
+        let (basin, slices) = (&mut self.scratch.basins[index], &mut self.slices[index - 1]);
+        slices.count_to(self.level, &basin.dry);
+        let front = |index: usize| &self.scratch.fronts[index][(self.level as usize - 1) % 2];
         let beside = |direction: Direction| front(basin.links[direction.index()] as usize);
-        let around = [beside(Direction::NorthWest), front(chunk), beside(Direction::SouthEast)];
-        step(around, &basin.dry, &mut slices.ways)
+        let around = [beside(Direction::NorthWest), front(index), beside(Direction::SouthEast)];
+        let reached = step(around, &basin.dry, &mut slices.ways);
+        basin.dry = basin.dry ^ reached;
+        reached
     }
 
-    /// Records that this level reached some cells, and makes them the next front if it `goes_on`.
+    /// Makes the cells that this level reached in a basin part of the next front.
     #[inline(always)]
-    fn cover(&mut self, chunk: usize, reached: &Bitboard, goes_on: bool) -> Result<(), PathError> {
-        let (basin, slices) = (&mut self.basins[chunk], &mut self.slices[chunk]);
-        if basin.is_missing {
-            if !reached.is_empty() && !std::mem::replace(&mut basin.counted, true) {
-                self.missing.push((self.level, self.numbers.keys()[chunk]));
-            }
+    fn pass_on(&mut self, index: usize, reached: &Bitboard) -> Result<(), PathError> {
+        let basin = &self.scratch.basins[index];
+        let rows = if self.backward { (*reached & basin.conducts).rows } else { reached.rows };
+        let (columns, [first, .., last]) = (rows.iter().fold(0, |any, row| any | row), rows);
+        if columns == 0 {
             return Ok(());
         }
-        (basin.dry, slices.covered) = (basin.dry & !*reached, slices.covered | *reached);
-        let rows = (*reached & basin.conducts).rows;
-        let columns = rows.iter().fold(0, |any, row| any | row);
-        if columns == 0 || !goes_on {
-            return Ok(());
-        }
-        self.chunks_counted += usize::from(!std::mem::replace(&mut basin.counted, true));
-        if self.chunks_counted > self.request.max_chunks.min(MOST_CHUNKS) {
-            return Err(PathError::FieldTooLarge { max_chunks: self.request.max_chunks });
-        }
-        let (this, [first, .., last]) = (self.level as usize % 2, rows);
-        self.fronts[chunk][this][1..=CHUNK_SIDE].copy_from_slice(&rows);
-        self.activate(chunk);
         let touches = [last, columns >> 31, first >> 31, first, columns & 1, last & 1];
         let sides = touches.iter().rfold(0u32, |sides, &bits| sides << 1 | u32::from(bits != 0));
-        for side in set_bits(sides) {
-            let other = match self.basins[chunk].links[side] {
-                UNLINKED => self.link(chunk, Direction::ALL[side])?,
-                other => Some(other as usize),
-            };
-            let Some(other) = other else { continue };
-            self.activate(other);
-            let front = &mut self.fronts[other][this];
-            front[0] |= if side == Direction::East.index() { last } else { 0 };
-            front[CHUNK_SIDE + 1] |= if side == Direction::West.index() { first } else { 0 };
+        if (!basin.is_wet | basin.is_missing | (sides & basin.unlinked != 0))
+            && !self.enter(index, sides)?
+        {
+            return Ok(());
         }
+
+        let FloodScratch { basins, fronts, active, .. } = &mut self.scratch;
+        let (links, this, next) = (basins[index].links, self.level as usize % 2, self.level + 1);
+        fronts[index][this][1..=CHUNK_SIDE].copy_from_slice(&rows);
+        let [east, west] = [Direction::East, Direction::West].map(|side| links[side.index()]);
+        fronts[east as usize][this][0] = if east == NOWHERE { 0 } else { last };
+        fronts[west as usize][this][CHUNK_SIDE + 1] = if west == NOWHERE { 0 } else { first };
+        // Which sides a front touches is as good as random, so listing takes no branch.
+        let mut count = self.active_count;
+        let mut list = |basin: u32, is_touched: bool| {
+            let listed = &mut basins[basin as usize].listed;
+            active[count] = basin;
+            count += usize::from(is_touched & (*listed != next));
+            *listed = select_unpredictable(is_touched, next, *listed);
+        };
+        list(index as u32, true);
+        for (basin, bits) in links.into_iter().zip(touches) {
+            list(basin, (bits != 0) & (basin != NOWHERE));
+        }
+        self.active_count = count;
         Ok(())
     }
 
-    #[inline(always)]
-    fn activate(&mut self, chunk: usize) {
-        if self.basins[chunk].listed.replace(self.level) != Some(self.level) {
-            self.active.push(chunk);
-        }
-    }
-
+    /// Readies a basin for a front that touches these sides, and returns whether it may have one.
     #[inline(never)]
-    fn link(&mut self, chunk: usize, direction: Direction) -> Result<Option<usize>, PathError> {
-        self.numbers.keys()[chunk].neighbour(direction).map(|key| self.open(key)).transpose()
+    fn enter(&mut self, index: usize, sides: u32) -> Result<bool, PathError> {
+        let (basin, key) = (&mut self.scratch.basins[index], self.numbers.keys()[index - 1]);
+        let is_new = !std::mem::replace(&mut basin.is_wet, true);
+        if basin.is_missing {
+            self.missing.extend(is_new.then_some((self.level, key)));
+            return Ok(false);
+        }
+        self.wet_count += usize::from(is_new);
+        if self.wet_count > self.request.max_chunks {
+            return Err(PathError::FieldTooLarge { max_chunks: self.request.max_chunks });
+        }
+        let unopened = set_bits(sides & basin.unlinked);
+        for key in unopened.filter_map(|side| key.neighbour(Direction::ALL[side])) {
+            self.open(key)?;
+        }
+        Ok(true)
     }
 
-    /// The number of a chunk. If it is new, it is read and linked to those around it.
+    /// The basin of a chunk. If it is new, it is read and linked to those around it.
     fn open(&mut self, key: ChunkKey) -> Result<usize, PathError> {
         if let Some(chunk) = self.numbers.get(key) {
-            return Ok(chunk);
+            return Ok(chunk + 1);
         }
-        let usable = usable_cells(self.shape, self.request.region, key);
+        let usable = usable_cells(self.source.shape(), self.request.region, key);
         let lookup = if usable.is_empty() { Ok(None) } else { self.source.chunk(key)? };
-        let walkable = match &lookup {
+        let walkable = dispatch!(Level::new(), _ => match &lookup {
             Ok(Some(cells)) => walkable(self.movement, key, &usable, |slot| cells.get(slot)),
-            Ok(None) => walkable(self.movement, key, &usable, |_| S::EMPTY),
+            Ok(None) => walkable(self.movement, key, &usable, |_| W::Cell::EMPTY),
             Err(_) => usable,
-        };
-        let (chunk, is_missing) = (self.numbers.add(key), lookup.is_err());
-        let links = Direction::ALL.map(|direction| {
-            let other = key.neighbour(direction).and_then(|key| self.numbers.get(key));
-            other.map_or(UNLINKED, |other| {
-                self.basins[other].links[direction.opposite().index()] = chunk as u32;
-                other as u32
-            })
         });
         // A unit can leave a cell that it could not enter.
         let (dry, conducts) = if self.backward { (usable, walkable) } else { (walkable, usable) };
-        let (coded, listed) = (self.level, None);
-        self.basins.push(Basin { dry, conducts, links, coded, listed, is_missing, counted: false });
-        let (covered, ways, planes) = (Bitboard::EMPTY, Default::default(), Vec::with_capacity(7));
-        self.slices.push(Slices { covered, ways, base: self.level, planes });
-        self.fronts.push([NO_FRONT; 2]);
-        Ok(chunk)
+        let mut basin = Basin { dry, conducts, is_missing: lookup.is_err(), ..Basin::default() };
+        let index = self.numbers.add(key) + 1;
+        for direction in Direction::ALL {
+            let Some(other) = key.neighbour(direction).and_then(|key| self.numbers.get(key)) else {
+                basin.unlinked |= 1 << direction.index();
+                continue;
+            };
+            basin.links[direction.index()] = other as u32 + 1;
+            let (other, back) = (&mut self.scratch.basins[other + 1], direction.opposite().index());
+            (other.links[back], other.unlinked) = (index as u32, other.unlinked & !(1 << back));
+        }
+        self.scratch.add(basin);
+        self.slices.push(Slices::new(self.level, dry));
+        Ok(index)
     }
 }
 
@@ -297,12 +305,7 @@ fn walkable<S: Copy>(
             let bit = |column: usize| u32::from(can_enter(row * CHUNK_SIDE + column)) << column;
             return set_bits(usable.rows[row]).map(bit).sum();
         }
-        let flags: [u8; CHUNK_SIDE] =
-            std::array::from_fn(|i| can_enter(row * CHUNK_SIDE + i).into());
-        // The product gathers the low bits of eight bytes in its top byte.
-        let gather =
-            |&bytes| (u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u32;
-        flags.as_chunks().0.iter().rfold(0, |high, bytes| high << 8 | gather(bytes))
+        row_bits(|column| can_enter(row * CHUNK_SIDE + column))
     });
     Bitboard { rows }
 }

@@ -2,6 +2,7 @@
 
 use hex_core::{Axial, InChunk, Region};
 
+use crate::search::MOST_CHUNKS;
 use crate::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 
 /// The cells that a field starts from, and how far it spreads.
@@ -60,6 +61,10 @@ impl FieldRequest {
     /// Fails rather than spread over more chunks than this. The default is
     /// [`DEFAULT_MAX_CHUNKS`], and more than 524,288 counts as that.
     pub fn max_chunks(self, max_chunks: usize) -> Self {
-        Self { max_chunks, ..self }
+        Self { max_chunks: max_chunks.min(MOST_CHUNKS), ..self }
+    }
+
+    pub(super) fn sources_by_chunk(&self) -> impl Iterator<Item = &[Axial]> {
+        self.sources.chunk_by(|a, b| a.chunk_key() == b.chunk_key())
     }
 }

@@ -1,19 +1,15 @@
-//! The chunks that a search has touched: their cells, and how they join.
+//! The chunks that a search has touched: which cells it may use, and how they join.
 
-use hex_core::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Page, Planes, Schema,
-};
-use hex_store::StoreError;
+use hex_core::{Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk};
 
 use super::labels::split;
-use super::{Labels, Node, Source, TURNS};
+use super::{Labels, Node, TURNS};
 
-/// A search's own copy of the part of the world that it has touched.
-pub(crate) struct Area<S: Schema> {
+/// What a search knows of the part of the world that it has touched.
+pub(crate) struct Area {
     pub(crate) labels: Labels,
     /// By chunk number. Those past the labels' count are left over from earlier searches.
     pub(super) blocks: Vec<Block>,
-    pub(super) pages: Vec<Page<S>>,
     /// Ordered by chunk.
     goals: Vec<Axial>,
     /// The chunks that are not in memory, each with the lowest rank that a cell in it might have.
@@ -68,10 +64,10 @@ pub(super) static CROSSINGS: [[u16; TURNS.len()]; CHUNK_CELLS] = {
     table
 };
 
-impl<S: Schema> Area<S> {
+impl Area {
     pub(super) fn new() -> Self {
-        let (labels, blocks, pages, goals, missing) = Default::default();
-        Self { labels, blocks, pages, goals, missing }
+        let (labels, blocks, goals, missing) = Default::default();
+        Self { labels, blocks, goals, missing }
     }
 
     pub(super) fn clear(&mut self) {
@@ -81,24 +77,13 @@ impl<S: Schema> Area<S> {
     }
 
     /// Takes in a new chunk, of which the cells in `inside` may be used, and returns its number.
-    pub(super) fn open(
-        &mut self,
-        key: ChunkKey,
-        inside: &Bitboard,
-        source: &mut dyn Source<S>,
-    ) -> Result<usize, StoreError> {
-        let number = self.labels.chunks.keys().len();
+    #[inline]
+    pub(super) fn open(&mut self, key: ChunkKey, inside: &Bitboard, is_missing: bool) -> usize {
+        let number = self.chunk_count();
         if number == self.blocks.len() {
             self.blocks.push(Block::default());
-            self.pages.push(Planes::EMPTY);
         }
         let block = &mut self.blocks[number];
-        let lookup = if inside.is_empty() { Ok(None) } else { source.chunk(key)? };
-        let (page, is_missing) = (&mut self.pages[number], lookup.is_err());
-        match lookup {
-            Ok(Some(chunk)) => chunk.copy_to(page),
-            Ok(None) | Err(_) => page.clear(),
-        }
         block.missing = is_missing.then_some(self.missing.len());
         self.missing.extend(is_missing.then_some((u64::MAX, key)));
         (block.key, block.links, block.counted) = (key, [UNLINKED; 8], false);
@@ -108,7 +93,7 @@ impl<S: Schema> Area<S> {
         (block.goals, block.marked) = (Bitboard::EMPTY, Bitboard::EMPTY);
         block.mark_goals(&self.goals);
         self.labels.add_chunk(key);
-        Ok(number)
+        number
     }
 
     /// Makes later steps between the chunks of `from` and its neighbour `to` quick, if they can be.
@@ -148,12 +133,6 @@ impl<S: Schema> Area<S> {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn cell(&self, node: Node) -> S {
-        let (chunk, slot) = split(node);
-        self.pages[chunk].get(slot)
-    }
-
     /// Sets a node's mark, which the search itself does not use, and returns whether it was clear.
     #[inline]
     pub(crate) fn mark(&mut self, node: Node) -> bool {
@@ -162,6 +141,16 @@ impl<S: Schema> Area<S> {
         let was_clear = !marked.get(slot);
         marked.set(slot, true);
         was_clear
+    }
+
+    pub(crate) fn clear_marks(&mut self) {
+        let count = self.chunk_count();
+        self.blocks[..count].iter_mut().for_each(|block| block.marked = Bitboard::EMPTY);
+    }
+
+    #[inline]
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.labels.chunks.keys().len()
     }
 
     #[inline]

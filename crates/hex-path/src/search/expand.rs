@@ -1,10 +1,10 @@
 //! Stepping out of cells.
 
-use hex_core::{Axial, Direction, Schema, Shape};
+use hex_core::{Axial, Direction, Shape};
 
 use super::labels::WIDE;
 use super::plain::steer;
-use super::{Guide, Limits, MOST_CHUNKS, Node, Search, SearchScratch, Stop};
+use super::{Guide, Limits, Node, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, Movement, PathError, Step};
 
 /// The directions by *turn*, clockwise with one repeated at each end. A cell that was arrived at
@@ -14,7 +14,7 @@ pub(crate) const TURNS: [Direction; 8] = {
     [north_east, east, south_east, south_west, west, north_west, north_east, east]
 };
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M, G> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the top `count` cells of the present rank, unless there is a reason to stop.
     #[inline(always)]
     pub(super) fn wave(
@@ -89,18 +89,18 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
             return Ok(Some(Stop::Goal(node)));
         }
         *chunks_counted += usize::from(area.count_chunk(node));
-        if *chunks_counted > limits.chunks.min(MOST_CHUNKS) {
+        if *chunks_counted > limits.chunks {
             return Ok(Some(Stop::ChunkLimit));
         }
         *expansions += 1;
-        let (here, present) = ((area.labels.position(node), area.cell(node)), frontier.rank);
+        let (here, present) = ((area.labels.position(node), self.source.cell(node)), frontier.rank);
         let (min_cost, detours) = (self.movement.min_cost(), self.guide.detours(here.0));
         let turns = match area.labels.way(node).filter(|_| self.looks_only_ahead()) {
             Some(way) => way.index()..way.index() + 3,
             None => 1..7,
         };
         for turn in turns {
-            let Some(to) = self.shape.neighbour(here.0, TURNS[turn]) else { continue };
+            let Some(to) = self.source.shape().neighbour(here.0, TURNS[turn]) else { continue };
             let Some(next) = self.reach_near(node, to)? else { continue };
             let SearchScratch { area, frontier, .. } = self.scratch;
             let least_rank = present + u64::from(min_cost) * u64::from(detours[turn]);
@@ -111,7 +111,8 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
             if to == beside(here.0, turn) {
                 area.link(node, turn, next);
             }
-            let step = travelled::<G, S>(Step::new(here, TURNS[turn], (to, area.cell(next))));
+            let step =
+                travelled::<G, _>(Step::new(here, TURNS[turn], (to, self.source.cell(next))));
             let Some(cost) = self.movement.cost(step) else { continue };
             let Some(excess) = cost.checked_sub(min_cost) else {
                 return Err(PathError::StepBelowMinimum {
@@ -125,7 +126,7 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
             if area.labels.improve(next, rank, Some(TURNS[turn])) {
                 match rank {
                     ..WIDE => frontier.later.push(area.labels.label(next)),
-                    _ => frontier.queue.push(rank, next),
+                    _ => frontier.push_wide(rank, next),
                 }
             }
         }

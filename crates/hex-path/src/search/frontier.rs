@@ -1,6 +1,9 @@
 //! The cells that a search has reached and not yet stepped out of.
 
-use super::labels::{Label, Labels};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::labels::{Label, Labels, Node};
 use super::queue::Queue;
 
 /// The cells waiting to be expanded.
@@ -11,17 +14,27 @@ pub(crate) struct Frontier {
     pub(super) now: Stack,
     /// Cells labelled while this rank is expanded, on their way to the queue.
     pub(super) later: Stack,
-    pub(super) queue: Queue,
+    queue: Queue,
+    /// The cells whose ranks do not fit a word: each with its rank and the count of those before it.
+    wide: BinaryHeap<Reverse<(u64, u64, Node)>>,
+    wide_count: u64,
 }
 
 impl Frontier {
     pub(super) fn new() -> Self {
-        Self { rank: 0, now: Stack::default(), later: Stack::default(), queue: Queue::new() }
+        let (now, later, wide) = Default::default();
+        Self { rank: 0, now, later, queue: Queue::new(), wide, wide_count: 0 }
     }
 
     pub(super) fn clear(&mut self) {
         (self.rank, self.now.len, self.later.len) = (0, 0, 0);
         self.queue.clear();
+        self.wide.clear();
+    }
+
+    pub(super) fn push_wide(&mut self, rank: u64, node: Node) {
+        self.wide_count += 1;
+        self.wide.push(Reverse((rank, self.wide_count, node)));
     }
 
     /// Moves the cells of the present rank from `later`, past its first `skip`, to `now`.
@@ -41,23 +54,37 @@ impl Frontier {
     /// Refills `now` from the lowest rank that has cells, and returns whether there is one.
     /// Entries whose cells have since found a better way are dropped here.
     pub(super) fn advance(&mut self, labels: &Labels) -> bool {
-        let Self { rank, now, later, queue } = self;
-        for label in &later.items[..std::mem::take(&mut later.len)] {
-            queue.push(label.rank().into(), label.node);
+        let Self { rank, now, later, queue, .. } = self;
+        for &label in &later.items[..std::mem::take(&mut later.len)] {
+            queue.push(label);
         }
         while now.len == 0 {
             let lowest = queue.take_lowest(|run| {
                 let (spare, mut kept) = (now.spare(run.len()), 0);
-                for &(rank, node) in run {
-                    spare[kept] = labels.label(node);
-                    kept += usize::from(labels.has_rank(node, rank));
+                for &label in run {
+                    spare[kept] = label;
+                    kept += usize::from(labels.label(label.node).word == label.word);
                 }
                 now.len += kept;
             });
-            let Some(lowest) = lowest else { return false };
-            *rank = lowest;
+            let Some(lowest) = lowest else { return self.advance_wide(labels) };
+            *rank = lowest.into();
         }
         true
+    }
+
+    #[cold]
+    fn advance_wide(&mut self, labels: &Labels) -> bool {
+        while let Some(&Reverse((rank, _, node))) = self.wide.peek()
+            && (self.now.len == 0 || rank == self.rank)
+        {
+            self.wide.pop();
+            if labels.rank(node) == Some(rank) {
+                self.rank = rank;
+                self.now.push(labels.label(node));
+            }
+        }
+        self.now.len > 0
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use ahash::AHashMap;
-use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Direction, InChunk};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk};
 
-use super::ChunkNumbers;
+use super::{ChunkNumbers, row_bits};
 
 /// A cell of a search: its chunk's number times 1024, plus its slot.
 pub(crate) type Node = u32;
@@ -63,12 +62,13 @@ impl Label {
 /// A cell's *rank* is its place in the search's order: in a field its cost, and in a route search
 /// how much dearer than the first estimate the best route through it must be. Rank and direction
 /// share a 32-bit word, so that a better way is a lower word. The rare rank that does not fit
-/// goes to a map.
+/// goes to a second list.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Labels {
     pub(crate) chunks: ChunkNumbers,
     pub(super) words: Vec<[u32; CHUNK_CELLS]>,
-    wide: AHashMap<Node, u64>,
+    /// By node. It is empty until a rank is wide.
+    wide: Vec<u64>,
 }
 
 impl Labels {
@@ -113,18 +113,20 @@ impl Labels {
     pub(crate) fn rank(&self, node: Node) -> Option<u64> {
         match u64::from(self.word(node) >> WAY_BITS) {
             rank @ ..WIDE => Some(rank),
-            WIDE => self.wide.get(&node).copied(),
+            WIDE => Some(self.wide[node as usize]),
             _ => None,
         }
     }
 
-    #[inline(always)]
-    pub(super) fn has_rank(&self, node: Node, rank: u64) -> bool {
-        if rank < WIDE {
-            u64::from(self.word(node) >> WAY_BITS) == rank
-        } else {
-            self.rank(node) == Some(rank)
+    /// A bit for each cell of a chunk's row that has a rank of at most `max_rank`.
+    pub(crate) fn row_within(&self, chunk: usize, row: usize, max_rank: u64) -> u32 {
+        if !self.wide.is_empty() {
+            let rank = |column| self.rank(join(chunk, row * CHUNK_SIDE + column));
+            return row_bits(|column| rank(column).is_some_and(|rank| rank <= max_rank));
         }
+        let words = &self.words[chunk].as_chunks::<CHUNK_SIDE>().0[row];
+        let highest = (max_rank.min(WIDE) as u32) << WAY_BITS | WAY_MASK;
+        row_bits(|column| words[column] <= highest)
     }
 
     #[inline(always)]
@@ -161,7 +163,8 @@ impl Labels {
             return false;
         }
         if rank >= WIDE {
-            self.wide.insert(node, rank);
+            self.wide.resize(self.words.len() * CHUNK_CELLS, 0);
+            self.wide[node as usize] = rank;
         }
         let way = way.map_or(ORIGIN, |direction| direction.index() as u32);
         self.words.as_flattened_mut()[node as usize] = (rank.min(WIDE) as u32) << WAY_BITS | way;

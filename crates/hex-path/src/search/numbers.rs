@@ -3,6 +3,9 @@
 use ahash::AHashMap;
 use hex_core::ChunkKey;
 
+/// Up to this many keys are quicker to scan than to hash, and are not in the map.
+const FEW: usize = 4;
+
 /// Numbers chunks from 0, in the order that they are added.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ChunkNumbers {
@@ -19,13 +22,19 @@ impl ChunkNumbers {
     /// The key must be new.
     #[inline]
     pub(crate) fn add(&mut self, key: ChunkKey) -> usize {
-        self.numbers.insert(key, self.keys.len() as u32);
         self.keys.push(key);
+        if self.keys.len() > FEW {
+            let new = self.numbers.len()..self.keys.len();
+            self.numbers.extend(new.map(|number| (self.keys[number], number as u32)));
+        }
         self.keys.len() - 1
     }
 
     #[inline]
     pub(crate) fn get(&self, key: ChunkKey) -> Option<usize> {
+        if self.keys.len() <= FEW {
+            return self.keys.iter().position(|&known| known == key);
+        }
         self.numbers.get(&key).map(|&number| number as usize)
     }
 

@@ -8,20 +8,20 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::{CHUNK_CELLS, Page, Planes, Schema, Shape};
+use hex_core::CHUNK_CELLS;
 
 use super::area::{Block, CROSSINGS};
 use super::expand::{TURNS, beside, travelled};
 use super::frontier::Frontier;
 use super::labels::{Label, UNSEEN, WAY_BITS, WAY_MASK, WIDE};
-use super::{Guide, Search, SearchScratch, join, split};
+use super::{Guide, Search, SearchScratch, Source, join, split};
 use crate::{Movement, Step};
 
 /// A wave prices the steps of this many cells, and only then writes their labels. Loads then need
 /// not wait for the stores before them, and the offers stay in the nearest cache.
 const BATCH: usize = 64;
 
-impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M, G> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the cells of the present rank from `start` to `end` by `FAN` steps each, until one
     /// is not ordinary, and returns how many it did.
     #[inline(never)]
@@ -71,12 +71,12 @@ impl<H: Shape, S: Schema, M: Movement<S> + ?Sized, G: Guide> Search<'_, H, S, M,
     }
 
     #[inline(always)]
-    fn pricer(&mut self) -> (Pricer<'_, S, M, G>, &mut [u32], &mut Frontier) {
+    fn pricer(&mut self) -> (Pricer<'_, W, M, G>, &mut [u32], &mut Frontier) {
         let SearchScratch { area, frontier, .. } = self.scratch;
         let (count, min_cost) = (area.labels.words.len(), self.movement.min_cost());
         let pricer = Pricer {
             blocks: &area.blocks[..count],
-            pages: &area.pages[..count],
+            pages: &self.source.kept()[..count],
             movement: self.movement,
             guide: &self.guide,
             rank: frontier.rank as u32,
@@ -113,9 +113,9 @@ fn keep_taken(offers: &mut [Label], words: &mut [u32]) -> usize {
 }
 
 /// All that pricing a step reads.
-struct Pricer<'a, S: Schema, M: ?Sized, G> {
+struct Pricer<'a, W: Source, M: ?Sized, G> {
     blocks: &'a [Block],
-    pages: &'a [Page<S>],
+    pages: &'a [W::Kept],
     movement: &'a M,
     guide: &'a G,
     rank: u32,
@@ -125,7 +125,7 @@ struct Pricer<'a, S: Schema, M: ?Sized, G> {
     headroom: u32,
 }
 
-impl<S: Schema, M: Movement<S> + ?Sized, G: Guide> Pricer<'_, S, M, G> {
+impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
     /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal or origin,
     /// its neighbours are known to be at hand, and their ranks are narrow.
     #[inline(always)]
@@ -136,7 +136,7 @@ impl<S: Schema, M: Movement<S> + ?Sized, G: Guide> Pricer<'_, S, M, G> {
         if !block.plain.get(slot) || first_turn >= 6 {
             return None;
         }
-        let here = (block.key.position(slot), self.pages[chunk].get(slot));
+        let here = (block.key.position(slot), W::read(&self.pages[chunk], slot));
         let detours = if G::HAS_GOAL { u64::from_le_bytes(self.guide.detours(here.0)) } else { 0 };
         let (mut offers, mut any_excess) = ([Label::default(); FAN], 0);
         for (index, offer) in offers.iter_mut().enumerate() {
@@ -144,8 +144,8 @@ impl<S: Schema, M: Movement<S> + ?Sized, G: Guide> Pricer<'_, S, M, G> {
             let crossing = usize::from(CROSSINGS[slot][turn]);
             let (side, to_slot) = (crossing / CHUNK_CELLS % 8, crossing % CHUNK_CELLS);
             let to_chunk = block.links[side] as usize;
-            let to = (beside(here.0, turn), self.pages.get(to_chunk)?.get(to_slot));
-            let cost = self.movement.cost(travelled::<G, S>(Step::new(here, TURNS[turn], to)));
+            let to = (beside(here.0, turn), W::read(self.pages.get(to_chunk)?, to_slot));
+            let cost = self.movement.cost(travelled::<G, _>(Step::new(here, TURNS[turn], to)));
             let excess = cost.unwrap_or(self.min_cost).wrapping_sub(self.min_cost);
             let detour = u32::from((detours >> (8 * first_turn) >> (8 * index)) as u8);
             let least = self.min_cost.wrapping_mul(if G::HAS_GOAL { detour } else { 1 });

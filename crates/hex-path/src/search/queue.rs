@@ -1,12 +1,12 @@
-//! A bucket queue for ranks of any size.
+//! A bucket queue for the ranks that fit a word.
 
 use hex_core::set_bits;
 
-use super::Node;
+use super::labels::Label;
 
 const DIGIT_BITS: usize = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
-const LEVELS: usize = 64usize.div_ceil(DIGIT_BITS);
+const LEVELS: usize = 32usize.div_ceil(DIGIT_BITS);
 const SEGMENT: usize = 128;
 
 /// A priority queue whose lowest rank never falls: a radix heap in base 64. Equal ranks come out
@@ -17,10 +17,10 @@ const SEGMENT: usize = 128;
 /// dealt out again when the floor reaches it. Buckets are chains of segments from one pool, so
 /// memory follows the number of entries and not their spread.
 pub(super) struct Queue {
-    floor: u64,
+    floor: u32,
     occupied: [u64; LEVELS],
     buckets: Box<[Bucket; LEVELS * DIGITS]>,
-    entries: Vec<(u64, Node)>,
+    entries: Vec<Label>,
     /// For each full segment, where the next in its bucket starts.
     following: Vec<u32>,
     free: Vec<u32>,
@@ -51,11 +51,12 @@ impl Queue {
         self.free.clear();
     }
 
-    /// `rank` must be no lower than the last that was taken.
+    /// The label's rank must be no lower than the last that was taken.
     #[inline(always)]
-    pub(super) fn push(&mut self, rank: u64, node: Node) {
+    pub(super) fn push(&mut self, label: Label) {
+        let rank = label.rank();
         let index = match rank ^ self.floor {
-            near if near < DIGITS as u64 => rank as usize % DIGITS,
+            near if near < DIGITS as u32 => rank as usize % DIGITS,
             far => {
                 let level = far.ilog2() as usize / DIGIT_BITS;
                 level * DIGITS + (rank >> (level * DIGIT_BITS)) as usize % DIGITS
@@ -65,19 +66,19 @@ impl Queue {
         if (end as usize).is_multiple_of(SEGMENT) {
             end = self.add_segment(index);
         }
-        self.entries[end as usize] = (rank, node);
+        self.entries[end as usize] = label;
         self.buckets[index].end = end + 1;
     }
 
     /// Takes out the entries of the lowest rank, in runs, and returns that rank.
     #[inline]
-    pub(super) fn take_lowest(&mut self, mut take: impl FnMut(&[(u64, Node)])) -> Option<u64> {
+    pub(super) fn take_lowest(&mut self, mut take: impl FnMut(&[Label])) -> Option<u32> {
         loop {
             let level = self.occupied.iter().position(|&digits| digits != 0)?;
             let digit = self.occupied[level].trailing_zeros() as usize;
             self.occupied[level] &= !(1 << digit);
             let shift = level * DIGIT_BITS;
-            self.floor = (self.floor >> shift & !(DIGITS as u64 - 1) | digit as u64) << shift;
+            self.floor = (self.floor >> shift & !(DIGITS as u32 - 1) | digit as u32) << shift;
             let bucket = std::mem::take(&mut self.buckets[level * DIGITS + digit]);
             let (mut start, last) = (bucket.start as usize, bucket.end as usize - 1);
             loop {
@@ -86,7 +87,7 @@ impl Queue {
                 if level == 0 {
                     take(&self.entries[run]);
                 } else {
-                    run.for_each(|index| self.push(self.entries[index].0, self.entries[index].1));
+                    run.for_each(|index| self.push(self.entries[index]));
                 }
                 self.free.push(start as u32);
                 if is_last {
@@ -117,7 +118,7 @@ impl Queue {
         let start = self.following.len() * SEGMENT;
         self.following.push(0);
         if self.entries.len() == start {
-            self.entries.resize(start + SEGMENT, (0, 0));
+            self.entries.resize(start + SEGMENT, Label::default());
             self.free.reserve(self.following.len());
         }
         start as u32

@@ -45,14 +45,15 @@ impl<H: Shape> FieldOfView<H> {
     pub fn iter(&self) -> impl Iterator<Item = Axial> {
         let places = self.lit.iter().enumerate();
         let places = places.flat_map(|(index, &word)| set_bits(word).map(move |i| index * 64 + i));
-        let mut depth = 1;
+        // The side of a ring that the last bit was on, and the bit of its first cell.
+        let (mut depth, mut side, mut first) = (1, 0, 0);
         let others = places.filter_map(move |place| {
-            while place >= ring_start(depth + 1) {
-                depth += 1;
+            while place >= first + depth {
+                first += depth;
+                (depth, side) = if side == 5 { (depth + 1, 0) } else { (depth, side + 1) };
             }
-            let (shape, along_ring) = (self.shape?, (place - ring_start(depth)) as u32);
-            let sextant = Sextant::new(Direction::ALL[(along_ring / depth) as usize]);
-            let cell = sextant.cell(shape, self.eye, depth.into(), (along_ring % depth).into())?;
+            let (shape, sextant) = (self.shape?, Sextant::new(Direction::ALL[side]));
+            let cell = sextant.cell(shape, self.eye, depth as i64, (place - first) as i64)?;
             (shape.period().is_none() || self.seen_along(cell) == Some(Some(place))).then_some(cell)
         });
         self.shape.map(|_| self.eye).into_iter().chain(others)

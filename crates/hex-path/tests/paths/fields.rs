@@ -64,6 +64,7 @@ fn check<H: Shape>(land: &Land<H>, rule: Rule, movement: &dyn Movement<Cell>, pa
 
     let field = spread(&full, &request, movement, is_flow, scratch).unwrap();
     assert_eq!(field.iter().collect::<BTreeMap<_, _>>(), costs);
+    assert_eq!(field.cell_count(), costs.len());
     assert!(field.iter().is_sorted_by_key(|(cell, _)| (cell.chunk_key(), cell.slot())));
     for cell in land.positions() {
         assert_eq!(field.cost(cell), costs.get(&cell).copied());
@@ -134,13 +135,21 @@ fn a_field_covers_a_bounded_world_and_refuses_an_endless_one() {
 }
 
 #[test]
+fn sources_in_too_many_chunks_are_refused() {
+    let request = FieldRequest::new((0..7).map(|i| (i << 20, 0))).max_cost(0);
+    assert_eq!(on_plain(&world_empty(), request.clone().max_chunks(7)).unwrap().cell_count(), 7);
+    let error = on_plain(&world_empty(), request.max_chunks(6));
+    assert!(matches!(error, Err(PathError::FieldTooLarge { max_chunks: 6 })));
+}
+
+#[test]
 fn only_an_edit_that_it_could_feel_makes_a_field_stale() {
     let mut world = world_empty();
     let field = on_plain(&world, FieldRequest::new([(30, 10)]).max_cost(5)).unwrap();
     let Ok(()) = world.set_cell((500, 10), WALL);
     assert!(!field.is_stale(&world));
     let Ok(()) = world.set_cell((33, 10), WALL);
-    assert!(field.is_stale(&world) && field.is_stale(&world));
+    assert!(field.clone().is_stale(&world) && field.is_stale(&world) && field.is_stale(&world));
 
     let field = on_plain(&world, FieldRequest::new([(30, 10)]).max_cost(5)).unwrap();
     assert!(!field.is_stale(&world));

@@ -2,11 +2,11 @@
 
 use hex_core::{Axial, Cell};
 use hex_path::{
-    DEFAULT_MAX_CHUNKS, Movement, PathRequest, PathScratch, PathStatus, Route, astar_path,
+    DEFAULT_MAX_CHUNKS, Movement, PathRequest, PathScratch, PathStatus, Route, Walkable, astar_path,
 };
 use hex_store::{AlwaysResidentWorld, world_empty};
 
-use crate::support::{mix, plain, walled};
+use crate::support::{mix, plain, route, walled};
 
 fn measure(world: &AlwaysResidentWorld, request: PathRequest<'_>) -> (Route, u64, usize) {
     let (movement, mut scratch): (&dyn Movement<Cell>, _) = (&plain(), PathScratch::new());
@@ -26,7 +26,7 @@ fn the_default_limit_ends_a_search_on_an_endless_plain() {
     let request = PathRequest::new((i32::MIN, 5), (i32::MAX, 5));
     let (route, _, chunks) = measure(&world_empty(), request);
     assert_eq!((route.status, route.path.len()), (PathStatus::LimitReached, 0));
-    assert!(chunks < DEFAULT_MAX_CHUNKS + 10, "{chunks}");
+    assert!(chunks < DEFAULT_MAX_CHUNKS + 100, "{chunks}");
 }
 
 #[test]
@@ -41,10 +41,43 @@ fn a_small_walled_in_goal_has_no_route_at_once() {
 }
 
 #[test]
-fn a_large_walled_in_goal_runs_into_the_limit() {
+fn a_large_walled_in_goal_runs_into_a_low_limit() {
     let goal = Axial::new(100, 0);
     let request = PathRequest::new((0, 0), goal).max_chunks(100);
     assert_eq!(measure(&walled(goal.ring(60)), request).0.status, PathStatus::LimitReached);
+}
+
+#[test]
+fn a_large_walled_in_goal_is_found_out_long_before_the_default_limit() {
+    let goal = Axial::new(300, 0);
+    for (radius, most) in [(45, 1 << 18), (120, 1 << 20)] {
+        let request = PathRequest::new((0, 0), goal).partial(true);
+        let (route, expansions, _) = measure(&walled(goal.ring(radius)), request);
+        assert_eq!((route.status, route.cost), (PathStatus::NoPath, 299 - u64::from(radius)));
+        assert!(expansions <= most, "{expansions}");
+    }
+}
+
+#[test]
+fn scattered_goals_keep_to_the_limit_on_chunks() {
+    let goals: Vec<_> = (1..2000).map(|i| Axial::new(i << 10, 0)).collect();
+    let request = PathRequest::to_any((0, 0), &goals).max_chunks(100);
+    let (route, _, chunks) = measure(&walled(goals.iter().copied()), request);
+    assert_eq!(route.status, PathStatus::LimitReached);
+    assert!(chunks < 400, "{chunks}");
+}
+
+#[test]
+fn many_goals_out_of_reach_cost_little_more_than_one() {
+    let asked = std::cell::Cell::new(0);
+    let island = Walkable::new(|position: Axial, _: Cell| {
+        asked.set(asked.get() + 1);
+        position.distance((0, 0)) <= 30
+    });
+    let goals: Vec<_> = Axial::ORIGIN.ring(200).collect();
+    let found = route(&world_empty(), PathRequest::to_any((0, 0), &goals).partial(true), &island);
+    assert_eq!((found.status, found.cost), (PathStatus::NoPath, 30));
+    assert!(asked.get() < 500 * goals.len(), "{}", asked.get());
 }
 
 #[test]

@@ -118,6 +118,14 @@ fn routes_on_open_ground_follow_the_straight_line() {
 }
 
 #[test]
+fn free_steps_do_not_wander() {
+    let free = EntryCost::new(0, |_, _: Cell| Some(0));
+    for goal in Axial::ORIGIN.ring(40).step_by(17) {
+        assert_eq!(route(&world_empty(), PathRequest::new((0, 0), goal), &free).path.len(), 41);
+    }
+}
+
+#[test]
 fn a_route_crosses_the_seam_if_that_is_shorter() {
     let map = Rectangle::new(100, 20).unwrap().wrapping().unwrap();
     let at = |column| map.position(column, 4).unwrap();
