@@ -7,3 +7,7 @@ mod terrain {}
 #[cfg(all(doctest, feature = "db", feature = "globe"))]
 #[doc = include_str!("../../../docs/planet.md")]
 mod planet {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/paths.md")]
+mod paths {}
