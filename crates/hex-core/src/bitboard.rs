@@ -21,9 +21,16 @@ impl Bitboard {
     /// The slots for which `test` holds, which it is asked in ascending order.
     #[inline]
     pub fn from_fn(mut test: impl FnMut(usize) -> bool) -> Self {
-        let mut board = Self::EMPTY;
-        (0..CHUNK_CELLS).for_each(|slot| board.set(slot, test(slot)));
-        board
+        // A byte for each slot lets the tests run in vector lanes. The product then gathers the
+        // low bits of eight bytes in its top byte.
+        let mut lanes = [0; CHUNK_CELLS];
+        lanes.iter_mut().enumerate().for_each(|(slot, lane)| *lane = u8::from(test(slot)));
+        let gather =
+            |lanes| (u64::from_le_bytes(lanes).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        let (eights, _) = lanes.as_chunks();
+        let row =
+            |row: usize| u32::from_le_bytes(std::array::from_fn(|i| gather(eights[4 * row + i])));
+        Self { rows: std::array::from_fn(row) }
     }
 
     /// Whether `slot` is in the set.
