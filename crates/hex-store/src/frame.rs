@@ -164,6 +164,25 @@ impl<S: Schema> Frame<S> {
         Ok(())
     }
 
+    /// Checks a page that was read against the count of `filled` cells in its summary, which the
+    /// world's own counts are built on.
+    pub(crate) fn check_stored(
+        &mut self,
+        key: ChunkKey,
+        filled: u16,
+        shape: &impl Shape,
+    ) -> Result<(), StoreError> {
+        self.clip(key, shape);
+        let found = self.filled().count();
+        if found == u32::from(filled) {
+            return Ok(());
+        }
+        let cause = format!(
+            "it has {found} filled cells but was stored with {filled}; has the schema's `filled` changed?"
+        );
+        Err(StoreError::DamagedPage { key, cause: cause.into() })
+    }
+
     /// Stores the page as it is, lagging ages included. `bytes` is scratch.
     pub(crate) fn write(
         &self,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use hex_core::ChunkKey;
+use hex_core::{Cell, ChunkKey, Unbounded};
 use hex_db::{Database, DbErrorKind};
 use hex_store::StoreError;
 use rusqlite::Connection;
@@ -137,5 +137,22 @@ fn no_flipped_byte_anywhere_changes_what_is_read() -> Outcome {
         }
     }
     assert!(refused > 500, "{refused}");
+    Ok(())
+}
+
+/// Such a page would put the world's count of cells wrong, and in the end below zero.
+#[test]
+fn a_sound_page_that_its_summary_does_not_describe_is_damaged() -> Outcome {
+    let (folder, path) = place();
+    let other = folder.path().join("other.hexdb");
+    make(&other, 1)?;
+    let mut world = writer(&path)?;
+    world.set_cell((0, 0), cell(1))?;
+    world.close()?;
+    let swap = "UPDATE pages SET record = (SELECT record FROM other.pages)";
+    edit(&path, &format!("ATTACH '{}' AS other; {swap}", other.display()))?;
+    let is_damaged = |error| matches!(error, StoreError::DamagedPage { .. });
+    assert!(writer(&path)?.set_cell((0, 0), cell(2)).is_err_and(is_damaged));
+    assert!(hex_db::load::<_, Cell>(Unbounded, &path).is_err_and(is_damaged));
     Ok(())
 }

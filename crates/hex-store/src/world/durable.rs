@@ -34,11 +34,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[doc(alias("save", "flush"))]
     pub fn commit(&mut self) -> Result<(), StoreError> {
         let store = self.durable_store()?.clone();
-        for id in self.paging.dirty.iter().collect::<Vec<_>>() {
+        for id in self.in_key_order(self.paging.dirty.iter()) {
             self.write_back(id)?;
         }
-        let committed =
-            store.commit(&self.state(), &mut self.uncommitted.iter().map(|id| self.summary(id)));
+        let committed = self.commit_summaries(&*store, self.uncommitted.iter());
         self.watch(committed)?;
         self.uncommitted.clear();
         Ok(())
@@ -54,8 +53,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.commit()
     }
 
-    /// Goes back to the last commit. That also ends an interrupted step. Readers of the change
-    /// feed are told to resynchronise.
+    /// Goes back to the last commit, at the cost of opening it. That also ends an interrupted
+    /// step. Readers of the change feed are told to resynchronise.
     ///
     /// # Errors
     ///
@@ -157,7 +156,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 store.write_blob(&name, own.read_blob(&name)?.as_deref())?;
             }
         }
-        store.commit(&self.state(), &mut self.directory.existing().map(|id| self.summary(id)))
+        self.commit_summaries(store, self.directory.existing())
+    }
+
+    fn commit_summaries(
+        &self,
+        store: &dyn BackingStore,
+        ids: impl Iterator<Item = PageId>,
+    ) -> Result<(), StoreError> {
+        let mut changed = self.in_key_order(ids).into_iter().map(|id| self.summary(id));
+        store.commit(&self.state(), &mut changed)
+    }
+
+    /// A store that sorts by key then passes over its file once.
+    fn in_key_order(&self, ids: impl Iterator<Item = PageId>) -> Vec<PageId> {
+        let mut ids: Vec<_> = ids.collect();
+        ids.sort_unstable_by_key(|&id| self.directory.slot(id).key);
+        ids
     }
 
     pub(crate) fn open(
@@ -249,11 +264,14 @@ impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
     /// If the store fails, or holds a world of another shape or schema, or one with a generator.
     pub fn load_from(shape: H, store: &dyn BackingStore) -> Result<Self, StoreError> {
         let (mut world, mut chunks) = (Self::with_shape(shape), Vec::new());
-        let state = world.list(store, |_, key, summary| chunks.push((key, summary.settled_at)))?;
+        let state = world.list(store, |_, key, ChunkSummary { settled_at, filled, .. }| {
+            chunks.push((key, settled_at, filled));
+        })?;
         chunks.sort_unstable();
         let (mut draft, mut bytes) = (Draft::new(), Vec::new());
-        for (key, settled_at) in chunks {
+        for (key, settled_at, filled) in chunks {
             draft.frame_mut().read(key, settled_at, store, &mut bytes)?;
+            draft.frame.check_stored(key, filled, &shape)?;
             draft.frame.settle(state.decay_steps);
             world.swap_in(key, &mut draft)?;
         }

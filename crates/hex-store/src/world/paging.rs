@@ -30,7 +30,7 @@ impl<S: Schema> Paging<S> {
 
 /// Where the cells of a chunk that is not in memory come from.
 pub(super) enum Source<St, G> {
-    Stored { store: St, settled_at: u64 },
+    Stored { store: St, settled_at: u64, filled: u16 },
     Scenery(G),
 }
 
@@ -46,7 +46,10 @@ impl<S: Schema> BorrowedSource<'_, S> {
         bytes: &mut Vec<u8>,
     ) -> Result<(), StoreError> {
         match *self {
-            Self::Stored { store, settled_at } => frame.read(key, settled_at, &**store, bytes),
+            Self::Stored { store, settled_at, filled } => {
+                frame.read(key, settled_at, &**store, bytes)?;
+                frame.check_stored(key, filled, shape)
+            }
             Self::Scenery(generator) => frame.generate(key, &**generator, shape),
         }
     }
@@ -107,6 +110,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             Some((id, _)) => Some(Source::Stored {
                 store: self.residency.store().expect("a residency that evicts has a store"),
                 settled_at: self.directory.record(id).settled_at,
+                filled: self.directory.record(id).filled,
             }),
             None => self.generator().filter(|_| self.shape().touches(key)).map(Source::Scenery),
         }

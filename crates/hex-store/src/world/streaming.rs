@@ -1,62 +1,22 @@
 //! Keeping the surroundings of foci in memory.
 
+mod focus;
+mod plan;
+
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use ahash::{AHashMap, AHashSet};
-use hex_core::{Axial, CHUNK_CELLS, ChunkKey, Region, Schema, Shape};
+use ahash::AHashMap;
+pub use focus::Focus;
+use hex_core::{CHUNK_CELLS, ChunkKey, Region, Schema, Shape};
+use plan::Plan;
 
 use super::bulk::BATCH_PAGES_PER_THREAD;
 use super::paging::Source;
 use crate::frame::Frame;
 use crate::parallel::{for_each_batch, thread_count};
 use crate::{BackingStore, Generator, HexWorld, PageId, Residency, StoreError};
-
-/// A place whose surroundings a sparse world keeps in memory: a camera, a player, a battle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Focus {
-    position: Axial,
-    radius: u32,
-}
-
-impl Focus {
-    /// The largest radius, which takes in some 200,000 chunks.
-    pub const MAX_RADIUS: u32 = 8192;
-
-    /// Wants every chunk with a cell at most `radius` steps from `position`. A radius above
-    /// [`MAX_RADIUS`](Self::MAX_RADIUS) counts as that.
-    pub fn new(position: impl Into<Axial>, radius: u32) -> Self {
-        Self { position: position.into(), radius: radius.min(Self::MAX_RADIUS) }
-    }
-
-    /// The centre.
-    pub fn position(self) -> Axial {
-        self.position
-    }
-
-    /// The radius, in cells.
-    pub fn radius(self) -> u32 {
-        self.radius
-    }
-
-    /// The chunks of `shape` that it wants, each with its distance. On a wrapping shape a chunk
-    /// can come more than once.
-    pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
-        let centre = shape.wrap(self.position).unwrap_or(self.position);
-        let images =
-            shape.period().map(|period| [centre.checked_sub(period), centre.checked_add(period)]);
-        std::iter::once(centre).chain(images.into_iter().flatten().flatten()).flat_map(
-            move |centre| {
-                (shape.clip(Region::around(centre, self.radius)).into_iter())
-                    .flat_map(Region::chunk_keys)
-                    .map(move |key| (key, key.region().distance(centre)))
-                    .filter(move |&(key, distance)| {
-                        distance <= self.radius.into() && shape.touches(key)
-                    })
-            },
-        )
-    }
-}
 
 /// How far streaming has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,11 +55,11 @@ impl<H: Shape, S: Schema> LoadJob<H, S> {
 
     /// Reads or generates the chunk.
     pub fn run(self) -> LoadedChunk<S> {
-        let source = match &self.source {
-            Source::Stored { store, settled_at } => {
-                Source::Stored { store, settled_at: *settled_at }
+        let source = match self.source {
+            Source::Stored { ref store, settled_at, filled } => {
+                Source::Stored { store, settled_at, filled }
             }
-            Source::Scenery(generator) => Source::Scenery(generator),
+            Source::Scenery(ref generator) => Source::Scenery(generator),
         };
         let mut frame = Frame::new();
         let frame = source.load(self.key, &self.shape, &mut frame, &mut Vec::new()).map(|()| frame);
@@ -110,12 +70,11 @@ impl<H: Shape, S: Schema> LoadJob<H, S> {
 #[derive(Default)]
 pub(super) struct Streaming {
     foci: Vec<Focus>,
-    /// The wanted chunks that need a page, nearest first.
-    wanted: Vec<ChunkKey>,
-    /// The chunks to pin, in memory yet or not.
-    pins: AHashSet<ChunkKey>,
-    /// Whether a chunk was created or removed since `wanted` was made.
+    plan: Plan,
+    /// Whether the plan is to be made again.
     stale: bool,
+    /// The chunks within reach that were created or removed since the plan was last kept up.
+    unsettled: BTreeSet<ChunkKey>,
     /// The jobs whose result would still be the truth.
     tickets: AHashMap<ChunkKey, Weak<()>>,
 }
@@ -125,15 +84,22 @@ impl Streaming {
     /// Returns whether to pin the chunk.
     #[inline]
     pub(super) fn note_resident(&mut self, key: ChunkKey) -> bool {
-        if !self.tickets.is_empty() {
-            self.tickets.remove(&key);
-        }
-        !self.pins.is_empty() && self.pins.contains(&key)
+        self.cancel_job(key);
+        self.plan.note_resident(key)
     }
 
     pub(super) fn note_existence(&mut self, key: ChunkKey) {
-        self.note_resident(key);
-        self.stale = true;
+        self.cancel_job(key);
+        if self.plan.reaches(key) {
+            self.unsettled.insert(key);
+        }
+    }
+
+    #[inline]
+    fn cancel_job(&mut self, key: ChunkKey) {
+        if !self.tickets.is_empty() {
+            self.tickets.remove(&key);
+        }
     }
 
     pub(super) fn restart(&mut self) {
@@ -146,7 +112,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// nearest first, as far as the budget goes.
     ///
     /// One page is never pinned, so that every other call still works when the foci fill the
-    /// budget. A world that is all in memory has nothing to stream.
+    /// budget. If they want more than fits, the chunk that loses that page joins the shortfall.
+    /// A world that is all in memory has nothing to stream.
     ///
     /// # Examples
     ///
@@ -174,7 +141,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// # Errors
     ///
-    /// If the store or the generator fails.
+    /// If the store or the generator fails. That chunk is tried again after all the others.
     pub fn stream(&mut self, max_loads: usize) -> Result<StreamStatus, R::Error> {
         self.check_usable().map_err(R::error)?;
         let mut jobs = self.plan_loads(max_loads).into_iter().peekable();
@@ -193,9 +160,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// How far streaming has got, as of the last call that planned or loaded.
     pub fn stream_status(&self) -> StreamStatus {
-        let wanted = self.streaming.wanted.len();
-        let shortfall = wanted.saturating_sub(self.residency.page_capacity());
-        StreamStatus { wanted, pending: self.missing().count(), shortfall }
+        let plan = &self.streaming.plan;
+        let displaced = plan.spent_guest().is_some_and(|key| self.in_memory(key).is_none());
+        let (wanted, pending) = (plan.wanted_count(), plan.queue().len());
+        let shortfall = wanted - plan.fitting().len() + usize::from(displaced);
+        StreamStatus { wanted, pending, shortfall }
     }
 
     /// The first half of [`stream`](Self::stream), for those who have their own threads: up to
@@ -204,11 +173,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if self.is_halted() {
             return Vec::new();
         }
-        if self.streaming.stale && !self.streaming.foci.is_empty() {
-            self.plan_pins();
-        }
+        self.keep_up_plan();
         self.streaming.tickets.retain(|_, ticket| ticket.strong_count() > 0);
-        let unclaimed = self.missing().filter(|key| !self.streaming.tickets.contains_key(key));
+        let Streaming { plan, tickets, .. } = &self.streaming;
+        let unclaimed = plan.queue().filter(|key| !tickets.contains_key(key));
         let jobs: Vec<_> = unclaimed.take(max_loads).filter_map(|key| self.job(key)).collect();
         self.streaming
             .tickets
@@ -229,6 +197,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if !held.is_some_and(|held| held.ptr_eq(&Arc::downgrade(&ticket))) || self.is_halted() {
             return Ok(false);
         }
+        let frame = frame.inspect_err(|_| self.streaming.plan.note_failed(key));
         let frame = self.watch(frame).map_err(R::error)?;
         self.make_room().map_err(R::error)?;
         self.stats.misses += 1;
@@ -280,43 +249,57 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.has_chunk(key) || self.generator().is_some() && self.shape().touches(key)
     }
 
-    /// The wanted chunks that there is room for and that are not in memory, nearest first.
-    fn missing(&self) -> impl Iterator<Item = ChunkKey> {
-        let fitting = self.streaming.wanted.iter().take(self.residency.page_capacity());
-        fitting.copied().filter(|&key| !self.is_resident(key))
+    /// Unlike [`is_resident`](Self::is_resident), this holds while the world refuses use.
+    fn in_memory(&self, key: ChunkKey) -> Option<PageId> {
+        self.find(key).filter(|(_, slot)| slot.frame.is_some()).map(|(id, _)| id)
     }
 
     fn job(&self, key: ChunkKey) -> Option<LoadJob<R::Shape, S>> {
         let source = match self.source(key)? {
-            Source::Stored { store, settled_at } => {
-                Source::Stored { store: store.clone(), settled_at }
+            Source::Stored { store, settled_at, filled } => {
+                Source::Stored { store: store.clone(), settled_at, filled }
             }
             Source::Scenery(generator) => Source::Scenery(generator.clone()),
         };
         Some(LoadJob { key, shape: *self.shape(), source, ticket: Arc::new(()) })
     }
 
-    fn plan_pins(&mut self) {
-        let (shape, capacity) = (*self.shape(), self.residency.page_capacity());
-        let mut wanted: Vec<_> = (self.streaming.foci.iter())
-            .flat_map(|focus| focus.chunks(shape))
-            .filter(|&(key, _)| self.needs_page(key))
-            .collect();
-        wanted.sort_unstable();
-        wanted.dedup_by_key(|&mut (key, _)| key);
-        wanted.sort_unstable_by_key(|&(key, distance)| (distance, key));
-        let wanted: Vec<_> = wanted.into_iter().map(|(key, _)| key).collect();
-
-        let pins: AHashSet<_> = wanted.iter().copied().take(capacity - 1).collect();
-        let unpinnable = wanted.get(capacity - 1);
-        self.streaming.tickets.retain(|key, _| pins.contains(key) || unpinnable == Some(key));
-        let old = std::mem::take(&mut self.streaming.wanted);
-        for &key in old.iter().take(capacity).rev().chain(wanted.iter().take(capacity)) {
-            if let Some((id, _)) = self.find(key).filter(|(_, slot)| slot.frame.is_some()) {
-                self.set_pinned(id, pins.contains(&key));
+    /// Catches up with chunks that were created or removed, and with the guest's eviction.
+    fn keep_up_plan(&mut self) {
+        let (unsettled, plan) =
+            (std::mem::take(&mut self.streaming.unsettled), &self.streaming.plan);
+        if self.streaming.stale || unsettled.iter().any(|&k| plan.wants(k) != self.needs_page(k)) {
+            return self.plan_pins();
+        }
+        for key in unsettled.into_iter().chain(plan.guest()) {
+            if self.in_memory(key).is_none() {
+                self.streaming.plan.note_missing(key);
             }
         }
-        (self.streaming.wanted, self.streaming.pins, self.streaming.stale) = (wanted, pins, false);
+    }
+
+    fn plan_pins(&mut self) {
+        let (shape, old) = (*self.shape(), std::mem::take(&mut self.streaming.plan));
+        let reached = self.streaming.foci.iter().flat_map(|focus| focus.chunks(shape));
+        let mut plan =
+            old.next(reached, |key| self.needs_page(key), self.residency.page_capacity());
+        // Chunks are let go farthest first, and the guest last, which is the order to evict them in.
+        for &key in old.fitting().iter().rev().filter(|&&key| !plan.fits(key)) {
+            if let Some(id) = self.in_memory(key) {
+                self.set_pinned(id, false);
+            }
+        }
+        for rank in 0..plan.fitting().len() {
+            let id = self.in_memory(plan.fitting()[rank]);
+            let pinned = plan.note_rank(rank, id.is_some());
+            if let Some(id) = id {
+                self.set_pinned(id, true);
+                self.set_pinned(id, pinned);
+            }
+        }
+        self.streaming.tickets.retain(|&key, _| plan.fits(key));
+        (self.streaming.plan, self.streaming.stale) = (plan, false);
+        self.streaming.unsettled.clear();
     }
 
     /// Pins or unpins a resident page, and returns whether that changed anything.

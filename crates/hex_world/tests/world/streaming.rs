@@ -1,7 +1,7 @@
 //! Foci, pins and loading on other threads.
 
-use hex_world::Rectangle;
 use hex_world::prelude::*;
+use hex_world::{BoxError, Generator, Rectangle};
 
 use crate::support::*;
 
@@ -106,4 +106,64 @@ fn a_region_comes_whole_or_is_refused_at_once() {
         Err(StoreError::OverBudget { available: 4 })
     ));
     assert!(sparse(1).ensure_region(everything).is_ok());
+}
+
+#[test]
+fn foci_over_budget_do_not_fight_the_game_for_the_last_page() {
+    let mut world = scenic(10);
+    world.set_foci([Focus::new(CENTRE, 50)]);
+    world.stream(99).unwrap();
+    for frame in 0..20 {
+        world.set_cell((9000, 0), colored(1)).unwrap();
+        world.set_foci([Focus::new(CENTRE, 50 + frame % 2)]);
+        let status = world.stream(4).unwrap();
+        assert_eq!((status.pending, status.wanted - status.shortfall), (0, 9));
+    }
+    assert_eq!((world.stats().misses, world.stats().page_writes), (11, 0));
+}
+
+#[test]
+fn foci_that_just_fit_get_the_last_page_back() {
+    let mut world = scenic(19);
+    world.set_foci([Focus::new(CENTRE, 50)]);
+    for _ in 0..2 {
+        world.ensure_resident((9000, 0)).unwrap();
+        let status = world.stream(99).unwrap();
+        assert_eq!((status.pending, status.shortfall), (0, 0));
+        assert!(Axial::from(CENTRE).range(50).all(|at| world.is_resident(at)));
+    }
+}
+
+#[test]
+fn scenery_comes_back_under_a_focus_when_its_chunk_is_removed() {
+    let mut world = scenic(9);
+    world.set_foci([Focus::new(CENTRE, 0)]);
+    world.set_cell(CENTRE, colored(7)).unwrap();
+    world.stream(1).unwrap();
+    world.remove_chunk(CENTRE).unwrap();
+    assert_eq!(world.stream(0).unwrap().pending, 1);
+    world.stream(1).unwrap();
+    assert_eq!(world.get_cell(CENTRE), Ok(Corners::cell(CENTRE.into())));
+}
+
+#[test]
+fn a_chunk_that_keeps_failing_does_not_keep_the_others_out() {
+    struct Holed;
+    impl Generator<Cell> for Holed {
+        fn generate(&self, key: ChunkKey, _: &mut Page<Cell>) -> Result<(), BoxError> {
+            if key == ChunkKey::new(0, 0) { Err("a hole".into()) } else { Ok(()) }
+        }
+
+        fn identity(&self) -> String {
+            "holed".to_owned()
+        }
+    }
+    let config = ResidencyConfig::with_budget(64 * PAGE).generator(Holed);
+    let mut world: SparseResidentWorld = SparseResidentWorld::new(config).unwrap();
+    let fails = |frame: u32| {
+        world.set_foci([Focus::new(CENTRE, 50), Focus::new(CENTRE, frame)]);
+        world.stream(1).is_err()
+    };
+    let failures = (0..20).map(fails).filter(|&failed| failed).count();
+    assert_eq!((failures, world.stream_status().pending), (2, 1));
 }

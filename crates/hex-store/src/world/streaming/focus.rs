@@ -1,0 +1,49 @@
+//! A place to stream around, and the chunks that it reaches.
+
+use hex_core::{Axial, ChunkKey, Region, Shape};
+
+/// A place whose surroundings a sparse world keeps in memory: a camera, a player, a battle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Focus {
+    position: Axial,
+    radius: u32,
+}
+
+impl Focus {
+    /// The largest radius, which takes in some 200,000 chunks.
+    pub const MAX_RADIUS: u32 = 8192;
+
+    /// Wants every chunk with a cell at most `radius` steps from `position`. A radius above
+    /// [`MAX_RADIUS`](Self::MAX_RADIUS) counts as that.
+    pub fn new(position: impl Into<Axial>, radius: u32) -> Self {
+        Self { position: position.into(), radius: radius.min(Self::MAX_RADIUS) }
+    }
+
+    /// The centre.
+    pub fn position(self) -> Axial {
+        self.position
+    }
+
+    /// The radius, in cells.
+    pub fn radius(self) -> u32 {
+        self.radius
+    }
+
+    /// The chunks of `shape` that it wants, each with its distance. On a wrapping shape a chunk
+    /// can come more than once.
+    pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
+        let centre = shape.wrap(self.position).unwrap_or(self.position);
+        let images =
+            shape.period().map(|period| [centre.checked_sub(period), centre.checked_add(period)]);
+        std::iter::once(centre).chain(images.into_iter().flatten().flatten()).flat_map(
+            move |centre| {
+                (shape.clip(Region::around(centre, self.radius)).into_iter())
+                    .flat_map(Region::chunk_keys)
+                    .map(move |key| (key, key.region().distance(centre)))
+                    .filter(move |&(key, distance)| {
+                        distance <= self.radius.into() && shape.touches(key)
+                    })
+            },
+        )
+    }
+}
