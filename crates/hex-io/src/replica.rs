@@ -1,5 +1,6 @@
 //! Snapshots and deltas, which keep copies of a world equal to it.
 
+mod base;
 mod blocks;
 mod error;
 mod header;

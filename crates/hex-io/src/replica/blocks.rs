@@ -124,7 +124,12 @@ impl<'r> BlockReader<'r> {
         }
     }
 
-    pub(super) fn array<const N: usize>(&mut self) -> Result<[u8; N], ReplicaError> {
+    #[inline]
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], ReplicaError> {
+        if let Some(&bytes) = self.content[self.used..].first_chunk() {
+            self.used += N;
+            return Ok(bytes);
+        }
         let mut bytes = [0; N];
         self.bytes(&mut bytes).map(|()| bytes)
     }

@@ -1,6 +1,6 @@
 //! The chunks of a message: which cells of each were emptied, and which were written with what.
 
-use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema};
+use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema, set_bits};
 use hex_store::Draft;
 
 use super::ReplicaError::{self, Damaged};
@@ -45,19 +45,27 @@ impl<S: Schema> Patch<S> {
     }
 
     /// Becomes what turns the cells that `old` gives into `new`. Returns whether any differ.
+    #[inline]
     pub(super) fn compare(&mut self, old: impl Fn(usize) -> S, new: &Page<S>) -> bool {
         let differ = Bitboard::from_fn(|slot| !old(slot).is_same(&new.get(slot)));
         self.emptied = differ & Bitboard::from_fn(|slot| new.get(slot).is_same(&S::EMPTY));
         self.written = differ & !self.emptied;
         let cells = self.cells.page_mut();
-        self.written.slots().enumerate().for_each(|(index, slot)| cells.set(index, new.get(slot)));
+        if self.written == Bitboard::FULL {
+            cells.clone_from(new);
+        } else {
+            for_each_packed(&self.written, |index, slot| cells.set(index, new.get(slot)));
+        }
         !differ.is_empty()
     }
 
     pub(super) fn apply(&self, page: &mut Page<S>) {
         let cells = self.cells.page();
-        self.emptied.slots().for_each(|slot| page.set(slot, S::EMPTY));
-        self.written.slots().enumerate().for_each(|(index, slot)| page.set(slot, cells.get(index)));
+        if self.written == Bitboard::FULL {
+            return page.clone_from(cells);
+        }
+        for_each_packed(&self.emptied, |_, slot| page.set(slot, S::EMPTY));
+        for_each_packed(&self.written, |index, slot| page.set(slot, cells.get(index)));
     }
 
     /// Writes an entry, or with `None` the end of them.
@@ -72,6 +80,8 @@ impl<S: Schema> Patch<S> {
         if is_patch {
             write_slots(self.emptied, writer);
             write_slots(self.written, writer);
+        }
+        if is_patch && !self.written.is_empty() {
             self.bytes.resize(S::PAGE_BYTE_SIZE, 0);
             self.cells.page().encode(&mut self.bytes);
             planes::<S>(self.written).for_each(|plane| writer.bytes(&self.bytes[plane]));
@@ -111,11 +121,24 @@ impl<S: Schema> Patch<S> {
         if self.written.is_empty() {
             return Ok(());
         }
-        self.bytes.clear();
+        // Values left from earlier entries were sound, so decoding them again does no harm.
         self.bytes.resize(S::PAGE_BYTE_SIZE, 0);
         planes::<S>(self.written).try_for_each(|plane| reader.bytes(&mut self.bytes[plane]))?;
         let decoded = self.cells.page_mut().decode(&self.bytes);
         decoded.or(Err(Damaged("a field holds a value that its type does not have")))
+    }
+}
+
+/// Calls `each` with the number and the slot of every member. Words of two rows halve the loop
+/// exits that the processor has to guess.
+#[inline(always)]
+fn for_each_packed(slots: &Bitboard, mut each: impl FnMut(usize, usize)) {
+    let mut index = 0;
+    for (pair, &[low, high]) in slots.rows.as_chunks().0.iter().enumerate() {
+        for bit in set_bits(u64::from(high) << 32 | u64::from(low)) {
+            each(index % CHUNK_CELLS, (pair * 64 + bit) % CHUNK_CELLS);
+            index += 1;
+        }
     }
 }
 
@@ -134,10 +157,10 @@ fn write_slots(slots: Bitboard, writer: &mut BlockWriter<'_>) {
     writer.number(count as u64);
     if count < BITMAP_SLOTS {
         let mut next = 0;
-        for slot in slots.slots() {
+        for_each_packed(&slots, |_, slot| {
             writer.number((slot - next) as u64);
             next = slot + 1;
-        }
+        });
     } else if count < CHUNK_CELLS {
         writer.bytes(slots.rows.map(u32::to_le_bytes).as_flattened());
     }
@@ -155,10 +178,11 @@ fn read_slots(reader: &mut BlockReader<'_>) -> Result<Bitboard, ReplicaError> {
             }
             slots.set(next as usize - 1, true);
         }
+        return Ok(slots);
     } else if count < CHUNK_CELLS as u64 {
-        for row in &mut slots.rows {
-            *row = u32::from_le_bytes(reader.array()?);
-        }
+        let mut rows = slots.rows.map(u32::to_le_bytes);
+        reader.bytes(rows.as_flattened_mut())?;
+        slots.rows = rows.map(u32::from_le_bytes);
     } else {
         slots = Bitboard::FULL;
     }

@@ -6,18 +6,18 @@
 use std::fmt;
 use std::io::Write;
 
-use hex_core::{Cell, ChunkKey, Schema, Shape, Unbounded};
+use hex_core::{Cell, ChunkKey, Planes, Schema, Shape, Unbounded};
 use hex_store::engine::Engine;
 use hex_store::{
-    BackingStore, ChangeCursor, ChunkRef, Draft, HexWorld, Residency, ResidencyConfig,
-    SparseResidentWorld, StoreError,
+    BackingStore, ChangeCursor, Draft, HexWorld, Residency, ResidencyConfig, SparseResidentWorld,
+    StoreError,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::base::Base;
 use super::blocks::BlockWriter;
 use super::error::store;
 use super::patch::{Entry, Patch};
-use super::receiver::BaseHash;
 use super::{MessageInfo, Replica, ReplicaError};
 
 /// How much of a sparse world's shadow is in memory.
@@ -78,7 +78,7 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
             (SparseResidentWorld::with_shape(*world.shape(), config)?, Draft::new());
         for chunk in world.chunks() {
             let chunk = chunk.map_err(store)?;
-            *draft.page_mut() = chunk.page().into_owned();
+            chunk.copy_to(draft.page_mut());
             shadow.replace_chunk(chunk.key(), &mut draft)?;
         }
         shadow.set_tick(world.tick());
@@ -148,9 +148,11 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         let (mut writer, mut patch) = (BlockWriter::new(&mut output)?, Patch::new());
         let identity = Some(self.shadow.identity());
         MessageInfo { identity, ..self.info(&self.shadow) }.write(&mut writer);
+        let mut cells = Draft::<S>::new();
         for chunk in self.shadow.chunks() {
             let chunk = chunk?;
-            patch.compare(|_| S::EMPTY, chunk.page().as_ref());
+            chunk.copy_to(cells.page_mut());
+            patch.compare(|_| S::EMPTY, cells.page());
             patch.write(Some(Entry::Patch(chunk.key())), &mut writer);
             writer.drain()?;
         }
@@ -160,7 +162,7 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
 
     fn catch_up(&mut self) -> Result<(), ReplicaError> {
         if let Some(delta) = &self.unapplied {
-            self.replica.apply(&mut self.shadow, delta)?;
+            self.replica.advance(&mut self.shadow, delta, false)?;
             self.unapplied = None;
         }
         Ok(())
@@ -180,16 +182,17 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         mut writer: BlockWriter<'_>,
     ) -> Result<(), ReplicaError> {
         info.write(&mut writer);
-        let (mut patch, mut base) = (Patch::new(), BaseHash::new(&self.shadow));
+        let (mut patch, mut base, mut cells) =
+            (Patch::new(), Base::new(&self.shadow), Draft::<S>::new());
         for &key in keys {
             let existed = self.shadow.has_chunk(key);
             let new = world.has_chunk(key).then(|| world.read_chunk(key).map_err(store));
             if let Some(new) = new.transpose()?.flatten() {
-                let old = self.shadow.read_chunk(key)?;
+                new.copy_to(cells.page_mut());
+                let old = base.read(&self.shadow, key)?;
                 let ageing = if existed { info.ageing() } else { 0 };
-                let old_cell = |slot| old.as_ref().map_or(S::EMPTY, |old| aged(old, slot, ageing));
-                if patch.compare(old_cell, new.page().as_ref()) || !existed {
-                    base.add(old.as_ref());
+                if patch.compare(|slot| aged(old.get(slot), ageing), cells.page()) || !existed {
+                    base.add();
                     patch.write(Some(Entry::Patch(key)), &mut writer);
                 }
             } else if existed {
@@ -198,16 +201,15 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
             writer.drain()?;
         }
         patch.write(None, &mut writer);
-        writer.word(base.finish());
+        writer.word(base.hash());
         Ok(writer.finish()?)
     }
 }
 
 /// A cell as it will be after `steps` more decay steps, if it survives.
-#[inline]
-fn aged<S: Schema>(chunk: &ChunkRef<'_, S>, slot: usize, steps: u16) -> S {
-    let mut cell = chunk.get(slot);
-    let steps = if cell.is_filled() { steps } else { 0 };
+#[inline(always)]
+fn aged<S: Schema>(mut cell: S, steps: u16) -> S {
+    let steps = steps * u16::from(cell.is_filled());
     if let Some(age) = cell.age_mut() {
         *age = age.saturating_add(steps);
     }

@@ -4,14 +4,13 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 
 use hex_core::{Page, Planes, Schema, Shape};
 use hex_store::engine::Engine;
-use hex_store::{ChunkRef, Draft, HexWorld, Residency};
-use xxhash_rust::xxh3::Xxh3Default;
+use hex_store::{Draft, HexWorld, Residency};
 
 use super::MessageInfo;
 use super::ReplicaError::{self, Damaged};
+use super::base::Base;
 use super::blocks::BlockReader;
 use super::error::store;
-use super::header::parts;
 use super::patch::{Entry, Patch};
 
 /// How far a copy of a world has followed its [`Publisher`](super::Publisher).
@@ -93,6 +92,16 @@ impl Replica {
         world: &mut HexWorld<R, S>,
         delta: &[u8],
     ) -> Result<(), ReplicaError> {
+        self.advance(world, delta, true)
+    }
+
+    /// A publisher need not check the base of its shadow, which it has only just hashed.
+    pub(super) fn advance<R: Residency, S: Schema>(
+        &mut self,
+        world: &mut HexWorld<R, S>,
+        delta: &[u8],
+        checks_base: bool,
+    ) -> Result<(), ReplicaError> {
         let mut input = delta;
         let mut reader = BlockReader::new(&mut input)?;
         let info = MessageInfo::parse(&mut reader)?;
@@ -104,7 +113,9 @@ impl Replica {
         let mut progress = match world.resume(|step: &Interrupted| step.checksum == checksum)? {
             Some(progress) => progress,
             None => {
-                check_base(world, &entries, base, info.chunk_count)?;
+                if checks_base {
+                    check_base(world, &entries, base, info.chunk_count)?;
+                }
                 world.age_by(info.ageing())?;
                 Box::new(Interrupted { checksum, entries_done: 0 })
             }
@@ -176,15 +187,16 @@ fn check_base<R: Residency, S: Schema>(
     expected: u64,
     chunks_after: u64,
 ) -> Result<(), ReplicaError> {
-    let (mut base, mut chunks) = (BaseHash::new(world), world.chunk_count() as u64);
+    let (mut base, mut chunks) = (Base::new(world), world.chunk_count() as u64);
     for &entry in entries {
         if let Entry::Patch(key) = entry {
-            base.add(world.read_chunk(key).map_err(store)?.as_ref());
+            base.read(world, key)?;
+            base.add();
             chunks += 1;
         }
         chunks -= u64::from(world.has_chunk(entry.key()));
     }
-    if base.finish() != expected {
+    if base.hash() != expected {
         return Err(ReplicaError::Diverged);
     }
     if chunks == chunks_after { Ok(()) } else { Err(WRONG_COUNT) }
@@ -230,33 +242,4 @@ fn write_delta<R: Residency, S: Schema>(
         *done += 1;
     }
     Ok(())
-}
-
-/// A hash of what a delta stands on: the world's identity, tick and counts, and the cells of each
-/// chunk that it patches.
-pub(super) struct BaseHash {
-    hasher: Xxh3Default,
-    bytes: Vec<u8>,
-}
-
-impl BaseHash {
-    pub(super) fn new<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> Self {
-        let mut hasher = Xxh3Default::new();
-        parts(&world.identity()).for_each(|text| hasher.update(text.as_bytes()));
-        let numbers = [world.tick(), world.chunk_count() as u64, world.cell_count()];
-        hasher.update(numbers.map(u64::to_le_bytes).as_flattened());
-        Self { hasher, bytes: vec![0; S::PAGE_BYTE_SIZE] }
-    }
-
-    pub(super) fn add<S: Schema>(&mut self, chunk: Option<&ChunkRef<'_, S>>) {
-        self.hasher.update(&[chunk.is_some_and(ChunkRef::exists).into()]);
-        if let Some(chunk) = chunk {
-            chunk.page().encode(&mut self.bytes);
-            self.hasher.update(&self.bytes);
-        }
-    }
-
-    pub(super) fn finish(&self) -> u64 {
-        self.hasher.digest()
-    }
 }
