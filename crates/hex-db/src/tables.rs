@@ -21,14 +21,16 @@ pub(crate) struct Tables {
     /// That of the last commit, if there was one.
     pub(crate) head: Option<Head>,
     pub(crate) blob_names: BTreeSet<String>,
+    /// These two are what the next head will say.
     chunk_count: u64,
+    blob_digest: u64,
     buffer: Vec<u8>,
 }
 
 impl Tables {
     pub(crate) fn new(connection: Connection) -> Result<Self> {
-        let (head, blob_names, chunk_count, buffer) = Default::default();
-        let mut tables = Self { connection, head, blob_names, chunk_count, buffer };
+        let (head, blob_names, chunk_count, blob_digest, buffer) = Default::default();
+        let mut tables = Self { connection, head, blob_names, chunk_count, blob_digest, buffer };
         tables.read_head().map(|()| tables)
     }
 
@@ -43,7 +45,9 @@ impl Tables {
         self.chunk_count = self.head.as_ref().map_or(0, |head| head.chunk_count);
         let mut names = self.connection.prepare("SELECT name FROM blobs")?;
         self.blob_names = names.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        if self.blob_digest() != self.head.as_ref().map_or(0, |head| head.blob_digest) {
+        let hashes = self.blob_names.iter().map(|name| xxh3_64(name.as_bytes()));
+        self.blob_digest = hashes.fold(0, u64::wrapping_add);
+        if self.blob_digest != self.head.as_ref().map_or(0, |head| head.blob_digest) {
             return Err(DbErrorKind::Damaged("a blob is missing or misnamed".to_owned()));
         }
         Ok(())
@@ -52,10 +56,6 @@ impl Tables {
     fn has_rows(&self) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM head) OR EXISTS (SELECT 1 FROM summaries)";
         Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
-    }
-
-    fn blob_digest(&self) -> u64 {
-        self.blob_names.iter().map(|name| xxh3_64(name.as_bytes())).fold(0, u64::wrapping_add)
     }
 
     pub(crate) fn read_page(
@@ -116,14 +116,19 @@ impl Tables {
     }
 
     pub(crate) fn write_blob(&mut self, name: &str, blob: Option<&[u8]>) -> Result<()> {
+        let hash = xxh3_64(name.as_bytes());
         if let Some(blob) = blob {
             let mut buffer = Vec::new();
             let mut insert = self.connection.prepare_cached("REPLACE INTO blobs VALUES (?, ?)")?;
             insert.execute((name, Place::Blob(name).seal(blob, &mut buffer)))?;
-            self.blob_names.insert(name.to_owned());
+            if self.blob_names.insert(name.to_owned()) {
+                self.blob_digest = self.blob_digest.wrapping_add(hash);
+            }
         } else {
-            self.connection.execute("DELETE FROM blobs WHERE name = ?", [name])?;
-            self.blob_names.remove(name);
+            self.connection.prepare_cached("DELETE FROM blobs WHERE name = ?")?.execute([name])?;
+            if self.blob_names.remove(name) {
+                self.blob_digest = self.blob_digest.wrapping_sub(hash);
+            }
         }
         Ok(())
     }
@@ -152,7 +157,7 @@ impl Tables {
                 self.chunk_count += insert.execute(row)? as u64;
             }
         }
-        let (chunk_count, blob_digest) = (self.chunk_count, self.blob_digest());
+        let (chunk_count, blob_digest) = (self.chunk_count, self.blob_digest);
         let head = Head { identity, state, chunk_count, blob_digest };
         if self.head.as_ref() != Some(&head) {
             let record = Place::Head.seal(&head.to_bytes(), &mut self.buffer);
