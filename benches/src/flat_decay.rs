@@ -24,12 +24,12 @@ impl DecayLoad {
     pub const TIMED: std::ops::Range<i32> = 40..100;
 
     /// A few deaths in each chunk on each step.
-    pub fn busy(side: usize) -> Self {
+    pub const fn busy(side: usize) -> Self {
         Self { side, ages: 300, arguments: [200, 40, 0], restless: false }
     }
 
     /// Lifetimes in the thousands.
-    pub fn slow(side: usize) -> Self {
+    pub const fn slow(side: usize) -> Self {
         Self { side, ages: 18_000, arguments: [12_000, 2400, 0], restless: false }
     }
 

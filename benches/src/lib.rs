@@ -7,5 +7,5 @@ mod harness;
 mod inputs;
 
 pub use flat_decay::{DecayLoad, FlatDecay, checksum};
-pub use harness::{Bench, Run, resident_bytes, timed};
+pub use harness::{Bench, Run, peak_resident_bytes, resident_bytes, timed};
 pub use inputs::{Rng, soup_cell, with_threads};
