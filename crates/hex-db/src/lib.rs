@@ -44,3 +44,7 @@ pub use database::Database;
 pub use error::{DbError, DbErrorKind};
 pub use migrate::Migration;
 pub use verify::Verification;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats/hexdb.md")]
+mod format {}

@@ -11,3 +11,11 @@ mod planet {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/paths.md")]
 mod paths {}
+
+#[cfg(all(doctest, feature = "db"))]
+#[doc = include_str!("../../../docs/storage.md")]
+mod storage {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats/replica.md")]
+mod replica_format {}
