@@ -12,6 +12,7 @@
 //! assert_eq!(position.ring(2).count(), 12);
 //! ```
 
+mod any_shape;
 mod axial;
 mod bitboard;
 mod cell;
@@ -25,6 +26,7 @@ mod region;
 mod schema;
 mod shape;
 
+pub use any_shape::AnyShape;
 pub use axial::Axial;
 pub use bitboard::{Bitboard, set_bits};
 pub use cell::{AgeField, Cell, ColorField, HeightField, cell_empty};

@@ -7,7 +7,8 @@ use crate::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, Region};
 /// The outline of a world.
 ///
 /// Outside its shape a world reads as empty, refuses writes, and lets nothing walk or flow. The
-/// shapes are [`Unbounded`], [`Bounded`] and [`Rectangle`](crate::Rectangle).
+/// shapes are [`Unbounded`], [`Bounded`] and [`Rectangle`](crate::Rectangle), and
+/// [`AnyShape`](crate::AnyShape) stands for one of them.
 pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 'static {
     /// What a write outside the shape gives: [`OutOfShape`], or [`Never`] if there is no outside.
     type Error: std::error::Error

@@ -40,6 +40,30 @@ fn bounded_ends_where_it_says() {
     assert_eq!(shape.neighbour(Axial::ORIGIN, Direction::West), None);
 }
 
+fn check_any_shape(shape: impl Shape) {
+    let any = AnyShape::from_identity(&shape.identity()).unwrap();
+    assert_eq!((any.identity(), any.bounds()), (shape.identity(), shape.bounds()));
+    assert_eq!(any.period(), shape.period());
+    for key in Region::around((20, 20), 70).chunk_keys() {
+        assert_eq!((any.mask(key), any.touches(key)), (shape.mask(key), shape.touches(key)));
+        assert!(any.seam_cells(key).eq(shape.seam_cells(key)));
+        for at in key.region().positions() {
+            assert_eq!((any.contains(at), any.wrap(at)), (shape.contains(at), shape.wrap(at)));
+            assert_eq!(any.seam_index(at), shape.seam_index(at));
+        }
+    }
+}
+
+#[test]
+fn any_shape_answers_as_the_shape_it_stands_for() {
+    check_any_shape(Unbounded);
+    check_any_shape(Bounded::<64, 32>::new());
+    check_any_shape(Rectangle::new(84, 54).unwrap().wrapping().unwrap());
+    for identity in ["bounded 0x32", "bounded 33x32", "bounded 4294967264x32", "torus"] {
+        assert_eq!(AnyShape::from_identity(identity), None);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, ..crate::config() })]
 
