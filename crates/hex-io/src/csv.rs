@@ -1,12 +1,16 @@
 //! Tables of cells, as spreadsheets save them.
 
-use std::io::{BufWriter, Read, Write};
+mod number;
+
+use std::io::{Read, Write};
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 use hex_core::{Axial, Cell, Shape};
-use hex_store::{HexWorld, Residency};
+use hex_store::{ChunkRef, HexWorld, Residency};
 
+use self::number::whole_number;
 use crate::FileError;
+use crate::line_feeds::LineFeeds;
 use crate::span::non_zero;
 use crate::stage::Stage;
 use crate::wrld::{BUFFER_BYTES, check_plain};
@@ -62,10 +66,10 @@ pub struct CsvTable {
 /// ```
 pub fn csv_read<R: Residency>(
     world: &mut HexWorld<R>,
-    mut reader: impl Read,
+    reader: impl Read,
 ) -> Result<CsvTable, FileError> {
     let mut stage = Stage::new(world);
-    let ignored_columns = parse(&mut reader, &mut stage)?;
+    let ignored_columns = parse(&mut LineFeeds::new(reader), &mut stage)?;
     Ok(CsvTable { cells: stage.apply(world)?, ignored_columns })
 }
 
@@ -75,23 +79,33 @@ pub fn csv_read<R: Residency>(
 /// # Errors
 ///
 /// If the world has a generator, or the writer or the store fails.
-pub fn csv_write<R: Residency>(world: &HexWorld<R>, writer: impl Write) -> Result<(), FileError> {
+pub fn csv_write<R: Residency>(
+    world: &HexWorld<R>,
+    mut writer: impl Write,
+) -> Result<(), FileError> {
     check_plain(world)?;
-    let mut writer = BufWriter::with_capacity(BUFFER_BYTES, writer);
-    writeln!(writer, "{}", COLUMNS.map(|(name, ..)| name).join(","))?;
-    let mut digits = itoa::Buffer::new();
+    let mut rows = format!("{}\n", COLUMNS.map(|(name, ..)| name).join(",")).into_bytes();
     for chunk in world.chunks() {
-        let chunk = chunk.map_err(FileError::store)?;
-        for slot in non_zero(&chunk).slots() {
-            let (Axial { q, r }, cell) = (chunk.key().position(slot), chunk.get(slot));
-            let values = [q, r, cell.color.into(), cell.height.into(), cell.age.into()];
-            for (value, &end) in values.into_iter().zip(b",,,,\n") {
-                writer.write_all(digits.format(value).as_bytes())?;
-                writer.write_all(&[end])?;
-            }
+        write_rows(&chunk.map_err(FileError::store)?, &mut rows);
+        if rows.len() >= BUFFER_BYTES {
+            writer.write_all(&rows)?;
+            rows.clear();
         }
     }
+    writer.write_all(&rows)?;
     Ok(writer.flush()?)
+}
+
+fn write_rows(chunk: &ChunkRef<'_, Cell>, rows: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    for slot in non_zero(chunk).slots() {
+        let (Axial { q, r }, cell) = (chunk.key().position(slot), chunk.get(slot));
+        let values = [q, r, cell.color.into(), cell.height.into(), cell.age.into()];
+        for (value, &end) in values.into_iter().zip(b",,,,\n") {
+            rows.extend_from_slice(digits.format(value).as_bytes());
+            rows.push(end);
+        }
+    }
 }
 
 /// Stages every row, and returns the names of the columns that it passed over.
@@ -100,24 +114,28 @@ fn parse(input: &mut dyn Read, stage: &mut Stage<impl Shape>) -> Result<Vec<Stri
     input.take(HEADER_SEARCH_BYTES).read_to_end(&mut start)?;
     let header = Header::find(&start)?;
     let input = start.chain(input).chain(LAST_ROW).take(MAX_ROW_BYTES);
-    let (mut table, mut row, mut line) = (table(input, header.separator), ByteRecord::new(), 1);
-    while table.read_byte_record(&mut row).map_err(std::io::Error::from)? {
-        line = row.position().map_or(line, csv::Position::line);
-        if table.get_ref().limit() == 0 {
-            break;
-        } else if &row[0] == LAST_ROW.trim_ascii() {
-            return Ok(header.ignored);
-        }
+    let (mut table, mut row) = (table(input, header.separator), ByteRecord::new());
+    loop {
+        let has_row = table.read_byte_record(&mut row).map_err(std::io::Error::from)?;
+        let is_cut_off = table.get_ref().limit() == 0;
         table.get_mut().set_limit(MAX_ROW_BYTES);
-        if table.position().record() > header.rows && !row.iter().all(is_blank) {
-            let (position, cell) = header.cell(&row).map_err(|(index, cause)| {
-                FileError::Syntax { line, column: index as u64 + 1, cause }
-            })?;
+        // The reader is on the line after the row, unless the row never ended.
+        let fault = |lines_after: u64, index: usize, cause: String| {
+            let inside = row.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
+            let line = table.position().line().saturating_sub(inside + lines_after);
+            FileError::Syntax { line, column: index as u64 + 1, cause }
+        };
+        if !has_row || is_cut_off || row.as_slice().ends_with(LAST_ROW) {
+            let cause = "a quote is never closed, or the row is longer than 1 MiB";
+            return Err(fault(0, row.len().saturating_sub(1), cause.to_owned()));
+        } else if row.as_slice() == LAST_ROW.trim_ascii() {
+            return Ok(header.ignored);
+        } else if table.position().record() > header.rows && !row.iter().all(is_blank) {
+            let (position, cell) =
+                header.cell(&row).map_err(|(index, cause)| fault(1, index, cause))?;
             stage.push(position, position.q, cell)?;
         }
     }
-    let cause = "a quote is never closed, or the row is longer than 1 MiB".to_owned();
-    Err(FileError::Syntax { line, column: row.len() as u64, cause })
 }
 
 fn table<T: Read>(input: T, separator: u8) -> Reader<T> {
@@ -167,7 +185,7 @@ impl Header {
 
     /// Notes a column, and returns its name if it is one of ours and was seen before.
     fn add(&mut self, index: usize, name: String) -> Option<&'static str> {
-        let plain = name.to_lowercase().replace("colour", "color");
+        let plain = name.trim_start_matches(['#', ' ']).to_lowercase().replace("colour", "color");
         let Some(column) = COLUMNS.iter().position(|(known, ..)| *known == plain) else {
             self.ignored.extend((!name.is_empty()).then_some(name));
             return None;
@@ -188,7 +206,7 @@ impl Header {
                 Some(value) if (min..=max).contains(&value) => value,
                 _ if !is_blank(field) => {
                     let found: String = text(field).chars().take(40).collect();
-                    let range = format!("from {min} to {max}, without grouped digits");
+                    let range = format!("from {min} to {max} in plain digits");
                     return Err((
                         index,
                         format!("{name} is {found:?}, not a whole number {range}"),
@@ -203,18 +221,4 @@ impl Header {
         let [q, r, color, height, age] = values;
         Ok((Axial::new(q, r), Cell { color: color as u8, height: height as u8, age: age as u16 }))
     }
-}
-
-/// Reads `12`, and also `12.0` and `12,00`, but not `12.000`, which may mean twelve thousand.
-#[inline]
-fn whole_number(field: &[u8]) -> Option<i32> {
-    if let Some(plain) = str::from_utf8(field).ok()?.parse().ok() {
-        return Some(plain);
-    }
-    let text = text(field).replace('\u{2212}', "-");
-    let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((&text, ""));
-    whole
-        .parse()
-        .ok()
-        .filter(|_| fraction.len() != 3 && fraction.bytes().all(|digit| digit == b'0'))
 }

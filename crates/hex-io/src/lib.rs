@@ -22,6 +22,7 @@ mod csv;
 mod error;
 #[cfg(feature = "png")]
 mod heightmap;
+mod line_feeds;
 #[cfg(feature = "png")]
 mod picture;
 mod replace;

@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use extent::Extent;
 use hex_core::{Axial, Layout, Orientation, Schema};
-use hex_store::{HexWorld, Residency};
+use hex_store::{HexWorld, Residency, StoreError};
 use layer::Layer;
 
 use crate::span::non_zero;
@@ -23,8 +23,11 @@ const BACKGROUND: Rgb = [18, 20, 26];
 const RAMP: [Rgb; 5] =
     [[255, 250, 190], [255, 190, 60], [235, 80, 60], [150, 40, 140], [50, 30, 110]];
 
-/// The most chunks of scenery that one picture generates.
-const MAX_SCENERY_CHUNKS: usize = 1 << 16;
+/// The most chunks in a view of a world with scenery, beyond two for each that exists.
+const MAX_SCENERY_CHUNKS: usize = 1 << 18;
+
+/// The blank pixels between the pictures of a sheet.
+const GUTTER: usize = 8;
 
 /// A picture of part or all of a world.
 ///
@@ -74,25 +77,27 @@ impl Picture {
         Self { size, layout, pixels: vec![BACKGROUND; size[0] * size[1]] }
     }
 
-    /// Rows of pictures on one sheet, which has the layout of the first.
+    /// Rows of pictures on one sheet, a little apart. It has the layout of the first.
     pub fn sheet(rows: &[&[Self]]) -> Self {
-        let width_of = |row: &[Self]| row.iter().map(|part| part.size[0]).sum::<usize>();
-        let width = rows.iter().map(|row| width_of(row)).fold(1, usize::max);
-        let mut pixels = Vec::new();
+        let (mut placed, mut size, mut top) = (Vec::new(), [1, 1], 0);
         for row in rows {
-            for y in 0..row.iter().map(|part| part.size[1]).fold(0, usize::max) {
-                let end = pixels.len() + width;
-                for part in *row {
-                    let part_end = pixels.len() + part.size[0];
-                    pixels.extend(part.pixels.chunks(part.size[0]).nth(y).unwrap_or_default());
-                    pixels.resize(part_end, BACKGROUND);
-                }
-                pixels.resize(end, BACKGROUND);
+            let mut left = 0;
+            for part in *row {
+                placed.push((part, left, top));
+                size = [size[0].max(left + part.size[0]), size[1].max(top + part.size[1])];
+                left += part.size[0] + GUTTER;
+            }
+            top = size[1] + GUTTER;
+        }
+        let mut pixels = vec![BACKGROUND; size[0] * size[1]];
+        for (part, left, top) in placed {
+            for (y, line) in (top..).zip(part.pixels.chunks(part.size[0])) {
+                pixels[y * size[0] + left..][..line.len()].copy_from_slice(line);
             }
         }
         let first = rows.iter().copied().flatten().next();
         let layout = first.map_or(Layout::pointy(1.0), |first| first.layout);
-        Self { size: [width, pixels.len() / width], layout, pixels }
+        Self { size, layout, pixels }
     }
 
     /// The width and height in pixels.
@@ -113,20 +118,26 @@ impl Picture {
     /// Draws the cells in view. `color` is asked about each that is not all zero, and answers
     /// `None` to leave it out.
     ///
-    /// Chunks are streamed, so a sparse world keeps its budget. Scenery is drawn too, unless more
-    /// than 65,536 chunks are in view.
+    /// Chunks are streamed, so a sparse world keeps its budget. Scenery is drawn too.
     ///
     /// # Errors
     ///
-    /// If the store or the generator fails. The picture is then unchanged.
+    /// If the store or the generator fails, or the world has scenery and the view holds over
+    /// 262,144 chunks beyond two for each that exists. The picture is then unchanged.
     pub fn draw_world<R: Residency, S: Schema>(
         &mut self,
         world: &HexWorld<R, S>,
         mut color: impl FnMut(Axial, S) -> Option<Rgb>,
     ) -> Result<(), R::Error> {
         let mut layer = Layer::new(self.size, self.layout);
-        let scenery = world.generator().and_then(|_| layer.chunks_in_view(MAX_SCENERY_CHUNKS));
-        let mut keys = scenery.unwrap_or_else(|| world.chunk_keys());
+        let limit = MAX_SCENERY_CHUNKS + 2 * world.chunk_count();
+        let mut keys = match world.generator() {
+            None => world.chunk_keys(),
+            Some(_) => layer.chunks_in_view(limit).ok_or_else(|| {
+                let what = "chunks in a picture of scenery; show a smaller region";
+                R::error(StoreError::backend(FileError::TooLarge { what, limit: limit as u64 }))
+            })?,
+        };
         keys.retain(|&key| layer.shows(key));
         for key in keys {
             let Some(chunk) = world.read_chunk(key)? else { continue };

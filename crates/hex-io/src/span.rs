@@ -58,9 +58,12 @@ impl<const N: usize> Span<N> {
 /// The cells of a chunk that have any field other than zero.
 #[cfg(any(feature = "csv", feature = "png"))]
 pub(crate) fn non_zero<S: Schema>(chunk: &ChunkRef<'_, S>) -> Bitboard {
+    use hex_core::Planes;
+
+    let page = chunk.page();
     let mut board = chunk.filled();
     for (row, bits) in board.rows.iter_mut().enumerate().filter(|(_, bits)| **bits != u32::MAX) {
-        let is_set = |column| !chunk.get(row * CHUNK_SIDE + column).is_same(&S::EMPTY);
+        let is_set = |column| !page.get(row * CHUNK_SIDE + column).is_same(&S::EMPTY);
         *bits = (0..CHUNK_SIDE).fold(0, |bits, column| bits | u32::from(is_set(column)) << column);
     }
     board

@@ -1,8 +1,8 @@
 //! Holding input back until all of it is known to be sound.
 
-use std::collections::BTreeSet;
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
+use std::io::{BufWriter, Read, Seek, Write};
 
+use ahash::AHashSet;
 use hex_core::{Axial, CHUNK_SIDE, Cell, ChunkKey, InChunk, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 use tempfile::SpooledTempFile;
@@ -19,6 +19,9 @@ const SPOOL_BYTES: usize = 1 << 20;
 /// The cells that are sorted together on their way into a world that has outgrown its budget.
 const BATCH_CELLS: usize = 1 << 18;
 
+/// The runs that are read back from a spool in one call.
+const BLOCK_RUNS: usize = 1 << 12;
+
 /// A place for bytes that are read twice. It is in memory if the world is.
 pub(crate) fn spool<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> SpooledTempFile {
     let in_memory = if R::EVICTS { SPOOL_BYTES } else { usize::MAX };
@@ -28,26 +31,29 @@ pub(crate) fn spool<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> SpooledT
 /// Checks where a file is going to write: inside the shape, and to few enough chunks.
 pub(crate) struct Survey<H> {
     shape: H,
-    chunks: BTreeSet<ChunkKey>,
+    chunks: AHashSet<ChunkKey>,
     last: Option<ChunkKey>,
 }
 
 impl<H: Shape> Survey<H> {
     pub(crate) fn new(shape: H) -> Self {
-        Self { shape, chunks: BTreeSet::new(), last: None }
+        Self { shape, chunks: AHashSet::new(), last: None }
     }
 
     pub(crate) fn chunk_count(&self) -> u64 {
         self.chunks.len() as u64
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, position: Axial) -> Result<(), FileError> {
         self.shape.check(position).map_err(FileError::outside)?;
         let key = position.chunk_key();
-        if self.last.replace(key) != Some(key) {
-            self.chunks.insert(key);
-        }
+        if self.last.replace(key) == Some(key) { Ok(()) } else { self.add_chunk(key) }
+    }
+
+    #[inline(never)]
+    fn add_chunk(&mut self, key: ChunkKey) -> Result<(), FileError> {
+        self.chunks.insert(key);
         FileError::check_limit("chunks in one file", self.chunk_count(), MAX_IMPORT_CHUNKS)
     }
 }
@@ -64,11 +70,16 @@ impl<'w, R: Residency, S: Schema> CellWriter<'w, R, S> {
         Self { world, batch: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&mut self, position: Axial, cell: S) -> Result<(), FileError> {
         if self.world.chunk_count() < self.world.residency().page_capacity() {
             return self.world.set_cell(position, cell).map_err(FileError::store);
         }
+        self.hold(position, cell)
+    }
+
+    #[inline(never)]
+    fn hold(&mut self, position: Axial, cell: S) -> Result<(), FileError> {
         self.batch.push((position, cell));
         if self.batch.len() == BATCH_CELLS { self.flush() } else { Ok(()) }
     }
@@ -96,11 +107,14 @@ impl<H: Shape> Stage<H> {
 
     /// Keeps the cells from `first` to `last_q`. A shape has no gap along `q`, so the ends and one
     /// cell of each chunk between them stand for the run.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, first: Axial, last_q: i32, cell: Cell) -> Result<(), FileError> {
-        for q in (first.q..last_q).step_by(CHUNK_SIDE).chain([last_q]) {
+        let mut q = first.q;
+        while q < last_q {
             self.survey.add(Axial::new(q, first.r))?;
+            q = q.saturating_add(CHUNK_SIDE as i32);
         }
+        self.survey.add(Axial::new(last_q, first.r))?;
         let [age_low, age_high] = cell.age.to_le_bytes();
         let [q, r, last_q] = [first.q, first.r, last_q].map(i32::to_le_bytes);
         self.run_count += 1;
@@ -113,16 +127,19 @@ impl<H: Shape> Stage<H> {
         drop(self.survey);
         let mut spool = self.spool.into_inner().map_err(|failure| failure.into_error())?;
         spool.rewind()?;
-        let mut spool = BufReader::with_capacity(BUFFER_BYTES, spool);
         let (mut writer, mut cells) = (CellWriter::new(world), 0);
-        for _ in 0..self.run_count {
-            let mut run = [[0; 4]; 4];
-            spool.read_exact(run.as_flattened_mut())?;
-            let ([first_q, r, last_q, _], [color, height, age @ ..]) =
-                (run.map(i32::from_le_bytes), run[3]);
-            let cell = Cell { color, height, age: u16::from_le_bytes(age) };
-            (first_q..=last_q).try_for_each(|q| writer.write(Axial::new(q, r), cell))?;
-            cells += u64::from(last_q.abs_diff(first_q)) + 1;
+        let mut block = vec![[[0; 4]; 4]; BLOCK_RUNS.min(self.run_count as usize)];
+        for first in (0..self.run_count).step_by(BLOCK_RUNS) {
+            let runs = &mut block[..(self.run_count - first).min(BLOCK_RUNS as u64) as usize];
+            spool.read_exact(runs.as_flattened_mut().as_flattened_mut())?;
+            for &mut [first_q, r, last_q, [color, height, age @ ..]] in runs {
+                let [first_q, r, last_q] = [first_q, r, last_q].map(i32::from_le_bytes);
+                let cell = Cell { color, height, age: u16::from_le_bytes(age) };
+                for q in first_q..=last_q {
+                    writer.write(Axial::new(q, r), cell)?;
+                }
+                cells += u64::from(last_q.abs_diff(first_q)) + 1;
+            }
         }
         writer.flush().map(|()| cells)
     }

@@ -3,12 +3,13 @@
 mod data;
 mod document;
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::hash_map::Entry;
 use std::io::{self, Cursor};
 use std::path::Path;
 
+use ahash::AHashMap;
 use data::Block;
-use document::Document;
+use document::{Document, read_file};
 use hex_core::{Cell, OffsetLayout, Schema};
 use hex_store::{BoxError, HexWorld, Residency};
 use tiled::{Layer, LayerType, StaggerAxis, StaggerIndex};
@@ -109,20 +110,23 @@ fn load<R: Residency, S: Schema>(
     let map = parse_outline(document)?;
     let (layout, layers) = (layout_of(&map)?, choose_layers(&map, document, wanted)?);
 
-    let (mut survey, mut cells) = (Survey::new(*world.shape()), BTreeMap::new());
+    let (mut survey, mut cells) = (Survey::new(*world.shape()), AHashMap::new());
     for (index, (name, blocks)) in layers.iter().enumerate() {
         for (column, row, id) in blocks.iter().flat_map(Block::tiles) {
             let fault = |cause: BoxError| {
                 let place = format!("column {column}, row {row} of layer {name:?}");
                 FileError::Invalid(format!("tile {id} at {place}: {cause}"))
             };
-            if let Entry::Vacant(entry) = cells.entry((index, id)) {
-                let tile =
-                    document.first_ids.iter().zip(map.tilesets()).rfind(|(first, _)| **first <= id);
-                let tile = tile.and_then(|(first, tileset)| tileset.get_tile(id - first));
-                entry.insert(cell(TmxTile { id, layer: name, tile }).map_err(fault)?);
-            }
-            if cells[&(index, id)].is_some() {
+            let cell = match cells.entry((index, id)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let mut tilesets = document.first_ids.iter().zip(map.tilesets());
+                    let tileset = tilesets.rfind(|(first, _)| **first <= id);
+                    let tile = tileset.and_then(|(first, tileset)| tileset.get_tile(id - first));
+                    *new.insert(cell(TmxTile { id, layer: name, tile }).map_err(fault)?)
+                }
+            };
+            if cell.is_some() {
                 let position = layout.to_axial(column, row);
                 survey.add(
                     position.ok_or_else(|| fault("it is beyond the coordinate range".into()))?,
@@ -146,7 +150,7 @@ fn load<R: Residency, S: Schema>(
 fn parse_outline(document: &Document<'_>) -> Result<tiled::Map, FileError> {
     let read = |path: &Path| -> io::Result<_> {
         let is_map = path == document.path;
-        Ok(Cursor::new(if is_map { document.outline.clone() } else { std::fs::read(path)? }))
+        Ok(Cursor::new(if is_map { document.outline.clone() } else { read_file(path)? }))
     };
     (tiled::Loader::with_reader(read).load_tmx_map(document.path))
         .map_err(|error| FileError::Invalid(error.to_string()))
@@ -181,6 +185,9 @@ fn choose_layers<'d>(
         } else if let Some(blocks) = all_blocks.next().filter(|_| is_chosen) {
             chosen.push((layer.name.clone(), &blocks[..]));
         }
+    }
+    if all_blocks.next().is_some() {
+        return Err(FileError::Invalid("the layers after a tileset could not be read".to_owned()));
     }
     match wanted {
         Some(wanted) if !names.iter().any(|name| name == wanted) => Err(FileError::Invalid(

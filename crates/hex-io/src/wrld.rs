@@ -1,6 +1,7 @@
 //! The WRLD file, version 1. docs/formats.md gives its bytes.
 
 mod read;
+mod records;
 mod write;
 
 use hex_core::Schema;

@@ -6,6 +6,7 @@ use hex_core::{Axial, CHUNK_SIDE, Cell, Shape};
 use hex_store::{HexWorld, Residency};
 
 use crate::FileError;
+use crate::line_feeds::LineFeeds;
 use crate::stage::Stage;
 use crate::wrld::BUFFER_BYTES;
 
@@ -49,10 +50,10 @@ pub struct RlePattern {
 /// ```
 pub fn rle_read<R: Residency>(
     world: &mut HexWorld<R>,
-    mut reader: impl Read,
+    reader: impl Read,
 ) -> Result<RlePattern, FileError> {
     let mut stage = Stage::new(world);
-    let header = parse(&mut reader, &mut stage)?;
+    let header = parse(&mut LineFeeds::new(reader), &mut stage)?;
     let cells = stage.apply(world)?;
     world.set_tick(header.generation.unwrap_or(world.tick()));
     Ok(RlePattern { cells, rule: header.rule })
@@ -65,7 +66,7 @@ struct Header {
     rule: Option<String>,
 }
 
-/// The bytes of a file, with their place. Each kind of line end comes out as one `\n`.
+/// The bytes of a file, with their place.
 struct Text<'a> {
     bytes: Bytes<BufReader<&'a mut dyn Read>>,
     previous: u8,
@@ -76,15 +77,12 @@ struct Text<'a> {
 impl Text<'_> {
     #[inline]
     fn next(&mut self) -> Result<Option<u8>, FileError> {
-        while let Some(byte) = self.bytes.next().transpose()? {
-            match (std::mem::replace(&mut self.previous, byte), byte) {
-                (b'\r', b'\n') => continue,
-                (b'\r' | b'\n', _) => (self.line, self.column) = (self.line + 1, 1),
-                _ => self.column += 1,
-            }
-            return Ok(Some(if byte == b'\r' { b'\n' } else { byte }));
+        let Some(byte) = self.bytes.next().transpose()? else { return Ok(None) };
+        if std::mem::replace(&mut self.previous, byte) == b'\n' {
+            (self.line, self.column) = (self.line + 1, 0);
         }
-        Ok(None)
+        self.column += 1;
+        Ok(Some(byte))
     }
 
     /// The start of the line that `first` begins. The rest of it is skipped.
@@ -135,6 +133,12 @@ fn parse_header(text: &mut Text<'_>) -> Result<Header, FileError> {
                 header.generation = Some(word(rest).parse().map_err(|_| fault(rest, cause))?);
             }
         } else if whole.split_once('=').is_some_and(|(key, _)| matches!(key.trim(), "x" | "X")) {
+            for key in ["x", "y"] {
+                let rest = after_key(&whole, key).unwrap_or_default();
+                if !rest.starts_with(|digit: char| digit.is_ascii_digit()) {
+                    return Err(fault(rest, "the header needs a size, as in `x = 3, y = 2`"));
+                }
+            }
             let rule = after_key(&whole, "rule").map(word);
             header.rule = rule.filter(|rule| !rule.is_empty()).map(str::to_owned);
             if let Some(at) = whole.find(['$', '!']) {
@@ -199,9 +203,8 @@ fn parse_runs(
             (b'#', 1) => drop(text.line_from(byte)?),
             _ => {
                 let found = byte.escape_ascii();
-                let cause = format!(
-                    "found `{found}`; a two-state pattern has only lower-case `b` and `o`, digits, `$` and `!`"
-                );
+                let allowed = "lower-case `b` and `o`, digits, `$` and `!`";
+                let cause = format!("found `{found}`; a two-state pattern has only {allowed}");
                 return Err(text.fault(cause));
             }
         }

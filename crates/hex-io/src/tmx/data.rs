@@ -78,7 +78,7 @@ impl Encoding {
         match self {
             Self::Xml => Err("the data has text, but no `encoding`".into()),
             Self::Csv => {
-                let fields = str::from_utf8(text)?.trim_end_matches(',').split(',');
+                let fields = str::from_utf8(text)?.trim_end_matches(',').split([',']);
                 for field in fields.take(room).map(str::trim) {
                     ids.push(field.parse().map_err(|_| {
                         format!("{:?} is no tile id", field.chars().take(20).collect::<String>())

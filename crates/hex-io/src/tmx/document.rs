@@ -1,8 +1,9 @@
 //! Splitting a map into its tiles and an outline of the rest.
 //!
 //! The tiled crate reads the outline: the map's attributes, layer tree and tilesets. It is not
-//! given the tiles, because it forgets global ids, unpacks without a limit, panics on short data
-//! and lacks the XML encoding.
+//! given the tiles, because it forgets global ids, looks up a rotated tile in the wrong tileset,
+//! lacks the XML encoding, panics on short data and unpacks without a limit. Guarding against the
+//! last two takes decoding the data anyway.
 
 use std::fs::File;
 use std::io::Read;
@@ -36,11 +37,7 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub(super) fn read(path: &'a Path, with_tilesets: bool) -> Result<Self, FileError> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        let check_size = |size| FileError::check_limit("bytes in a map", size, MAX_FILE_BYTES);
-        check_size(file.metadata()?.len())?;
-        check_size(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
-
+        let bytes = read_file(path)?;
         let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
         let mut splitter =
             Splitter { xml: Reader::from_reader(text), places: 0, is_infinite: false };
@@ -62,6 +59,15 @@ impl<'a> Document<'a> {
             }
         }
     }
+}
+
+/// The bytes of a map or a tileset.
+pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let check_size = |size| FileError::check_limit("bytes in a Tiled file", size, MAX_FILE_BYTES);
+    check_size(file.metadata()?.len())?;
+    check_size(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
 }
 
 struct Splitter<'a> {
@@ -91,10 +97,7 @@ impl<'a> Splitter<'a> {
                     }
                     (b"tileset", 1) if with_tilesets => {
                         document.first_ids.push(number(element, "firstgid")?);
-                        outline.write_event(&event)?;
-                        let inside = self.xml.read_text(element.name())?;
-                        outline.get_mut().extend(inside.as_bytes());
-                        outline.write_event(Event::End(element.to_end()))?;
+                        self.tileset(element, &mut outline)?;
                         continue;
                     }
                     _ => {
@@ -125,6 +128,22 @@ impl<'a> Splitter<'a> {
             }
             event => Ok(event),
         }
+    }
+
+    /// Copies a tileset as it is. The tiled crate would take an end tag after a `source` for the
+    /// end of the map.
+    fn tileset(
+        &mut self,
+        tileset: &BytesStart<'_>,
+        outline: &mut Writer<&mut Vec<u8>>,
+    ) -> Result<(), BoxError> {
+        let inside = self.xml.read_text(tileset.name())?;
+        if tileset.try_get_attribute("source")?.is_some() {
+            return Ok(outline.write_event(Event::Empty(tileset.borrow()))?);
+        }
+        outline.write_event(Event::Start(tileset.borrow()))?;
+        outline.get_mut().extend(inside.as_bytes());
+        Ok(outline.write_event(Event::End(tileset.to_end()))?)
     }
 
     fn layer(&mut self, layer: &BytesStart<'_>) -> Result<Vec<Block>, BoxError> {

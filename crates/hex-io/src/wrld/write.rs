@@ -3,11 +3,13 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use hex_core::{AgeField, CHUNK_CELLS, Cell, ColorField, Field, HeightField, set_bits};
+use fearless_simd::Level;
+use hex_core::{CHUNK_CELLS, Cell};
 use hex_store::engine::Engine;
 use hex_store::{ChunkRef, HexWorld, Residency};
 
-use super::{BUFFER_BYTES, CHUNK_HEADER_BYTES, MAGIC, RECORD_BYTES, Record, VERSION, check_plain};
+use super::records::gather;
+use super::{BUFFER_BYTES, CHUNK_HEADER_BYTES, MAGIC, RECORD_BYTES, VERSION, check_plain};
 use crate::replace::open_to_replace;
 use crate::{FileError, replace_file};
 
@@ -90,7 +92,7 @@ pub fn world_write<R: Residency>(
         if buffer.len() - len < MAX_CHUNK_BYTES {
             writer.write_all(&buffer[..std::mem::take(&mut len)])?;
         }
-        len += encode_chunk(&chunk, &mut buffer[len..], &mut saved);
+        len += encode_chunk(world.simd_level(), &chunk, &mut buffer[len..], &mut saved);
     }
     writer.write_all(&buffer[..len])?;
     writer.flush()?;
@@ -110,31 +112,18 @@ fn check_replaceable(path: &Path) -> Result<(), FileError> {
 }
 
 /// Writes a chunk to the start of `bytes`, unless it has no filled cell, and returns its length.
-///
-/// The planes are first interleaved in one vectorised pass, so that a record is a single load.
-fn encode_chunk(chunk: &ChunkRef<'_, Cell>, bytes: &mut [u8], saved: &mut Saved) -> usize {
-    let page = chunk.page();
-    let (colors, heights) = (ColorField::span(&page), HeightField::span(&page));
-    let (mut words, mut non_zero) = ([[0; 2]; CHUNK_CELLS], 0);
-    for (slot, &age) in AgeField::span(&page).iter().enumerate() {
-        words[slot] = [u16::from_le_bytes([colors[slot], heights[slot]]), age];
-        non_zero += u16::from(words[slot][0] | age != 0);
-    }
-
-    let (header, records) = bytes.split_at_mut(CHUNK_HEADER_BYTES);
-    let records: &mut [Record] = &mut records.as_chunks_mut().0[..CHUNK_CELLS];
-    let mut count = 0;
-    for (pair, &[low, high]) in chunk.filled().rows.as_chunks().0.iter().enumerate() {
-        for bit in set_bits(u64::from(high) << 32 | u64::from(low)) {
-            let (slot, record) = (pair * 64 + bit, &mut records[count % CHUNK_CELLS]);
-            record[..2].copy_from_slice(&(slot as u16).to_le_bytes());
-            record[2..].copy_from_slice(words[slot].map(u16::to_le_bytes).as_flattened());
-            count += 1;
-        }
-    }
+fn encode_chunk(
+    level: Level,
+    chunk: &ChunkRef<'_, Cell>,
+    bytes: &mut [u8],
+    saved: &mut Saved,
+) -> usize {
+    let (filled, (header, records)) = (chunk.filled(), bytes.split_at_mut(CHUNK_HEADER_BYTES));
+    let records = records.as_chunks_mut().0.first_chunk_mut().expect("there is room for a chunk");
+    let (count, non_zero) = (filled.count(), gather(level, &chunk.page(), &filled, records));
     let fields = [chunk.key().q(), chunk.key().r(), count as i32];
     header.copy_from_slice(fields.map(i32::to_le_bytes).as_flattened());
-    saved.cells += count as u64;
-    saved.left_out += u64::from(non_zero) - count as u64;
-    if count == 0 { 0 } else { CHUNK_HEADER_BYTES + count * RECORD_BYTES }
+    saved.cells += u64::from(count);
+    saved.left_out += u64::from(non_zero - count);
+    if count == 0 { 0 } else { CHUNK_HEADER_BYTES + count as usize * RECORD_BYTES }
 }

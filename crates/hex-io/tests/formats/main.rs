@@ -1,4 +1,13 @@
 //! The file formats, against plain reference models.
 
+#[cfg(feature = "csv")]
+mod csv;
+#[cfg(feature = "png")]
+mod heightmap;
+#[cfg(feature = "png")]
+mod picture;
+mod rle;
 mod support;
+#[cfg(feature = "tiled")]
+mod tmx;
 mod wrld;

@@ -1,8 +1,10 @@
 //! Worlds and cells that several formats are tested on.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 
 use hex_core::{Axial, Cell};
+use hex_io::FileError;
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency, ResidencyConfig, SparseResidentWorld};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -44,4 +46,43 @@ pub(crate) fn one_page_world() -> SparseResidentWorld {
 
 pub(crate) fn filled<R: Residency>(world: &HexWorld<R>) -> Cells {
     world.filled_cells().map(Result::unwrap).collect()
+}
+
+/// The message of the error that `read` gives, which must leave the world as it was.
+#[track_caller]
+pub(crate) fn refusal<T>(
+    read: impl FnOnce(&mut AlwaysResidentWorld) -> Result<T, FileError>,
+) -> String {
+    let mut world = AlwaysResidentWorld::new();
+    let message = read(&mut world).map(drop).unwrap_err().to_string();
+    assert_eq!((world.chunk_count(), world.tick()), (0, 0), "{message}");
+    message
+}
+
+#[track_caller]
+pub(crate) fn assert_has(message: &str, part: &str) {
+    assert!(message.contains(part), "{message:?} lacks {part:?}");
+}
+
+/// A reader that cannot seek, gives few bytes at a time, and is interrupted on every other call.
+pub(crate) struct Trickle<'a> {
+    bytes: &'a [u8],
+    step: usize,
+    interrupted: bool,
+}
+
+impl<'a> Trickle<'a> {
+    pub(crate) fn new(bytes: &'a [u8], step: usize) -> Self {
+        Self { bytes, step, interrupted: false }
+    }
+}
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.interrupted = !self.interrupted;
+        if self.interrupted {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        (&mut self.bytes).take(self.step as u64).read(into)
+    }
 }

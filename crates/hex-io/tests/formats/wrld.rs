@@ -1,7 +1,7 @@
 //! The WRLD file.
 
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use hex_core::{Axial, Bounded, Cell, ChunkKey, InChunk, Page, Region};
 use hex_io::{
@@ -10,11 +10,14 @@ use hex_io::{
 };
 use hex_store::engine::Engine;
 use hex_store::{
-    AlwaysResidentWorld, BoxError, Generator, ResidencyConfig, SparseResidentWorld, world_empty,
+    AlwaysResidentWorld, BoxError, Generator, ResidencyConfig, SparseResidentWorld, VectorLevel,
+    world_empty,
 };
 use proptest::prelude::*;
 
-use crate::support::{Cells, any_cells, cell, cells, filled, one_page_world, seeded, world_of};
+use crate::support::{
+    Cells, Trickle, any_cells, cell, cells, filled, one_page_world, seeded, world_of,
+};
 
 const VERSION_1: &[u8] = include_bytes!("../files/version-1.wrld");
 
@@ -43,23 +46,6 @@ fn by_chunk(cells: &Cells) -> Vec<Vec<(Axial, Cell)>> {
     list.chunk_by(|a, b| a.0.chunk_key() == b.0.chunk_key()).map(Vec::from).collect()
 }
 
-/// A reader that cannot seek, gives few bytes at a time, and is interrupted on every other call.
-struct Trickle<'a> {
-    bytes: &'a [u8],
-    step: usize,
-    interrupted: bool,
-}
-
-impl Read for Trickle<'_> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        self.interrupted = !self.interrupted;
-        if self.interrupted {
-            return Err(io::ErrorKind::Interrupted.into());
-        }
-        (&mut self.bytes).take(self.step as u64).read(into)
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(48))]
 
@@ -70,7 +56,7 @@ proptest! {
         reversed.reverse();
         let reversed = reference_bytes(9, &reversed);
         let (mut dense, mut sparse) = (world_empty(), one_page_world());
-        let trickle = Trickle { bytes: &reversed, step, interrupted: false };
+        let trickle = Trickle::new(&reversed, step);
         prop_assert_eq!(world_read(&mut sparse, trickle)?, cells.len() as u64);
         prop_assert_eq!(world_decode(&mut dense, &reversed)?, cells.len() as u64);
         prop_assert_eq!(filled(&dense), cells);
@@ -113,6 +99,24 @@ fn a_file_larger_than_every_buffer_streams_through_one_page() {
     for copy in [loaded, read] {
         assert_eq!(copy.content_hash().unwrap(), world.content_hash().unwrap());
         assert_eq!(copy.resident_byte_size(), 4096);
+    }
+}
+
+#[test]
+fn every_vector_level_writes_the_same_bytes() {
+    let mut world = world_empty();
+    // The chunks run from empty to full, and every cell has a height.
+    world.fill_region(Region::new((0, 0), (31, 32 * 8 - 1)), |at| {
+        let is_filled = (at.q * 31 + at.r * at.r) % 7 < at.r / 32;
+        cell(u8::from(is_filled) * 200, 1 + at.q as u8, at.r as u16 * 257)
+    });
+    let expected = reference_bytes(0, &by_chunk(&filled(&world)));
+    for level in VectorLevel::all() {
+        let mut bytes = Vec::new();
+        world.set_vector_level(level);
+        let saved = world_write(&world, &mut bytes).unwrap();
+        assert!(bytes == expected, "{}", level.name());
+        assert_eq!(saved.left_out, 8 * 1024 - world.cell_count());
     }
 }
 

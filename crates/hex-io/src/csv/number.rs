@@ -1,0 +1,36 @@
+//! Whole numbers, as programs and spreadsheets spell them.
+
+use super::text;
+
+/// Reads `12`, and also `12.0`, `12,00` and `1.20e+01`. It does not read `12.000`, which may mean
+/// twelve thousand, nor `1.2E+09`, whose last digits a spreadsheet may have rounded away.
+#[inline]
+pub(super) fn whole_number(field: &[u8]) -> Option<i32> {
+    plain(field).or_else(|| spelled_out(field))
+}
+
+#[inline]
+fn plain(field: &[u8]) -> Option<i32> {
+    let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
+    if !(1..=10).contains(&digits.len()) {
+        return None;
+    }
+    let value = digits.iter().try_fold(0, |value: i64, digit| {
+        digit.is_ascii_digit().then(|| value * 10 + i64::from(digit - b'0'))
+    });
+    (sign * value?).try_into().ok()
+}
+
+#[inline(never)]
+fn spelled_out(field: &[u8]) -> Option<i32> {
+    let text = text(field).replace('\u{2212}', "-");
+    let (mantissa, exponent) = match text.split_once(['e', 'E']) {
+        Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<usize>().ok()?)),
+        None => (&*text, None),
+    };
+    let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+    let (moved, zeros) = fraction.split_at_checked(exponent.unwrap_or(0))?;
+    let may_be_grouped = exponent.is_none() && zeros.len() == 3;
+    let is_whole = !may_be_grouped && zeros.bytes().all(|digit| digit == b'0');
+    [whole, moved].concat().parse().ok().filter(|_| is_whole)
+}

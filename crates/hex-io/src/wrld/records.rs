@@ -1,0 +1,90 @@
+//! Turning the planes of a page into the records of its filled cells.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask16x32, u16x32};
+use hex_core::{
+    AgeField, Bitboard, CHUNK_CELLS, CHUNK_SIDE, Cell, ColorField, Field, HeightField, Page,
+    set_bits,
+};
+
+use super::Record;
+
+/// Writes a record for each `filled` cell to the start of `records`, and may overwrite the others.
+/// Returns how many cells of the page are not all zero.
+pub(super) fn gather(
+    level: Level,
+    page: &Page<Cell>,
+    filled: &Bitboard,
+    records: &mut [Record; CHUNK_CELLS],
+) -> u32 {
+    dispatch!(level, simd => gather_with(simd, page, filled, records))
+}
+
+#[inline(always)]
+fn gather_with<V: Simd>(
+    simd: V,
+    page: &Page<Cell>,
+    filled: &Bitboard,
+    records: &mut [Record; CHUNK_CELLS],
+) -> u32 {
+    // Packing lanes is one instruction where a vector holds a row, and slower than a loop elsewhere.
+    if size_of::<V::u16s>() >= size_of::<[u16; CHUNK_SIDE]>() {
+        by_rows(simd, page, filled, records)
+    } else {
+        by_cells(page, filled, records)
+    }
+}
+
+/// A record is three words. Each is packed into a plane of its own, and the planes are interleaved.
+#[inline(always)]
+fn by_rows<V: Simd>(
+    simd: V,
+    page: &Page<Cell>,
+    filled: &Bitboard,
+    records: &mut [Record; CHUNK_CELLS],
+) -> u32 {
+    let (mut planes, mut count, mut zeros) = ([[0; CHUNK_CELLS]; 3], 0, 0);
+    for (row, &cells) in filled.rows.iter().enumerate() {
+        let first = row * CHUNK_SIDE;
+        let slots = u16x32::from_fn(simd, |column| column as u16) + first as u16;
+        let middles = u16x32::from_fn(simd, |column| color_and_height(page, first + column));
+        let ages = u16x32::from_slice(simd, &AgeField::span(page)[first..][..CHUNK_SIDE]);
+        zeros += (middles | ages).simd_eq(0).to_bitmask().count_ones();
+        if cells != 0 {
+            let mask = mask16x32::from_bitmask(simd, cells.into());
+            for (plane, words) in planes.iter_mut().zip([slots, middles, ages]) {
+                words.compress(mask).store_slice(&mut plane[count..][..CHUNK_SIDE]);
+            }
+            count += cells.count_ones() as usize;
+        }
+    }
+    for (index, record) in records[..count.next_multiple_of(CHUNK_SIDE)].iter_mut().enumerate() {
+        let words = [planes[0][index], planes[1][index], planes[2][index]];
+        record.copy_from_slice(words.map(u16::to_le_bytes).as_flattened());
+    }
+    CHUNK_CELLS as u32 - zeros
+}
+
+/// The planes are first interleaved in one vectorised pass, so that a record is a single load.
+#[inline(always)]
+fn by_cells(page: &Page<Cell>, filled: &Bitboard, records: &mut [Record; CHUNK_CELLS]) -> u32 {
+    let (mut words, mut non_zero, mut count) = ([[0; 2]; CHUNK_CELLS], 0, 0);
+    for (slot, &age) in AgeField::span(page).iter().enumerate() {
+        words[slot] = [color_and_height(page, slot), age];
+        non_zero += u16::from(words[slot][0] | age != 0);
+    }
+    for (pair, &[low, high]) in filled.rows.as_chunks().0.iter().enumerate() {
+        for bit in set_bits(u64::from(high) << 32 | u64::from(low)) {
+            let (slot, record) = (pair * 64 + bit, &mut records[count % CHUNK_CELLS]);
+            record[..2].copy_from_slice(&(slot as u16).to_le_bytes());
+            record[2..].copy_from_slice(words[slot].map(u16::to_le_bytes).as_flattened());
+            count += 1;
+        }
+    }
+    non_zero.into()
+}
+
+#[inline(always)]
+fn color_and_height(page: &Page<Cell>, slot: usize) -> u16 {
+    u16::from_le_bytes([ColorField::span(page)[slot], HeightField::span(page)[slot]])
+}

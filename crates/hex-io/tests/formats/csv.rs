@@ -1,0 +1,110 @@
+//! Tables of cells.
+
+use hex_core::{Bounded, Region};
+use hex_io::{csv_read, csv_write};
+use hex_store::{AlwaysResidentWorld, world_empty};
+use proptest::prelude::*;
+
+use crate::support::*;
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn a_table_comes_back_under_every_residency(cells in any_cells(), step in 1..9usize) {
+        let (mut world, mut sparse) = (world_of(&cells), one_page_world());
+        world.set_cell((99, 99), cell(0, 9, 0));
+        let (mut text, mut again) = (Vec::new(), Vec::new());
+        csv_write(&world, &mut text)?;
+        let windows = String::from_utf8(text.clone())?.replace('\n', "\r\n");
+        let table = csv_read(&mut sparse, Trickle::new(windows.as_bytes(), step))?;
+        prop_assert_eq!(table.cells, cells.len() as u64 + 1);
+        prop_assert_eq!(sparse.content_hash()?, world.content_hash()?);
+        csv_write(&sparse, &mut again)?;
+        prop_assert_eq!(again, text);
+    }
+}
+
+#[test]
+fn the_text_is_pinned() {
+    let mut text = Vec::new();
+    csv_write(&world_of(&cells(&[((-1, 5), cell(3, 9, 300))])), &mut text).unwrap();
+    assert_eq!(text, b"q,r,color,height,age\n-1,5,3,9,300\n");
+}
+
+#[test]
+fn ordinary_spellings_read_alike() {
+    for text in [
+        "q,r,color,height\n-1,1200,3,9",
+        "\u{FEFF}q,r,color,height\r\n-1,1200,3,9\r\n",
+        "q,r,color,height\r-1,1200,3,9\r",
+        "sep=;\nQ;R;Colour;HEIGHT\n-1;1200,00;3;9;;\n",
+        "My map, as drawn\n\n,,,\nq\tr\tcolor\theight\n\n-1\t1200\t3\t9\n\t\t\t\n",
+        "height|color|r|q|age\n9|3|1200|-1|\n",
+        " q , r , \"color\" , height \n \u{2212}1 , +1200 , \"3\" , 9.0 \n",
+        ",q,r,note,color,height\n0,-1,1200,\"a, \"\"b\"\"\nc\",3,9\n",
+        "# q,r,color,height\n-1E+00,1.200000e+03,3.000e+00,9.000000\n",
+        "q,r,color,height\n-1,1200,7,7\n-1,1200,3,9\n",
+    ] {
+        let mut world = world_empty();
+        csv_read(&mut world, text.as_bytes()).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(filled(&world), cells(&[((-1, 1200), cell(3, 9, 0))]), "{text:?}");
+    }
+}
+
+#[test]
+fn columns_that_are_not_read_are_named() {
+    let table = csv_read(&mut world_empty(), &b"q,r,color,Height (m)\n0,0,1,5\n"[..]).unwrap();
+    assert_eq!(table.ignored_columns, ["Height (m)"]);
+}
+
+#[test]
+fn a_bad_row_is_named_by_its_line_under_every_line_end() {
+    for (row, expected) in [
+        ("1,2,256,", "line 6, column 3: color is \"256\""),
+        ("2147483648,2,3,", "line 6, column 1: q is \"2147483648\""),
+        ("1,1.200,3,", "line 6, column 2: r is \"1.200\""),
+        ("1,\"1,200\",3,", "line 6, column 2: r is \"1,200\""),
+        ("1,1.2E+09,3,", "line 6, column 2: r is \"1.2E+09\""),
+        ("1,2.5,3,\"two\nlines\"", "line 6, column 2: r is \"2.5\""),
+        ("1,,3,", "line 6, column 2: r is missing"),
+        ("1,2", "line 6, column 3: color is missing"),
+        ("1,2,3,x,4", "line 6, column 5: the row has more fields"),
+        ("1,2,3,\"open\n4,5,6,", "line 6, column 4: a quote is never closed"),
+    ] {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = format!("q,r,color,note\n0,0,1,\"a\nb\"\n\n\n{row}\n").replace('\n', end);
+            assert_has(&refusal(|world| csv_read(world, text.as_bytes())), expected);
+        }
+    }
+}
+
+#[test]
+fn a_table_that_is_not_ours_is_refused() {
+    let utf16: Vec<_> = "q,r,color\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let endless = ["q,r,color\n", &"7".repeat(2 << 20)].concat();
+    for (text, expected) in [
+        (&b""[..], "no header row"),
+        (b"1,2,3\n", "no header row"),
+        (&utf16, "must be UTF-8"),
+        (b"q,r,color,Colour\n", "two `color` columns"),
+        (endless.as_bytes(), "longer than 1 MiB"),
+    ] {
+        assert_has(&refusal(|world| csv_read(world, text)), expected);
+    }
+    let mut world = AlwaysResidentWorld::<Bounded<32, 32>>::new();
+    let error = csv_read(&mut world, &b"q,r,color\n0,0,1\n32,0,1\n"[..]).unwrap_err();
+    assert_has(&error.to_string(), "cell (32, 0) is outside");
+    assert_eq!(world.cell_count(), 0);
+}
+
+#[test]
+fn rows_in_any_order_load_each_page_about_once() {
+    let positions = Region::new((0, 0), (127, 127)).positions();
+    let rows = positions.map(|at| format!("{},{},1\n", at.q * 37 % 128, at.r * 37 % 128));
+    let (text, mut world) =
+        ("q,r,color\n".to_owned() + &rows.collect::<String>(), one_page_world());
+    csv_read(&mut world, text.as_bytes()).unwrap();
+    assert_eq!(world.cell_count(), 128 * 128);
+    assert!(world.stats().evictions <= 16);
+}
