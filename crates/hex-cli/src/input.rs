@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use hex_world::prelude::*;
-use hex_world::{OffsetLayout, Orientation, Rectangle, WorldIdentity, io};
+use hex_world::{AnyShape, OffsetLayout, Orientation, WorldIdentity, io};
 
 use crate::format::{Format, about};
 use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count};
@@ -32,11 +32,6 @@ pub(crate) struct Input {
 pub(crate) struct Hints {
     pub(crate) rule: Option<String>,
     pub(crate) orientation: Orientation,
-}
-
-/// Work on a world whose shape is known only once its file is open.
-pub(crate) trait WorldJob {
-    fn run_on<H: Shape>(&self, world: World<H>, hints: Hints) -> Result<()>;
 }
 
 /// How a database is opened. Other formats are copied into a temporary world.
@@ -65,73 +60,55 @@ impl Input {
         Ok(format)
     }
 
-    /// Opens the world and hands it to `job`.
-    pub(crate) fn open(
+    pub(crate) fn open(&self, resources: &Resources, access: Access) -> Result<(World, Hints)> {
+        let format = self.format()?;
+        let _spinner = progress::spinner("reading");
+        about(&self.file, self.read(format, resources, access))
+    }
+
+    fn read(
         &self,
+        format: Format,
         resources: &Resources,
         access: Access,
-        job: &impl WorldJob,
-    ) -> Result<()> {
-        let format = self.format()?;
-        if format != Format::Hexdb {
-            let (world, hints) = self.import(resources)?;
-            return job.run_on(world, hints);
-        }
-        let (config, rectangle) = about(&self.file, self.connect(resources, access))?;
-        match rectangle {
-            None => {
-                job.run_on::<Unbounded>(about(&self.file, World::new(config))?, Hints::default())
-            }
-            Some(shape) => {
-                let hints = Hints { rule: None, orientation: shape.layout().orientation() };
-                job.run_on(about(&self.file, World::with_shape(shape, config))?, hints)
-            }
-        }
-    }
-
-    /// Reads any format but a database.
-    pub(crate) fn import(&self, resources: &Resources) -> Result<(World, Hints)> {
-        let (format, mut world) = (self.format()?, World::new(resources.config())?);
-        let _spinner = progress::spinner("reading");
-        let hints = about(&self.file, self.read_into(&mut world, format))?;
-        Ok((world, hints))
-    }
-
-    fn read_into(&self, world: &mut World, format: Format) -> Result<Hints> {
+    ) -> Result<(World, Hints)> {
         let (path, mut hints) = (&self.file, Hints::default());
+        let mut world = match format {
+            Format::Hexdb => self.connect(resources, access)?,
+            _ => World::new(resources.config())?,
+        };
         match format {
             Format::Wrld => {
                 if path.metadata()?.len() > MAX_CHUNKS * MIN_WRLD_CHUNK_BYTES {
                     check_chunk_count(io::wrld_verify(File::open(path)?)?.chunks)?;
                 }
-                try_world_load(world, path)?;
+                try_world_load(&mut world, path)?;
             }
-            Format::Rle => hints.rule = io::rle_read(world, File::open(path)?)?.rule,
+            Format::Rle => hints.rule = io::rle_read(&mut world, File::open(path)?)?.rule,
             Format::Csv => {
-                let ignored = io::csv_read(world, File::open(path)?)?.ignored_columns;
+                let ignored = io::csv_read(&mut world, File::open(path)?)?.ignored_columns;
                 if !ignored.is_empty() {
                     eprintln!("note: these columns were not read: {ignored:?}");
                 }
             }
             Format::Png => {
-                io::heightmap_read(world, BufReader::new(File::open(path)?), self.layout)?;
+                io::heightmap_read(&mut world, BufReader::new(File::open(path)?), self.layout)?;
                 hints.orientation = self.layout.orientation();
             }
             Format::Tmx => {
                 hints.orientation =
-                    io::tmx_load(world, path, self.layer.as_deref())?.layout.orientation();
+                    io::tmx_load(&mut world, path, self.layer.as_deref())?.layout.orientation();
             }
-            Format::Hexdb => unreachable!("a database is opened in place"),
+            Format::Hexdb => {
+                let layout = world.shape().rectangle().map(|map| map.layout());
+                hints.orientation = layout.unwrap_or_default().orientation();
+            }
         }
-        Ok(hints)
+        Ok((world, hints))
     }
 
-    /// The configuration that opens a database's world, and its shape if it has an edge.
-    fn connect(
-        &self,
-        resources: &Resources,
-        access: Access,
-    ) -> Result<(ResidencyConfig, Option<Rectangle>)> {
+    /// Opens a database's world, with the shape and generator that it was stored with.
+    fn connect(&self, resources: &Resources, access: Access) -> Result<World> {
         let database = match access {
             Access::Read => Database::open_read_only(&self.file)?,
             Access::Update => Database::open(&self.file)?,
@@ -141,15 +118,13 @@ impl Input {
         if schema != Cell::identity() {
             bail!(Unserved(format!("its cells are a program's own ({schema})")));
         }
-        let rectangle = Rectangle::from_identity(&shape);
-        if rectangle.is_none() && shape != Unbounded.identity() {
-            bail!(Unserved(format!("its shape ({shape}) is fixed when a program is compiled")));
-        }
+        let shape = AnyShape::from_identity(&shape)
+            .ok_or_else(|| Unserved(format!("its shape ({shape}) is unknown to this release")))?;
         let mut config = resources.config().store(database);
         if let Some(identity) = generator {
             let terrain = Terrain::from_identity(&identity);
             config = config.generator(terrain.map_err(|error| Unserved(error.to_string()))?);
         }
-        Ok((config, rectangle))
+        Ok(World::with_shape(shape, config)?)
     }
 }

@@ -33,7 +33,7 @@ impl<'a> Output<'a> {
     }
 
     /// Refuses, before any step is taken, a world that cannot be saved once it reaches `tick`.
-    pub(crate) fn check<H: Shape>(&self, world: &World<H>, tick: u64) -> Result<()> {
+    pub(crate) fn check(&self, world: &World, tick: u64) -> Result<()> {
         let refusal = match self.format {
             Format::Hexdb => return Ok(()),
             _ if world.generator().is_some() => {
@@ -48,13 +48,13 @@ impl<'a> Output<'a> {
         bail!("{}: {refusal}", self.path.display())
     }
 
-    pub(crate) fn save<H: Shape>(&self, world: &mut World<H>) -> Result<()> {
+    pub(crate) fn save(&self, world: &mut World) -> Result<()> {
         self.check(world, world.tick())?;
         let _spinner = progress::spinner("writing");
         about(self.path, self.write(world))
     }
 
-    fn write<H: Shape>(&self, world: &mut World<H>) -> Result<()> {
+    fn write(&self, world: &mut World) -> Result<()> {
         if matches!(self.format, Format::Rle | Format::Png) && !self.lossy {
             refuse_loss(unfilled_cell_count(world)?)?;
         }
@@ -87,7 +87,7 @@ fn refuse_loss(count: u64) -> Result<()> {
 }
 
 /// The cells that are not filled, yet are not all zero.
-fn unfilled_cell_count<H: Shape>(world: &World<H>) -> Result<u64> {
+fn unfilled_cell_count(world: &World) -> Result<u64> {
     world.chunks().try_fold(0, |count, chunk| {
         let chunk = chunk?;
         let page = chunk.page();

@@ -34,7 +34,7 @@ pub(crate) enum Palette {
 
 impl Palette {
     /// `Terrain` for a world that has scenery, or whose first cells could have been generated.
-    pub(crate) fn guess<H: Shape>(world: &World<H>) -> Result<Self> {
+    pub(crate) fn guess(world: &World) -> Result<Self> {
         let fits = |cell: Cell| {
             let is_under_water = cell.height < Ground::CELL_SEA_LEVEL;
             cell.height > 0

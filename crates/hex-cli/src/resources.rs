@@ -1,14 +1,18 @@
 //! The threads and memory that every command may use.
 
+use std::env;
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
+use hex_world::AnyShape;
 use hex_world::prelude::*;
 
 use crate::parse;
 
 /// Every file is worked on as a sparse world, so that a small one cannot fill memory.
-pub(crate) type World<H = Unbounded> = SparseResidentWorld<H>;
+pub(crate) type World = SparseResidentWorld<AnyShape>;
 
-const DEFAULT_BUDGET: usize = 512 << 20;
+const DEFAULT_BUDGET: usize = 256 << 20;
 
 /// The most chunks in a world that a command builds. Each takes about 100 bytes of memory outside
 /// the budget, and up to 4 KiB of temporary file.
@@ -20,7 +24,7 @@ pub(crate) struct Resources {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Memory for cells, such as 4096, 64KiB or 1GiB; the rest goes to TMPDIR [default: 512MiB]
+    /// Memory for cells, such as 4096, 64KiB or 1GiB; the rest goes to disk [default: 256MiB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse::budget)]
     pub(crate) budget: Option<usize>,
 }
@@ -33,9 +37,20 @@ impl Resources {
         Ok(())
     }
 
-    pub(crate) fn config<S: Schema>(&self) -> ResidencyConfig<S> {
-        ResidencyConfig::with_budget(self.budget.unwrap_or(DEFAULT_BUDGET))
+    pub(crate) fn config(&self) -> ResidencyConfig {
+        config_with(self.budget.unwrap_or(DEFAULT_BUDGET))
     }
+}
+
+pub(crate) fn config_with(budget: usize) -> ResidencyConfig {
+    ResidencyConfig::with_budget(budget).spill_folder(spill_folder())
+}
+
+/// Many systems keep `/tmp` in memory, where spilling would defeat the budget.
+fn spill_folder() -> PathBuf {
+    let on_disk = PathBuf::from("/var/tmp");
+    let is_usable = env::var_os("TMPDIR").is_none() && tempfile::tempfile_in(&on_disk).is_ok();
+    if is_usable { on_disk } else { env::temp_dir() }
 }
 
 pub(crate) fn check_chunk_count(count: u64) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Routes and fields over cells that cost by colour.
 
 use anyhow::{Result, bail};
+use hex_world::AnyShape;
 use hex_world::path::{
     DEFAULT_MAX_CHUNKS, DistanceField, EntryCost, FieldRequest, Movement, PathError, PathRequest,
     PathScratch, Route, fetch_distance_field, fetch_path,
@@ -28,22 +29,17 @@ pub(crate) struct Search {
 type Costs = Box<[Option<u32>; 256]>;
 
 impl Search {
-    pub(crate) fn route<H: Shape>(
-        &self,
-        world: &mut World<H>,
-        from: Axial,
-        to: Axial,
-    ) -> Result<Route> {
+    pub(crate) fn route(&self, world: &mut World, from: Axial, to: Axial) -> Result<Route> {
         let _spinner = progress::spinner("searching");
         let request = PathRequest::new(from, to).max_chunks(self.max_chunks);
         Ok(fetch_path(world, request, &self.movement(), &mut PathScratch::new())?.clone())
     }
 
-    pub(crate) fn field<H: Shape>(
+    pub(crate) fn field(
         &self,
-        world: &mut World<H>,
+        world: &mut World,
         request: FieldRequest,
-    ) -> Result<DistanceField<H>> {
+    ) -> Result<DistanceField<AnyShape>> {
         let _spinner = progress::spinner("searching");
         let request = request.max_chunks(self.max_chunks);
         match fetch_distance_field(world, &request, &self.movement(), &mut PathScratch::new()) {

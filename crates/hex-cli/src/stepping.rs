@@ -2,19 +2,18 @@
 
 use std::io::{Write, stdout};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use hex_world::prelude::*;
 
 use crate::format::{Format, about};
-use crate::input::{Access, Hints, Input, WorldJob};
+use crate::input::{Access, Hints, Input};
 use crate::output::{Output, is_same_file};
 use crate::progress;
-use crate::resources::{Resources, World, check_chunk_count};
+use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count};
 
-/// Steps are taken in batches, which grow until one takes this long.
-const BATCH_TIME: Duration = Duration::from_millis(200);
+/// Steps are taken in batches, with progress and the limit on chunks seen to between them. In this
+/// many, life spreads by one chunk at most.
+const FIRST_BATCH: u64 = hex_world::CHUNK_SIDE as u64;
 
 #[derive(clap::Args)]
 pub(crate) struct Stepping {
@@ -32,42 +31,44 @@ pub(crate) struct Stepping {
 }
 
 impl Stepping {
-    /// Opens the input for `job`, which is to call [`step`](Self::step).
-    pub(crate) fn open(&self, resources: &Resources, job: &impl WorldJob) -> Result<()> {
-        let format = self.input.format()?;
+    /// Opens the world to pass to [`step`](Self::step).
+    pub(crate) fn open(&self, resources: &Resources) -> Result<(World, Hints)> {
+        let (format, in_place) = (self.input.format()?, self.is_in_place());
         ensure!(
-            self.out.is_some() || matches!(format, Format::Wrld | Format::Hexdb),
-            "updating a .{} file would lose whatever else it holds; name an output with -o",
+            !in_place || matches!(format, Format::Wrld | Format::Hexdb),
+            "updating a .{} file would lose whatever else it holds; name another file with -o",
             format.extension()
         );
         self.output()?;
-        self.input.open(
-            resources,
-            if self.is_in_place() { Access::Update } else { Access::Read },
-            job,
-        )
+        self.input.open(resources, if in_place { Access::Update } else { Access::Read })
     }
 
     /// Calls `take` with counts of steps that add up to those asked for, then saves the world.
-    pub(crate) fn step<H: Shape>(
+    pub(crate) fn step(
         &self,
-        mut world: World<H>,
+        mut world: World,
         hints: Hints,
-        mut take: impl FnMut(&mut World<H>, u64) -> Result<()>,
+        mut take: impl FnMut(&mut World, u64) -> Result<()>,
     ) -> Result<()> {
         let (mut output, file) = (self.output()?, &self.input.file);
         (output.lossy, output.layout, output.rule) = (self.lossy, self.input.layout, hints.rule);
         let end = world.tick().checked_add(self.steps).context("the tick would overflow")?;
         output.check(&world, end)?;
 
-        let (bar, chunks_before) = (progress::bar("stepping", self.steps), world.chunk_count());
-        let mut batch: u64 = if bar.is_hidden() { 4096 } else { 16 };
+        let (bar, mut batch) = (progress::bar("stepping", self.steps), FIRST_BATCH);
         while world.tick() < end {
-            let (start, steps) = (Instant::now(), batch.min(end - world.tick()));
+            let (steps, chunks_before) = (batch.min(end - world.tick()), world.chunk_count());
             about(file, take(&mut world, steps))?;
-            check_chunk_count(world.chunk_count().saturating_sub(chunks_before) as u64)?;
+            let growth = (world.chunk_count() - chunks_before) as u64;
+            if growth > 0 {
+                about(file, check_chunk_count(world.chunk_count() as u64))?;
+            }
             bar.inc(steps);
-            batch = if start.elapsed() < BATCH_TIME { batch.saturating_mul(2) } else { batch };
+            // Long batches are cheaper, but must not carry a growing world far past the limit.
+            batch = match growth > MAX_CHUNKS / 64 {
+                true => FIRST_BATCH.max(batch / 2),
+                false => (batch * 4).min(1024.max(self.steps / 64)),
+            };
         }
         drop(bar);
 

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use hex_world::prelude::*;
 
 use crate::format::about;
-use crate::input::{Access, Hints, Input, WorldJob};
+use crate::input::{Access, Input};
 use crate::output::{Output, is_same_file};
 use crate::parse;
-use crate::resources::{Resources, World, check_chunk_count};
+use crate::resources::{Resources, World, check_chunk_count, config_with};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,49 +23,37 @@ pub(crate) struct Args {
     region: Option<Region>,
     /// The rule to name in an .rle file [default: that of an .rle input, or B2/S34H]
     #[arg(long, help_heading = "Formats")]
-    rule: Option<String>,
+    rule: Option<LifeRule>,
     /// Leave out cells that the output's format cannot hold
     #[arg(long)]
     lossy: bool,
 }
 
-struct Job<'a> {
-    args: &'a Args,
-    resources: &'a Resources,
-}
-
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        Output::new(&self.out)?;
-        ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
-        self.input.open(resources, Access::Read, &Job { args: self, resources })
-    }
-
-    fn save<H: Shape>(&self, mut world: World<H>, hints: Hints) -> Result<()> {
         let mut output = Output::new(&self.out)?;
+        ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
+        let (mut world, hints) = self.input.open(resources, Access::Read)?;
+        if let Some(region) = self.region {
+            world = about(&self.input.file, bake(&world, region))?;
+        }
         (output.lossy, output.layout) = (self.lossy, self.input.layout);
-        output.rule = self.rule.clone().or(hints.rule);
+        output.rule = self.rule.map(|rule| rule.to_string()).or(hints.rule);
         output.save(&mut world)?;
         Ok(writeln!(stdout(), "{}: {} cells", self.out.display(), world.cell_count())?)
     }
 }
 
-impl WorldJob for Job<'_> {
-    fn run_on<H: Shape>(&self, world: World<H>, hints: Hints) -> Result<()> {
-        let Self { args, resources } = self;
-        let Some(region) = args.region else { return args.save(world, hints) };
-        args.save(about(&args.input.file, bake(&world, region, resources))?, hints)
-    }
-}
-
-fn bake<H: Shape>(world: &World<H>, region: Region, resources: &Resources) -> Result<World> {
+/// A plain world with the cells of a region, in what `world` leaves of its budget.
+fn bake(world: &World, region: Region) -> Result<World> {
     let mut keys = world.chunk_keys();
     if let Some(region) = world.generator().and(world.shape().clip(region)) {
         let (low, high) = (region.min().chunk_key(), region.max().chunk_key());
         check_chunk_count(Region::new((low.q(), low.r()), (high.q(), high.r())).cell_count())?;
         keys = region.chunk_keys().collect();
     }
-    let mut baked = World::new(resources.config())?;
+    let unused = world.byte_budget() - world.resident_byte_size();
+    let mut baked = World::new(config_with(unused.max(Cell::PAGE_BYTE_SIZE)))?;
     for key in keys {
         if let Some(part) = region.intersection(key.region())
             && let Some(chunk) = world.read_chunk(key)?

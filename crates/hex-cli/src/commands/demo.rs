@@ -8,13 +8,14 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use hex_world::io::{Extent, Picture};
 use hex_world::prelude::*;
-use hex_world::{Generator, Orientation};
+use hex_world::terrain::Ground;
+use hex_world::{CHUNK_CELLS, CHUNK_SIDE, ChunkRef, Generator, Orientation};
 use indicatif::HumanBytes;
 
 use crate::format::about;
 use crate::palette::Palette;
 use crate::progress;
-use crate::resources::{Resources, World};
+use crate::resources::{Resources, World, config_with};
 
 const SEED: u64 = 7;
 const STEPS: u64 = 60;
@@ -22,8 +23,10 @@ const STEPS: u64 = 60;
 /// The base lifetime, the lease for each neighbour, and the window.
 const DECAY: [i32; 3] = [200, 40, 0];
 
+const OLDEST: u16 = 450;
+
 const PICTURE_SIDE: u32 = 900;
-const CLOSE_UP_CELLS: [i32; 2] = [56, 30];
+const CLOSE_UP_CELLS: [i32; 2] = [80, 48];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -47,14 +50,14 @@ impl Args {
         writeln!(stdout(), "\nAll in memory")?;
         let mut resident = world_empty();
         self.fill(&mut resident, &terrain)?;
-        let views = [Extent::of_world(&resident)?, self.coast(&resident)];
+        let views = [Extent::of_world(&resident)?, coast(&resident)];
         let [before, before_close] = views.map(|view| draw(&resident, view));
         self.decay(&mut resident)?;
         let [after, after_close] = views.map(|view| draw(&resident, view));
 
         let budget = resources.budget.unwrap_or(resident.resident_byte_size() / 16);
         writeln!(stdout(), "\nUnder a budget of {}", HumanBytes(budget as u64))?;
-        let mut sparse: World = World::new(ResidencyConfig::with_budget(budget))?;
+        let mut sparse = World::new(config_with(budget))?;
         self.fill(&mut sparse, &terrain)?;
         self.decay(&mut sparse)?;
 
@@ -76,16 +79,17 @@ impl Args {
         Ok(writeln!(stdout(), "\nBefore and after: {}", picture_path.display())?)
     }
 
-    /// Terrain whose low ground is the oldest, so that decay drains the sea and frays the coasts.
+    /// Terrain whose low ground is the oldest, so that decay thins the sea and frays the coasts.
     fn aged_terrain(&self) -> Result<impl Generator<Cell>> {
-        let settings = TerrainSettings { scale: self.size as u32 / 5, ..Default::default() };
+        let (scale, usual) = (self.size as u32 / 6, TerrainSettings::default());
+        let settings = TerrainSettings { scale, octaves: 10, roughness: 60, ..usual };
         Ok(Terrain::with_settings(SEED, settings)?.map("aged", |position: Axial, ground| {
             let cell = ground.to_cell();
             let bits = u64::from(position.q as u32) << 32 | u64::from(position.r as u32);
             let mixed = bits.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let jitter = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 57;
-            let oldest = if ground.biome.is_sea() { 440 } else { 522 - u16::from(cell.height) };
-            Cell { age: oldest - jitter as u16, ..cell }
+            let jitter = (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 56;
+            let above_sea = u16::from(cell.height.saturating_sub(Ground::CELL_SEA_LEVEL));
+            Cell { age: OLDEST.saturating_sub(6 * above_sea + jitter as u16), ..cell }
         }))
     }
 
@@ -108,18 +112,21 @@ impl Args {
         writeln!(stdout(), "  {left} of {before} cells are left")?;
         Ok(writeln!(stdout(), "  memory: {memory} of pages, {evictions} evictions")?)
     }
+}
 
-    /// A view of the first beach on the line through the middle of the world.
-    fn coast(&self, world: &AlwaysResidentWorld) -> Extent {
-        let ([width, height], middle) = (CLOSE_UP_CELLS, self.size / 2);
-        let is_beach = |&q: &i32| world.get_cell((q, middle)).color == Biome::Beach.color();
-        let q = (width..self.size - width).find(is_beach).unwrap_or(middle);
-        let (along, across) = (width / 2 - height / 4, height / 2);
-        Extent::from_iter([
-            Axial::new(q - along, middle - across),
-            Axial::new(q + along, middle + across),
-        ])
-    }
+/// A close view of the stretch of coast that has the most biomes.
+fn coast(world: &AlwaysResidentWorld) -> Extent {
+    let variety = |chunk: &ChunkRef<'_, Cell>| {
+        let colors = chunk.field_span::<ColorField>();
+        let biomes = colors.iter().fold(0_u32, |biomes, color| biomes | 1 << color);
+        (biomes >> Biome::Shallows.color() & 1, biomes.count_ones())
+    };
+    let best = world.chunks().flatten().max_by_key(variety);
+    let centre = (CHUNK_CELLS + CHUNK_SIDE) / 2;
+    let Axial { q, r } = best.map_or(Axial::ORIGIN, |chunk| chunk.key().position(centre));
+    let [width, height] = CLOSE_UP_CELLS;
+    let (along, across) = (width / 2 - height / 4, height / 2);
+    Extent::from_iter([Axial::new(q - along, r - across), Axial::new(q + along, r + across)])
 }
 
 fn draw(world: &AlwaysResidentWorld, view: Extent) -> Picture {

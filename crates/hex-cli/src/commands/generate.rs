@@ -13,6 +13,8 @@ use crate::resources::{MAX_CHUNKS, Resources, World};
 
 const MAX_SIZE: i64 = (MAX_CHUNKS.isqrt() * CHUNK_SIDE as u64) as i64;
 
+const MIN_SCALE: u32 = 4;
+
 /// The values of `q` that are filled between two reports of progress.
 const BAND: i32 = 8 * CHUNK_SIDE as i32;
 
@@ -35,9 +37,9 @@ pub(crate) struct Args {
     /// Keep the generator in the .hexdb, so that the terrain goes on as scenery
     #[arg(long)]
     endless: bool,
-    /// About how many cells a continent is across
-    #[arg(long, value_name = "CELLS", default_value_t = TerrainSettings::default().scale)]
-    scale: u32,
+    /// About how many cells a continent is across [default: a third of N, from 4 to 256]
+    #[arg(long, value_name = "CELLS")]
+    scale: Option<u32>,
     /// From -100, nearly all land, to 100, nearly all sea
     #[arg(long, value_name = "LEVEL", default_value_t = TerrainSettings::default().sea_level)]
     #[arg(allow_negative_numbers = true)]
@@ -47,13 +49,13 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
         let output = Output::new(&self.out)?;
-        let settings =
-            TerrainSettings { scale: self.scale, sea_level: self.sea_level, ..Default::default() };
+        let scale = self.scale.unwrap_or_else(|| self.default_scale());
+        let settings = TerrainSettings { scale, sea_level: self.sea_level, ..Default::default() };
         let terrain = Terrain::with_settings(self.seed, settings)?;
         let config = resources.config();
         let mut world =
             World::new(if self.endless { config.generator(terrain.clone()) } else { config })?;
-        output.check::<Unbounded>(&world, 0)?;
+        output.check(&world, 0)?;
 
         let size = self.size.unwrap_or(0);
         let bar = progress::bar("generating", size as u64);
@@ -64,6 +66,14 @@ impl Args {
         }
         drop(bar);
         output.save(&mut world)?;
-        Ok(writeln!(stdout(), "{}: {} cells", self.out.display(), world.cell_count())?)
+        let (out, cells) = (self.out.display(), world.cell_count());
+        Ok(writeln!(stdout(), "{out}: {cells} cells, scale {scale}")?)
+    }
+
+    /// A map narrower than its continents can be all sea, so a small one gets small continents.
+    fn default_scale(&self) -> u32 {
+        let usual = TerrainSettings::default().scale;
+        let size = self.size.filter(|_| !self.endless);
+        size.map_or(usual, |size| (size as u32 / 3).clamp(MIN_SCALE, usual))
     }
 }

@@ -8,7 +8,7 @@ use hex_world::{BackingStore, WorldIdentity};
 use serde_json::{Value, json};
 
 use crate::format::about;
-use crate::input::{Access, Hints, Input, Unserved, WorldJob};
+use crate::input::{Access, Input, Unserved};
 use crate::progress;
 use crate::resources::{Resources, World};
 
@@ -30,14 +30,23 @@ struct Facts {
     blobs: Vec<String>,
 }
 
+impl Facts {
+    fn of(world: &World) -> Result<Self> {
+        let _spinner = progress::spinner("hashing");
+        let hash = Some(world.content_hash()?);
+        let blobs = if world.is_durable() { world.blob_names()? } else { Vec::new() };
+        let (tick, chunks, cells) = (world.tick(), world.chunk_count(), world.cell_count());
+        Ok(Self { tick, chunks, cells, hash, identity: world.identity(), blobs })
+    }
+}
+
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        match self.input.open(resources, Access::Read, self) {
-            Err(error) if error.is::<Unserved>() => {
-                self.print(about(&self.input.file, self.list())?)
-            }
-            outcome => outcome,
-        }
+        let facts = match self.input.open(resources, Access::Read) {
+            Err(error) if error.is::<Unserved>() => self.list(),
+            opened => Facts::of(&opened?.0),
+        };
+        self.print(about(&self.input.file, facts)?)
     }
 
     /// What a database tells without a world to read its pages.
@@ -83,16 +92,5 @@ impl Args {
             }
         }
         Ok(())
-    }
-}
-
-impl WorldJob for Args {
-    fn run_on<H: Shape>(&self, world: World<H>, _: Hints) -> Result<()> {
-        let spinner = progress::spinner("hashing");
-        let hash = Some(about(&self.input.file, world.content_hash())?);
-        drop(spinner);
-        let blobs = if world.is_durable() { world.blob_names()? } else { Vec::new() };
-        let (tick, chunks, cells) = (world.tick(), world.chunk_count(), world.cell_count());
-        self.print(Facts { tick, chunks, cells, hash, identity: world.identity(), blobs })
     }
 }

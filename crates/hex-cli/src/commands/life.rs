@@ -2,10 +2,8 @@
 
 use anyhow::{Context, Result};
 use hex_world::prelude::*;
-use hex_world::sim::{LifeRule, step_life};
 
-use crate::input::{Hints, WorldJob};
-use crate::resources::{Resources, World};
+use crate::resources::Resources;
 use crate::stepping::Stepping;
 
 #[derive(clap::Args)]
@@ -22,12 +20,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        self.stepping.open(resources, self)
-    }
-}
-
-impl WorldJob for Args {
-    fn run_on<H: Shape>(&self, world: World<H>, mut hints: Hints) -> Result<()> {
+        let (world, mut hints) = self.stepping.open(resources)?;
         let rule = match self.rule {
             Some(rule) => rule,
             None => {

@@ -7,9 +7,9 @@ use hex_world::path::{PathStatus, Route};
 use hex_world::prelude::*;
 
 use crate::format::about;
-use crate::input::{Access, Hints, Input, WorldJob};
+use crate::input::{Access, Input};
 use crate::parse;
-use crate::resources::{Resources, World};
+use crate::resources::Resources;
 use crate::search::{LIMIT_REACHED, Search};
 
 #[derive(clap::Args)]
@@ -31,7 +31,11 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        self.input.open(resources, Access::Read, self)
+        let (mut world, _) = self.input.open(resources, Access::Read)?;
+        let route = about(&self.input.file, self.search.route(&mut world, self.from, self.to))?;
+        self.print(&route)?;
+        ensure!(matches!(route.status, PathStatus::Found | PathStatus::NoPath), LIMIT_REACHED);
+        Ok(())
     }
 
     fn print(&self, route: &Route) -> std::io::Result<()> {
@@ -53,14 +57,5 @@ impl Args {
             writeln!(out, "no path from {} to {}", self.from, self.to)?;
         }
         out.flush()
-    }
-}
-
-impl WorldJob for Args {
-    fn run_on<H: Shape>(&self, mut world: World<H>, _: Hints) -> Result<()> {
-        let route = about(&self.input.file, self.search.route(&mut world, self.from, self.to))?;
-        self.print(&route)?;
-        ensure!(matches!(route.status, PathStatus::Found | PathStatus::NoPath), LIMIT_REACHED);
-        Ok(())
     }
 }

@@ -4,13 +4,13 @@ use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use hex_world::Orientation;
 use hex_world::io::{Extent, Picture, Rgb};
 use hex_world::path::{DistanceField, FieldRequest, PathStatus};
 use hex_world::prelude::*;
+use hex_world::{AnyShape, Orientation};
 
 use crate::format::{Format, about};
-use crate::input::{Access, Hints, Input, WorldJob};
+use crate::input::{Access, Input};
 use crate::output::{check_folder, is_same_file};
 use crate::palette::Palette;
 use crate::resources::{Resources, World};
@@ -67,10 +67,15 @@ impl Args {
         ensure!(is_png, "{}: a picture's extension must be .png", self.out.display());
         ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
         check_folder(&self.out)?;
-        self.input.open(resources, Access::Read, self)
+        let (mut world, hints) = self.input.open(resources, Access::Read)?;
+        let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
+        let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
+        about(&self.out, picture.save(&self.out))?;
+        let [width, height] = picture.size();
+        Ok(writeln!(stdout(), "{}: {width}x{height} pixels", self.out.display())?)
     }
 
-    fn draw<H: Shape>(&self, world: &mut World<H>, orientation: Orientation) -> Result<Picture> {
+    fn draw(&self, world: &mut World, orientation: Orientation) -> Result<Picture> {
         let (route, field) = (self.route(world)?, self.field(world)?);
         let distances = || field.iter().flat_map(DistanceField::iter);
         let _spinner = progress::spinner("drawing");
@@ -85,23 +90,22 @@ impl Args {
         Ok(picture)
     }
 
-    fn extent<H: Shape>(
-        &self,
-        world: &World<H>,
-        overlaid: impl Iterator<Item = Axial>,
-    ) -> Result<Extent> {
+    fn extent(&self, world: &World, overlaid: impl Iterator<Item = Axial>) -> Result<Extent> {
         if let Some(region) = self.region {
             return Ok(Extent::from_iter([region.min(), region.max()]));
         }
         let mut extent = Extent::of_world(world)?;
         extent.extend(overlaid);
-        if extent.is_empty() && world.generator().is_some() {
-            extent.extend(Axial::ORIGIN.ring(SCENERY_RADIUS));
+        if world.generator().is_some() {
+            extent.extend(corners(world.shape()));
+            if extent.is_empty() {
+                extent.extend(Axial::ORIGIN.ring(SCENERY_RADIUS));
+            }
         }
         Ok(extent)
     }
 
-    fn route<H: Shape>(&self, world: &mut World<H>) -> Result<Vec<Axial>> {
+    fn route(&self, world: &mut World) -> Result<Vec<Axial>> {
         let Some((from, to)) = self.from.zip(self.to) else { return Ok(Vec::new()) };
         let route = self.search.route(world, from, to)?;
         ensure!(route.status != PathStatus::NoPath, "there is no route from {from} to {to}");
@@ -109,7 +113,7 @@ impl Args {
         Ok(route.path)
     }
 
-    fn field<H: Shape>(&self, world: &mut World<H>) -> Result<Option<DistanceField<H>>> {
+    fn field(&self, world: &mut World) -> Result<Option<DistanceField<AnyShape>>> {
         if self.field.is_empty() {
             return Ok(None);
         }
@@ -118,12 +122,13 @@ impl Args {
     }
 }
 
-impl WorldJob for Args {
-    fn run_on<H: Shape>(&self, mut world: World<H>, hints: Hints) -> Result<()> {
-        let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
-        let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
-        about(&self.out, picture.save(&self.out))?;
-        let [width, height] = picture.size();
-        Ok(writeln!(stdout(), "{}: {width}x{height} pixels", self.out.display())?)
-    }
+/// The outermost cells of a shape that has an edge.
+fn corners(shape: &AnyShape) -> Vec<Axial> {
+    let Some(map) = shape.rectangle() else {
+        return shape.bounds().into_iter().flat_map(<[Axial; 2]>::from).collect();
+    };
+    // Every other line is pushed along, so two at each end are needed.
+    let ends = |side: u32| [0, 1, i64::from(side) - 2, i64::from(side) - 1];
+    let row = |row| ends(map.width()).map(|column| map.position(column, row));
+    ends(map.height()).into_iter().flat_map(row).flatten().collect()
 }

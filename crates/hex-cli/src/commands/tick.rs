@@ -3,8 +3,7 @@
 use anyhow::Result;
 use hex_world::prelude::*;
 
-use crate::input::{Hints, WorldJob};
-use crate::resources::{Resources, World};
+use crate::resources::Resources;
 use crate::stepping::Stepping;
 
 #[derive(clap::Args)]
@@ -26,12 +25,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        self.stepping.open(resources, self)
-    }
-}
-
-impl WorldJob for Args {
-    fn run_on<H: Shape>(&self, world: World<H>, hints: Hints) -> Result<()> {
+        let (world, hints) = self.stepping.open(resources)?;
         self.stepping.step(world, hints, |world, steps| {
             Ok(fast_forward_decay(world, steps, self.base, self.lease, self.window)?)
         })

@@ -8,7 +8,7 @@ use hex_world::io;
 use hex_world::prelude::*;
 
 use crate::format::{Format, about};
-use crate::input::Input;
+use crate::input::{Access, Input};
 use crate::progress;
 use crate::resources::Resources;
 
@@ -24,7 +24,7 @@ impl Args {
         let chunks = match self.input.format()? {
             Format::Wrld => about(file, self.verify_wrld())?,
             Format::Hexdb => about(file, self.verify_database())?,
-            _ => self.input.import(resources)?.0.chunk_count() as u64,
+            _ => self.input.open(resources, Access::Read)?.0.chunk_count() as u64,
         };
         Ok(writeln!(stdout(), "{}: ok, {chunks} chunks", file.display())?)
     }

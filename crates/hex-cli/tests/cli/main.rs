@@ -1,0 +1,7 @@
+//! The `hexworld` command, run as a user runs it, against the library.
+
+mod commands;
+mod databases;
+mod manual;
+mod refusals;
+mod support;
