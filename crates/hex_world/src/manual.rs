@@ -19,3 +19,7 @@ mod storage {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/formats/replica.md")]
 mod replica_format {}
+
+#[cfg(all(doctest, feature = "csv", feature = "png"))]
+#[doc = include_str!("../../../docs/formats.md")]
+mod formats {}
