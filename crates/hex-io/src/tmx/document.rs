@@ -155,7 +155,7 @@ impl<'a> Splitter<'a> {
                         (text(&data, "encoding")?, text(&data, "compression")?);
                     self.tiles(layer, [0, 0], Encoding::new(&encoding, &packing)?, &mut blocks)?;
                 }
-                Event::Start(other) => drop(self.xml.read_to_end(other.name())?),
+                Event::Start(other) => _ = self.xml.read_to_end(other.name())?,
                 Event::End(_) => return Ok(blocks),
                 _ => {}
             }
