@@ -50,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let share = |percent: usize| (whole * percent / 100).max(Cell::PAGE_BYTE_SIZE);
     let mut budgets = vec![(Cell::PAGE_BYTE_SIZE, "one page".to_owned())];
     budgets.extend([5, 25, 100].map(|percent| (share(percent), format!("{percent}%"))));
-    budgets.extend(budget.iter().map(|&bytes| (bytes as usize, mebibytes(bytes))));
+    budgets.extend(budget.iter().map(|&bytes| (bytes as usize, byte_size(bytes))));
     // Each run then needs more memory than the last, so the size of the process speaks of it.
     budgets.sort();
 
@@ -67,7 +67,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     columns.push(Column { label: "always resident".to_owned(), results });
     columns.reverse();
 
-    let title = format!("{size} x {size} cells, {}", mebibytes(whole as u64));
+    let title = format!("{size} x {size} cells, {}", byte_size(whole as u64));
     println!("{title}");
     print_table(&columns);
     if let Some(folder) = out.parent() {
@@ -93,8 +93,8 @@ fn print_table(columns: &[Column]) {
                 &milliseconds(outcome.time),
                 &format!("{:.1}%", outcome.hit_rate * 100.0),
                 &outcome.evictions.to_string(),
-                &mebibytes(outcome.page_bytes as u64),
-                &outcome.process_bytes.map_or("-".to_owned(), mebibytes),
+                &byte_size(outcome.page_bytes as u64),
+                &outcome.process_bytes.map_or("-".to_owned(), byte_size),
             ]);
         }
     }
@@ -104,6 +104,9 @@ fn milliseconds(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
 }
 
-fn mebibytes(bytes: u64) -> String {
-    format!("{:.2} MiB", bytes as f64 / f64::from(1 << 20))
+fn byte_size(bytes: u64) -> String {
+    match bytes {
+        ..0x10_0000 => format!("{} KiB", bytes >> 10),
+        _ => format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+    }
 }

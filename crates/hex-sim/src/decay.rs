@@ -5,16 +5,21 @@
 //! its limit less its stored age. The world keeps the least wait of each row and lends out only
 //! the chunks with a row that is due or was woken.
 
+use std::ops::{Not, Shl, Shr};
+
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask16x32, u16x8, u16x32};
+use fearless_simd::{Level, dispatch, mask16x32, u16x8, u16x32, u32x16};
 use hex_core::{Schema, set_bits};
 use hex_store::engine::{DecayRule, DueChunk, Engine, NEVER_DUE};
 use hex_store::{HexWorld, Residency};
 
-use crate::adder::count_six;
+use crate::adder::{Bits, count_six};
 
 /// With this few chunks due, prefetching costs more than it saves.
 const CACHED_CHUNKS: usize = 128;
+
+/// With more rows due than this, it is quicker to count the neighbours of all at once.
+const FEW_ROWS: u32 = 8;
 
 /// Takes one decay step.
 ///
@@ -117,44 +122,112 @@ fn due_rows<V: Simd, S: Schema>(simd: V, chunk: &DueChunk<S>, now: u64) -> u32 {
 
 #[inline(always)]
 fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut DueChunk<S>, now: u64) {
-    let lag = chunk.lag(now);
+    let (lag, due) = (chunk.lag(now), due_rows(simd, chunk, now));
     // Find every death before making any, as neighbours are counted before the step.
     let (mut dying, mut dying_rows) = ([0; 32], 0u32);
-    for row in set_bits(due_rows(simd, chunk, now)) {
-        let waits = cell_waits(simd, limits, chunk, row);
+    let all = if due.count_ones() > FEW_ROWS { Some(count_all(simd, chunk)) } else { None };
+    for row in set_bits(due).map(|row| row % 32) {
+        let counts = match &all {
+            Some([ones, twos, fours]) => [ones[row], twos[row], fours[row]],
+            None => count_row(chunk, row),
+        };
+        let waits = cell_waits(simd, limits, counts, chunk.ages(row));
         let wait = waits.reduce_min();
         chunk.set_wait(row, wait);
         if wait < lag {
-            dying[row % 32] = waits.simd_lt(lag).to_bitmask() as u32;
+            dying[row] = waits.simd_lt(lag).to_bitmask() as u32;
             dying_rows |= 1 << row;
         }
     }
     for row in set_bits(dying_rows) {
         chunk.kill(row, dying[row % 32]);
     }
-    for row in set_bits(dying_rows | dying_rows << 1 | dying_rows >> 1) {
-        chunk.set_wait(row, cell_waits(simd, limits, chunk, row).reduce_min());
+    for row in set_bits(dying_rows | dying_rows << 1 | dying_rows >> 1).map(|row| row % 32) {
+        let waits = cell_waits(simd, limits, count_row(chunk, row), chunk.ages(row));
+        chunk.set_wait(row, waits.reduce_min());
     }
     chunk.sleep(u16x32::from_slice(simd, chunk.waits()).reduce_min());
 }
 
+#[inline(always)]
+fn count_row<S: Schema>(chunk: &DueChunk<S>, row: usize) -> [u32; 3] {
+    let (low, high) = chunk.halo_columns();
+    count(
+        chunk,
+        #[inline(always)]
+        |rows, i| rows[row + i],
+        (low >> row) as u32,
+        (high >> row) as u32,
+    )
+}
+
+#[inline(always)]
+fn count_all<V: Simd, S: Schema>(simd: V, chunk: &DueChunk<S>) -> [[u32; 32]; 3] {
+    let (mut counts, (low, high)) = ([[0; 32]; 3], chunk.halo_columns());
+    let lanes = u32x16::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+    for first in [0, 16] {
+        let bits = count(
+            chunk,
+            #[inline(always)]
+            |rows, i| u32x16::from_slice(simd, &rows[first + i..][..16]),
+            u32x16::splat(simd, (low >> first) as u32) >> lanes,
+            u32x16::splat(simd, (high >> first) as u32) >> lanes,
+        );
+        for (counts, bit) in counts.iter_mut().zip(bits) {
+            bit.store_slice(&mut counts[first..][..16]);
+        }
+    }
+    counts
+}
+
+/// The three bits of each cell's neighbour count, for one row or a vector of rows. A cell that is
+/// not filled counts 7. `load` takes the row before, the row itself or the row after, and `low` and
+/// `high` are the halo columns from that row on.
+#[inline(always)]
+fn count<T, S: Schema>(
+    chunk: &DueChunk<S>,
+    load: impl Fn(&[u32; 34], usize) -> T,
+    low: T,
+    high: T,
+) -> [T; 3]
+where
+    T: Bits + Shl<u32, Output = T> + Shr<u32, Output = T> + Not<Output = T>,
+{
+    let rows = chunk.filled();
+    let (mut before, mut here, mut after) = (load(rows, 0), load(rows, 1), load(rows, 2));
+    let unfilled = !here;
+    if let Some(ghosts) = chunk.ghosts() {
+        before = before | load(ghosts, 0);
+        here = here | load(ghosts, 1);
+        after = after | load(ghosts, 2);
+    }
+    let [ones, twos, fours] = count_six([
+        after,
+        here >> 1 | (high >> 1) << 31,
+        before >> 1 | high << 31,
+        before,
+        here << 1 | (low << 31) >> 31,
+        after << 1 | (low << 30) >> 31,
+    ]);
+    [ones | unfilled, twos | unfilled, fours | unfilled]
+}
+
 /// How many steps each cell of a row survives from when its stored age was true.
 #[inline(always)]
-fn cell_waits<V: Simd, S: Schema>(
+fn cell_waits<V: Simd>(
     simd: V,
     limits: u16x32<V>,
-    chunk: &DueChunk<S>,
-    row: usize,
+    counts: [u32; 3],
+    ages: &[u16; 32],
 ) -> u16x32<V> {
-    let (counts, unfilled) = (count_six(chunk.filled_neighbours(row)), !chunk.filled(row));
     // Each lane gets the places of the two bytes of its limit, for a byte shuffle to look up.
     let mut places = u16x32::splat(simd, u16::from_ne_bytes([0, 1]));
     for (bit, cells) in counts.into_iter().enumerate() {
         let step = u16x32::splat(simd, 0x0202 << bit);
-        let has_bit = mask16x32::from_bitmask(simd, (cells | unfilled).into());
+        let has_bit = mask16x32::from_bitmask(simd, cells.into());
         places |= has_bit.to_vector().bitcast::<u16x32<V>>() & step;
     }
     let limit = limits.swizzle_dyn_within_blocks(places.to_bytes());
     let immortal = limit.simd_eq(NEVER_DUE).to_vector().bitcast::<u16x32<V>>();
-    limit.saturating_sub(u16x32::from_slice(simd, chunk.ages(row))) | immortal
+    limit.saturating_sub(u16x32::from_slice(simd, ages)) | immortal
 }

@@ -72,7 +72,11 @@ fn step_on_boards<R: Residency, S: Schema>(
 ) -> Result<u64, StoreError> {
     let (mut staging, steady) = (Staging::begin(world), rule.steady());
     let stirred = staging.stirred(world, steady.as_ref());
-    let awake = awake_chunks(world, stirred.clone(), Reach::BesideCells);
+    // A cell that was taken away can cause a birth beside it, and its chunk no longer shows where.
+    let awake = match &stirred {
+        Some(_) => awake_chunks(world, stirred.clone(), Reach::BesideCells),
+        None => world.chunk_keys(),
+    };
     let max_boards = world.residency().page_capacity().max(SCRATCH_BOARDS);
     if awake.len() > max_boards {
         // Hand what is known of settled chunks on to the general stepper.

@@ -89,32 +89,22 @@ impl<S: Schema> DueChunk<S> {
         &ages.as_chunks().0[row % CHUNK_SIDE]
     }
 
-    /// The filled cells of a row.
+    /// The filled cells of rows -1 to 32.
     #[inline(always)]
-    pub fn filled(&self, row: usize) -> u32 {
-        self.frame.rows[row % CHUNK_SIDE + 1]
+    pub fn filled(&self) -> &[u32; CHUNK_SIDE + 2] {
+        &self.frame.rows
     }
 
-    /// For each of the six directions, the cells of a row whose neighbour that way is filled.
+    /// As [`filled`](Self::filled), the cells off the map that stand for filled cells across a seam.
     #[inline(always)]
-    pub fn filled_neighbours(&self, row: usize) -> [u32; 6] {
-        let (frame, row) = (&*self.frame, row % CHUNK_SIDE);
-        let (mut before, mut here, mut after) =
-            (frame.rows[row], frame.rows[row + 1], frame.rows[row + 2]);
-        if let Some(ghosts) = &frame.ghosts {
-            before |= ghosts[row];
-            here |= ghosts[row + 1];
-            after |= ghosts[row + 2];
-        }
-        let (low, high) = ((frame.halo_low >> row) as u32, (frame.halo_high >> row) as u32);
-        [
-            after,
-            here >> 1 | (high >> 1) << 31,
-            before >> 1 | high << 31,
-            before,
-            here << 1 | low & 1,
-            after << 1 | low >> 1 & 1,
-        ]
+    pub fn ghosts(&self) -> Option<&[u32; CHUNK_SIDE + 2]> {
+        self.frame.ghosts.as_deref()
+    }
+
+    /// The filled cells of column -1 from row 0 on, and of column 32 from row -1 on.
+    #[inline(always)]
+    pub fn halo_columns(&self) -> (u64, u64) {
+        (self.frame.halo_low, self.frame.halo_high)
     }
 
     /// Empties the given filled `cells` of a row.

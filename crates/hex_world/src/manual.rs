@@ -1,6 +1,22 @@
 //! The pages of the manual, whose examples run as doctests.
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+mod guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/residency.md")]
+mod residency {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/simulation.md")]
+mod simulation {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/terrain.md")]
 mod terrain {}
 

@@ -2,6 +2,8 @@
 
 mod maths;
 mod schemas;
+#[cfg(feature = "serde")]
+mod serialising;
 mod shapes;
 
 use proptest::test_runner::{Config, RngSeed};

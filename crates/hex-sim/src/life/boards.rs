@@ -2,7 +2,7 @@
 //!
 //! Each tile holds two generations, and a step overwrites the older. If nothing around a tile
 //! differs from two steps ago, the older one is already the answer, so the tile is skipped. A
-//! tile is read from the world only when a change reaches it.
+//! chunk gets a tile only when a change reaches it, or when its cells are beside one that is stepped.
 
 use ahash::AHashMap;
 use fearless_simd::prelude::*;
@@ -15,6 +15,9 @@ use super::kernel::{Table, load, next_board, store};
 
 /// The tile that stands for everything outside the shape. It is empty, and never stepped.
 const OUTSIDE: u32 = 0;
+
+/// The empty tile that stands for a chunk with no live cells, until a change reaches that chunk.
+const UNMADE: u32 = 1;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
@@ -44,11 +47,18 @@ pub(super) struct Boards<'w, R: Residency, S: Schema> {
 }
 
 impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
+    /// Wakes the given chunks, and those that their live cells touch.
     pub(super) fn new(world: &'w HexWorld<R, S>, awake: &[ChunkKey]) -> Result<Self, StoreError> {
         let index = AHashMap::with_capacity(awake.len());
-        let (tiles, links) = (vec![Tile::default()], vec![Links::default()]);
+        let (tiles, links) = (vec![Tile::default(); 2], vec![Links::default(); 2]);
         let mut boards = Self { world, index, tiles, links, awake: Vec::new(), present: 0 };
-        boards.awake = awake.iter().map(|&key| boards.tile(Some(key))).collect::<Result<_, _>>()?;
+        for &key in awake {
+            boards.tile(Some(key))?;
+        }
+        for tile in 2..boards.tiles.len() {
+            boards.make_tiles_beside(tile, boards.tiles[tile].generations[0], |_| {})?;
+        }
+        boards.awake.extend(2..boards.tiles.len() as u32);
         Ok(boards)
     }
 
@@ -69,13 +79,24 @@ impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
             next.prepare(self.tiles.len());
             let Self { tiles, links, awake, present, .. } = self;
             dispatch!(level, simd => step(simd, &table, tiles, links, awake, *present, &mut next));
-            next.move_into(awake);
-            *present ^= 1;
-            if awake.is_empty() {
-                *present ^= ((steps - taken) % 2) as usize;
+            if next.has(UNMADE) {
+                for i in 0..self.awake.len() {
+                    let tile = self.awake[i] as usize;
+                    if self.links[tile].neighbours.is_some_and(|links| links.contains(&UNMADE)) {
+                        self.make_tiles_beside(tile, self.tiles[tile].touched, |new| {
+                            next.prepare(new as usize + 1);
+                            next.add(new, true);
+                        })?;
+                    }
+                }
+            }
+            next.move_into(&mut self.awake);
+            self.present ^= 1;
+            if self.awake.is_empty() {
+                self.present ^= ((steps - taken) % 2) as usize;
                 break;
             }
-            if tiles.len() > max_tiles {
+            if self.tiles.len() > max_tiles {
                 return Ok(taken);
             }
         }
@@ -105,11 +126,38 @@ impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
         if let Links { key, neighbours: None } = self.links[tile] {
             let mut neighbours = [OUTSIDE; 6];
             for (neighbour, direction) in neighbours.iter_mut().zip(Direction::ALL) {
-                *neighbour = self.tile(key.neighbour(direction))?;
+                let other = key.neighbour(direction);
+                *neighbour = match other.and_then(|other| self.index.get(&other)) {
+                    Some(&known) => known,
+                    None if other.is_some_and(|other| self.is_unmade(other)) => UNMADE,
+                    None => self.tile(other)?,
+                };
             }
             self.links[tile].neighbours = Some(neighbours);
         }
         Ok(())
+    }
+
+    /// Gives a tile to each chunk that touches some `cells` of `tile`, and reports the new ones.
+    fn make_tiles_beside(
+        &mut self,
+        tile: usize,
+        cells: Bitboard,
+        mut report: impl FnMut(u32),
+    ) -> Result<(), StoreError> {
+        let columns = cells.rows.iter().fold(0, |all, row| all | row);
+        let reached = reached(cells.rows[0], cells.rows[31], columns);
+        for direction in Direction::ALL.into_iter().filter(|way| reached[way.index()] != 0) {
+            let count = self.tiles.len() as u32;
+            if self.tile(self.links[tile].key.neighbour(direction))? == count {
+                report(count);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_unmade(&self, key: ChunkKey) -> bool {
+        self.world.chunk_cell_count(key) == 0 && self.world.shape().touches(key)
     }
 
     /// The tile of a chunk, which is read from the world if it is new.
@@ -120,11 +168,19 @@ impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
             return Ok(tile);
         }
         let mut alive = Bitboard::EMPTY;
-        if self.world.is_resident(key) || self.world.chunk_cell_count(key) > 0 {
+        let tile = self.tiles.len() as u32;
+        if self.world.chunk_cell_count(key) > 0 {
             let chunk = self.world.read_chunk(key).map_err(Into::into)?;
             alive = chunk.map_or(alive, |chunk| chunk.filled());
+        } else {
+            for direction in Direction::ALL {
+                if let Some(&other) = key.neighbour(direction).and_then(|key| self.index.get(&key))
+                    && let Some(neighbours) = &mut self.links[other as usize].neighbours
+                {
+                    neighbours[direction.opposite().index()] = tile;
+                }
+            }
         }
-        let tile = self.tiles.len() as u32;
         self.tiles.push(Tile {
             generations: [alive; 2],
             touched: Bitboard::EMPTY,
@@ -164,14 +220,19 @@ fn step<V: Simd>(
         store([touched[0] | differ[0], touched[1] | differ[1]], &mut tile.touched);
 
         let columns = (differ[0] | differ[1]).as_slice().iter().fold(0, |all, row| all | row);
-        let (first_row, last_row) = (differ[0][0], differ[1][15]);
-        let reached =
-            [last_row, columns >> 31, first_row >> 31, first_row, columns & 1, last_row & 1];
+        let reached = reached(differ[0][0], differ[1][15], columns);
         wakes.add(index, columns != 0);
         for (neighbour, cells) in neighbours.into_iter().zip(reached) {
             wakes.add(neighbour, cells != 0);
         }
     }
+}
+
+/// For each direction, a word that is 0 unless the chunk there touches any of some cells. They are
+/// given by their first row, their last row, and the columns that hold any.
+#[inline(always)]
+fn reached(first_row: u32, last_row: u32, columns: u32) -> [u32; 6] {
+    [last_row, columns >> 31, first_row >> 31, first_row, columns & 1, last_row & 1]
 }
 
 /// The tiles to step next, as bytes that are set without a branch and gathered in order.
@@ -198,9 +259,13 @@ impl Wakes {
         self.groups[tile / Self::GROUP] = true;
     }
 
+    fn has(&self, tile: u32) -> bool {
+        self.woken[tile as usize / Self::GROUP][tile as usize % Self::GROUP]
+    }
+
     fn move_into(&mut self, awake: &mut Vec<u32>) {
         awake.clear();
-        self.woken[0][OUTSIDE as usize] = false;
+        (self.woken[0][OUTSIDE as usize], self.woken[0][UNMADE as usize]) = (false, false);
         for (group, (any, woken)) in self.groups.iter_mut().zip(&mut self.woken).enumerate() {
             if std::mem::take(any) {
                 let bits =

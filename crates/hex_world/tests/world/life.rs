@@ -56,6 +56,11 @@ fn bitboards_equal_the_general_stepper_for_random_rules() {
         fast.fill_region(Region::around((0, 0), 20), |at| soup(seed, 9, at));
         let mut general = fast.clone();
         for steps in [1, 2, 37, 20] {
+            // An edit between calls, on the corner of four chunks.
+            let corner = Region::around((-32, 32), 1);
+            for world in [&mut fast, &mut general] {
+                world.fill_region(corner, |at| soup(seed + steps, 9, at));
+            }
             step_life(&mut fast, &rule, steps).unwrap();
             (0..steps).for_each(|_| step_simulation(&mut general, &rule).unwrap());
             assert_eq!(
@@ -70,7 +75,7 @@ fn bitboards_equal_the_general_stepper_for_random_rules() {
 #[test]
 fn a_sparse_world_with_too_many_awake_chunks_gives_the_same() {
     let (mut whole, mut paged) = (world_empty(), sparse(8));
-    for at in (0..1300).flat_map(|i| [(i * 128 + 31, 0), (i * 128 + 32, 0)]) {
+    for at in (0..4200).flat_map(|i| [(i * 64 + 31, 5), (i * 64 + 32, 5)]) {
         whole.set_cell(at, colored(1));
         paged.set_cell(at, colored(1)).unwrap();
     }
@@ -78,7 +83,7 @@ fn a_sparse_world_with_too_many_awake_chunks_gives_the_same() {
     step_life(&mut paged, &rule("B2/S34H"), 3).unwrap();
     assert_eq!(
         (Ok(paged.content_hash().unwrap()), paged.cell_count()),
-        (whole.content_hash(), 2600)
+        (whole.content_hash(), 8400)
     );
 }
 

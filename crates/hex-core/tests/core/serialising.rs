@@ -1,0 +1,28 @@
+//! The value types through serde.
+
+use hex_core::{Axial, Cell, ChunkKey, Layout, OffsetLayout, Rectangle, Region};
+use serde_json::{from_str, from_value, json, to_value};
+
+#[test]
+fn values_come_back_equal() {
+    let values = (
+        Axial::new(i32::MIN, 5),
+        ChunkKey::new(-1, 2),
+        Region::new((3, -4), (-5, 6)),
+        Rectangle::with_layout(84, 54, OffsetLayout::EvenQ).unwrap().wrapping().unwrap(),
+        Layout::flat(2.5),
+        Cell { color: 1, height: 2, age: 3 },
+    );
+    let text = serde_json::to_string(&values).unwrap();
+    assert_eq!(from_str(&text).ok(), Some(values));
+    assert_eq!(to_value(Axial::new(1, -2)).unwrap(), json!({ "q": 1, "r": -2 }));
+}
+
+#[test]
+fn values_that_no_constructor_gives_are_refused() {
+    let error = from_value::<ChunkKey>(json!({ "q": i32::MAX, "r": 0 })).unwrap_err();
+    assert!(error.to_string().contains("beyond the coordinate range"), "{error}");
+    let narrow = json!({ "width": 2, "height": 9, "layout": "OddR", "wraps": true });
+    let error = from_value::<Rectangle>(narrow).unwrap_err();
+    assert!(error.to_string().contains("at least 3 columns"), "{error}");
+}
