@@ -4,7 +4,8 @@ mod boards;
 mod kernel;
 mod rule;
 
-use hex_core::{Planes, Schema, Shape};
+use fearless_simd::dispatch;
+use hex_core::{Bitboard, CHUNK_SIDE, Page, Planes, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 pub use rule::{LifeRule, RuleError};
@@ -54,7 +55,8 @@ pub fn step_life<R: Residency, S: Schema>(
     let reach = if rule.is_born(0) { Reach::WholeShape } else { Reach::BesideCells };
     let plain = world.shape().period().is_none() && world.generator().is_none();
     while steps > 0 {
-        let on_boards = plain && reach == Reach::BesideCells;
+        // One step does not repay turning the cells into bits and back.
+        let on_boards = plain && reach == Reach::BesideCells && steps > 1;
         let taken = if on_boards { step_on_boards(world, rule, steps)? } else { 0 };
         if taken == 0 {
             step_world(world, rule, reach)?;
@@ -91,12 +93,23 @@ fn step_on_boards<R: Residency, S: Schema>(
             Some(chunk) => chunk.copy_to(draft.page_mut()),
             None => draft.page_mut().clear(),
         }
-        let page = draft.page_mut();
-        for (cells, cell) in [(touched & alive, rule.newborn()), (touched & !alive, S::EMPTY)] {
-            cells.slots().for_each(|slot| page.set(slot, cell));
-        }
+        let (page, newborn) = (draft.page_mut(), rule.newborn());
+        dispatch!(world.simd_level(), _ => write_cells(page, &touched, &alive, newborn));
         staging.push(key, draft)?;
     }
     staging.remember(steady, Some(boards.still_changing()));
     staging.apply(world, taken).map(|()| taken)
+}
+
+/// Makes each `touched` cell a newborn if it is `alive`, and empty if not.
+#[inline(always)]
+fn write_cells<S: Schema>(page: &mut Page<S>, touched: &Bitboard, alive: &Bitboard, newborn: S) {
+    for row in (0..CHUNK_SIDE).filter(|&row| touched.rows[row] != 0) {
+        let (touched, alive) = (touched.rows[row], alive.rows[row]);
+        for column in 0..CHUNK_SIDE {
+            let (slot, bit) = (row * CHUNK_SIDE + column, 1 << column);
+            let (old, new) = (page.get(slot), if alive & bit != 0 { newborn } else { S::EMPTY });
+            page.set(slot, std::hint::select_unpredictable(touched & bit != 0, new, old));
+        }
+    }
 }

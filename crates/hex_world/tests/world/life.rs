@@ -55,7 +55,7 @@ fn bitboards_equal_the_general_stepper_for_random_rules() {
         let mut fast = world_empty();
         fast.fill_region(Region::around((0, 0), 20), |at| soup(seed, 9, at));
         let mut general = fast.clone();
-        for steps in [1, 2, 37, 20] {
+        for steps in [2, 1, 3, 37, 20] {
             // An edit between calls, on the corner of four chunks.
             let corner = Region::around((-32, 32), 1);
             for world in [&mut fast, &mut general] {
