@@ -80,6 +80,7 @@ impl Grid {
 }
 
 /// Descends from the base cells.
+#[expect(clippy::disallowed_methods, reason = "the baseline gets the quickest trigonometry")]
 fn leaves(viewpoint: Viewpoint, refine_distance: f64) -> Vec<CellIndex> {
     let (lat, lng) = viewpoint.lat_lng();
     let below = LatLng::new(lat, lng).expect("a viewpoint is finite");

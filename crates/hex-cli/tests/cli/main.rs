@@ -2,6 +2,7 @@
 
 mod commands;
 mod databases;
+mod globe;
 mod manual;
 mod refusals;
 mod support;
