@@ -23,7 +23,7 @@ pub(crate) use labels::{Labels, Node, join, split};
 pub(crate) use numbers::ChunkNumbers;
 pub(crate) use source::{Fetching, Resident, Source, SourceScratch};
 
-use crate::{Movement, PathError};
+use crate::{CostKind, Movement, PathError};
 
 /// How many chunks a search may spread over unless its request says otherwise: a map of
 /// 4096×4096 cells.
@@ -31,6 +31,9 @@ pub const DEFAULT_MAX_CHUNKS: usize = 1 << 14;
 
 /// The highest limit on chunks. It keeps nodes within 32 bits and every sum of costs within 64.
 pub(crate) const MOST_CHUNKS: usize = 1 << 19;
+
+/// Where all steps cost the same, a search this short is usually one dive from its end.
+const SHORT_SEARCH: u64 = 128;
 
 /// What a search without I/O makes of a chunk that is not in memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,6 +86,12 @@ impl SearchScratch {
         self.frontier.clear();
         (self.expansions, self.chunks_counted, self.waves_until) = (0, 0, 0);
     }
+
+    /// Whether every cell so far was expanded in a dive, which keeps to its guide's course.
+    #[inline]
+    pub(crate) fn only_dived(&self) -> bool {
+        self.waves_until == 0
+    }
 }
 
 /// A search under way.
@@ -133,17 +142,21 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// it should cross and not fill. So once a rank has added half to the work, it dives instead:
     /// it expands only the newest cell. If steps may be free it never does, as it would wander.
     pub(crate) fn run(&mut self, limits: Limits) -> Result<Stop, PathError> {
+        // Offers come in order of the rank that they are made from, and all add the same to it.
+        let first_offers_win = !G::HAS_GOAL && !G::BACKWARD && self.looks_only_ahead();
+        let first_wave = if self.movement.kind() == CostKind::Uniform { SHORT_SEARCH } else { 0 };
         let may_dive = G::HAS_GOAL && self.movement.min_cost() > 0;
         loop {
             let SearchScratch { area, frontier, expansions, waves_until, .. } = self.scratch;
             if frontier.now.len == 0 {
-                if !frontier.advance(&area.labels) {
+                if !frontier.advance(&area.labels, first_offers_win) {
                     return Ok(Stop::Exhausted);
                 }
                 if frontier.rank > limits.rank {
                     return Ok(Stop::RankLimit);
                 }
-                *waves_until = *expansions + *expansions / 2;
+                *waves_until =
+                    if *expansions < first_wave { 0 } else { *expansions + *expansions / 2 };
             }
             let (waiting, allowed) = (frontier.now.len as u64, limits.expansions - *expansions);
             let stop = if let Some(top) = frontier.now.top().filter(|_| allowed == 0) {

@@ -21,14 +21,16 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         let along = offset(position, self.source.shape().nearest_image(position, start).to_wide());
         let (line, mut side) = (Line { from: position, along }, 0i64);
         let drifts = Direction::ALL.map(|way| line.side(way.offset().to_wide()));
+        let is_straight = self.scratch.only_dived() && self.movement.min_cost() > 0;
         route.cost = self.cost_to(start, end);
         route.path.push(position);
         while let Some(arrived) = labels.way(node) {
             let off_line = |way: Direction| side.wrapping_sub(drifts[way.index()]).unsigned_abs();
             let [left, right] = [0, 2].map(|turn| TURNS[arrived.index() + turn]);
             let other = select_unpredictable(off_line(left) < off_line(right), left, right);
-            let take_other =
-                off_line(other) < off_line(arrived) && self.is_as_cheap(other, node, position);
+            let take_other = !is_straight
+                && off_line(other) < off_line(arrived)
+                && self.is_as_cheap(other, node, position);
             let way = if take_other { other } else { arrived };
             (node, position) = self.before(way, node, position).expect("the search came that way");
             side = side.wrapping_sub(drifts[way.index()]);

@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, set_bits};
 
 use super::FieldRequest;
@@ -98,7 +98,7 @@ pub(super) fn flood<W: Source>(
         wet_count,
         missing,
     };
-    dispatch!(Level::new(), _ => flood.run(max_steps))?;
+    dispatch!(flood.source.simd_level(), _ => flood.run(max_steps))?;
 
     let Flood { numbers, mut slices, scratch, mut missing, .. } = flood;
     for (slices, basin) in slices.iter_mut().zip(&scratch.basins[1..]) {
@@ -106,7 +106,9 @@ pub(super) fn flood<W: Source>(
             if basin.is_missing { Bitboard::EMPTY } else { slices.covered & !basin.dry };
     }
     *reused = scratch;
-    slices.shrink_to_fit();
+    if slices.capacity() > 2 * slices.len() {
+        slices.shrink_to_fit();
+    }
     missing.sort_unstable();
     let missing = missing.into_iter().map(|(_, key)| key).collect();
     Ok((Costs::Flooded { numbers, slices, step_cost: movement.min_cost() }, missing))
@@ -237,8 +239,9 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Flood<'_, W, M> {
             return Ok(chunk + 1);
         }
         let usable = usable_cells(self.source.shape(), self.request.region, key);
+        let level = self.source.simd_level();
         let lookup = if usable.is_empty() { Ok(None) } else { self.source.chunk(key)? };
-        let walkable = dispatch!(Level::new(), _ => match &lookup {
+        let walkable = dispatch!(level, _ => match &lookup {
             Ok(Some(cells)) => walkable(self.movement, key, &usable, |slot| cells.get(slot)),
             Ok(None) => walkable(self.movement, key, &usable, |_| W::Cell::EMPTY),
             Err(_) => usable,
@@ -296,16 +299,17 @@ fn walkable<S: Copy>(
     usable: &Bitboard,
     cell: impl Fn(usize) -> S,
 ) -> Bitboard {
-    let can_enter = |slot: usize| {
-        let to: (Axial, S) = (key.position(slot), cell(slot));
-        movement.cost(Step::new(to, Direction::East, to)).is_some()
-    };
-    let rows = std::array::from_fn(|row| {
-        if usable.rows[row] != u32::MAX {
-            let bit = |column: usize| u32::from(can_enter(row * CHUNK_SIDE + column)) << column;
-            return set_bits(usable.rows[row]).map(bit).sum();
-        }
-        row_bits(|column| can_enter(row * CHUNK_SIDE + column))
-    });
-    Bitboard { rows }
+    let mut walkable = Bitboard::EMPTY;
+    for (row, (bits, &usable)) in walkable.rows.iter_mut().zip(&usable.rows).enumerate() {
+        let can_enter = |column: usize| {
+            let slot = row * CHUNK_SIDE + column;
+            let to: (Axial, S) = (key.position(slot), cell(slot));
+            movement.cost(Step::new(to, Direction::East, to)).is_some()
+        };
+        *bits = match usable {
+            u32::MAX => row_bits(can_enter),
+            _ => set_bits(usable).map(|column| u32::from(can_enter(column)) << column).sum(),
+        };
+    }
+    walkable
 }

@@ -3,7 +3,7 @@
 use hex_core::{Axial, Direction, Shape};
 
 use super::labels::WIDE;
-use super::plain::steer;
+use super::plain::{inner_first, steer};
 use super::{Guide, Limits, Node, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, Movement, PathError, Step};
 
@@ -13,6 +13,9 @@ pub(crate) const TURNS: [Direction; 8] = {
     let [east, south_east, south_west, west, north_west, north_east] = Direction::ALL;
     [north_east, east, south_east, south_west, west, north_west, north_east, east]
 };
+
+/// A smaller wave does not repay putting its inner cells first.
+const MIN_SORTED_WAVE: usize = 32;
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the top `count` cells of the present rank, unless there is a reason to stop.
@@ -24,19 +27,25 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     ) -> Result<Option<Stop>, PathError> {
         let (end, skip) = (self.scratch.frontier.now.len, self.scratch.frontier.later.len);
         let mut next = end - count;
-        loop {
-            let done = if self.looks_only_ahead() {
-                self.plain_wave::<3>(next, end)
-            } else {
-                self.plain_wave::<6>(next, end)
+        let cells = &mut self.scratch.frontier.now.items[next..end];
+        let inner_end = next + if count < MIN_SORTED_WAVE { 0 } else { inner_first(cells) };
+        while next < end {
+            let until = if next < inner_end { inner_end } else { end };
+            let done = match (self.looks_only_ahead(), next < inner_end) {
+                (true, true) => self.plain_wave::<3, true>(next, until),
+                (true, false) => self.plain_wave::<3, false>(next, until),
+                (false, true) => self.plain_wave::<6, true>(next, until),
+                (false, false) => self.plain_wave::<6, false>(next, until),
             };
             next += done;
             self.scratch.expansions += done as u64;
-            let Some(cell) = self.scratch.frontier.now.items[..end].get(next) else { break };
-            if let Some(stop) = self.expand_one(cell.node, limits)? {
-                return Ok(Some(stop));
+            if next < until {
+                let node = self.scratch.frontier.now.items[next].node;
+                if let Some(stop) = self.expand_one(node, limits)? {
+                    return Ok(Some(stop));
+                }
+                next += 1;
             }
-            next += 1;
         }
         self.scratch.frontier.now.len -= count;
         if G::HAS_GOAL {
@@ -49,6 +58,10 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// expansions run out, or there is another reason to stop.
     #[inline(always)]
     pub(super) fn dive(&mut self, limits: &Limits) -> Result<Option<Stop>, PathError> {
+        if self.scratch.expansions == 0 {
+            // The start has all six steps ahead of it.
+            self.scratch.expansions = self.plain_dive::<6>(1);
+        }
         loop {
             let allowed = limits.expansions - self.scratch.expansions;
             let done = if self.looks_only_ahead() {
@@ -73,7 +86,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Where a step's cost depends only on the cell entered, three steps of six need no trying.
     /// The cell that the search came from, and the two that touch it, had as good an offer there.
     #[inline(always)]
-    fn looks_only_ahead(&self) -> bool {
+    pub(super) fn looks_only_ahead(&self) -> bool {
         self.movement.kind() != CostKind::PerStep
     }
 

@@ -52,8 +52,10 @@ impl Frontier {
     }
 
     /// Refills `now` from the lowest rank that has cells, and returns whether there is one.
-    /// Entries whose cells have since found a better way are dropped here.
-    pub(super) fn advance(&mut self, labels: &Labels) -> bool {
+    /// Entries whose cells have since found a better way are dropped here, unless all labels
+    /// `are_final` from the first.
+    #[inline]
+    pub(super) fn advance(&mut self, labels: &Labels, are_final: bool) -> bool {
         let Self { rank, now, later, queue, .. } = self;
         for &label in &later.items[..std::mem::take(&mut later.len)] {
             queue.push(label);
@@ -61,6 +63,10 @@ impl Frontier {
         while now.len == 0 {
             let lowest = queue.take_lowest(|run| {
                 let (spare, mut kept) = (now.spare(run.len()), 0);
+                if are_final {
+                    spare.copy_from_slice(run);
+                    return now.len += run.len();
+                }
                 for &label in run {
                     spare[kept] = label;
                     kept += usize::from(labels.label(label.node).word == label.word);

@@ -8,7 +8,7 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::CHUNK_CELLS;
+use hex_core::CHUNK_SIDE;
 
 use super::area::{Block, CROSSINGS};
 use super::expand::{TURNS, beside, travelled};
@@ -17,30 +17,27 @@ use super::labels::{Label, UNSEEN, WAY_BITS, WAY_MASK, WIDE};
 use super::{Guide, Search, SearchScratch, Source, join, split};
 use crate::{Movement, Step};
 
-/// A wave prices the steps of this many cells, and only then writes their labels. Loads then need
-/// not wait for the stores before them, and the offers stay in the nearest cache.
-const BATCH: usize = 64;
-
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the cells of the present rank from `start` to `end` by `FAN` steps each, until one
-    /// is not ordinary, and returns how many it did.
+    /// is not ordinary, and returns how many it did. With `INNER`, none is on its chunk's border.
     #[inline(never)]
-    pub(super) fn plain_wave<const FAN: usize>(&mut self, start: usize, end: usize) -> usize {
+    pub(super) fn plain_wave<const FAN: usize, const INNER: bool>(
+        &mut self,
+        start: usize,
+        end: usize,
+    ) -> usize {
         let (pricer, words, Frontier { now, later, .. }) = self.pricer();
-        let mut done = 0;
-        for batch in now.items[start..end].chunks(BATCH) {
-            let offers = later.spare(FAN * batch.len());
-            let mut priced = 0;
-            for (&cell, offers) in batch.iter().zip(offers.as_chunks_mut::<FAN>().0) {
-                let Some(found) = pricer.offers(cell) else { break };
-                (*offers, priced) = (found, priced + 1);
+        let (found, mut kept, mut done) = (later.spare(FAN * (end - start)), 0, 0);
+        for &cell in &now.items[start..end] {
+            let Some(offers) = pricer.offers::<FAN, INNER>(cell) else { break };
+            let taken = offers.map(|offer| offer.take(words));
+            for (offer, taken) in offers.into_iter().zip(taken) {
+                found[kept] = offer;
+                kept += usize::from(taken);
             }
-            later.len += keep_taken(&mut offers[..FAN * priced], words);
-            done += priced;
-            if priced < batch.len() {
-                break;
-            }
+            done += 1;
         }
+        later.len += kept;
         done
     }
 
@@ -51,7 +48,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         let (pricer, words, Frontier { now, later, .. }) = self.pricer();
         let mut done = 0;
         while done < count
-            && let Some(offers) = now.top().and_then(|cell| pricer.offers::<FAN>(cell))
+            && let Some(offers) = now.top().and_then(|cell| pricer.offers::<FAN, false>(cell))
         {
             now.len -= 1;
             let (level, above) = (now.spare(FAN), later.spare(FAN));
@@ -100,17 +97,32 @@ pub(super) fn steer(found: &mut [Label], guide: &impl Guide, blocks: &[Block]) {
     }
 }
 
-/// Makes each offer, moves those that were taken to the front, and returns their number.
-#[inline(always)]
-fn keep_taken(offers: &mut [Label], words: &mut [u32]) -> usize {
-    let mut kept = 0;
-    for index in 0..offers.len() {
-        let offer = offers[index];
-        offers[kept] = offer;
-        kept += usize::from(offer.take(words));
+/// Moves the cells whose neighbours all share their chunk to the front, and returns their number.
+#[inline]
+pub(super) fn inner_first(cells: &mut [Label]) -> usize {
+    let is_inner = |coordinate: usize| (coordinate + 1) % CHUNK_SIDE > 1;
+    let mut count = 0;
+    for index in 0..cells.len() {
+        let node = cells[index].node as usize;
+        cells.swap(index, count);
+        count += usize::from(is_inner(node) & is_inner(node / CHUNK_SIDE));
     }
-    kept
+    count
 }
+
+/// For each turn: the index of its direction, and what it adds to a slot.
+const WAYS: [u32; TURNS.len()] = BY_TURN.0;
+const STRIDES: [i32; TURNS.len()] = BY_TURN.1;
+const BY_TURN: ([u32; TURNS.len()], [i32; TURNS.len()]) = {
+    let (mut ways, mut strides, mut turn) = ([0; _], [0; _], 0);
+    while turn < TURNS.len() {
+        let offset = TURNS[turn].offset();
+        ways[turn] = TURNS[turn].index() as u32;
+        strides[turn] = offset.q * CHUNK_SIDE as i32 + offset.r;
+        turn += 1;
+    }
+    (ways, strides)
+};
 
 /// All that pricing a step reads.
 struct Pricer<'a, W: Source, M: ?Sized, G> {
@@ -129,7 +141,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
     /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal or origin,
     /// its neighbours are known to be at hand, and their ranks are narrow.
     #[inline(always)]
-    fn offers<const FAN: usize>(&self, cell: Label) -> Option<[Label; FAN]> {
+    fn offers<const FAN: usize, const INNER: bool>(&self, cell: Label) -> Option<[Label; FAN]> {
         let (chunk, slot) = split(cell.node);
         let block = &self.blocks[chunk];
         let first_turn = if FAN == 3 { (cell.word & WAY_MASK) as usize } else { 1 };
@@ -141,19 +153,24 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
         let (mut offers, mut any_excess) = ([Label::default(); FAN], 0);
         for (index, offer) in offers.iter_mut().enumerate() {
             let turn = first_turn + index;
-            let crossing = usize::from(CROSSINGS[slot][turn]);
-            let (side, to_slot) = (crossing / CHUNK_CELLS % 8, crossing % CHUNK_CELLS);
-            let to_chunk = block.links[side] as usize;
-            let to = (beside(here.0, turn), W::read(self.pages.get(to_chunk)?, to_slot));
+            let (node, page) = if INNER {
+                (cell.node.wrapping_add_signed(STRIDES[turn]), &self.pages[chunk])
+            } else {
+                let (side, to_slot) = split(CROSSINGS[slot][turn].into());
+                let to_chunk = block.links[side % 8] as usize;
+                let page = self.pages.get(to_chunk)?;
+                (join(to_chunk, to_slot), page)
+            };
+            let to = (beside(here.0, turn), W::read(page, split(node).1));
             let cost = self.movement.cost(travelled::<G, _>(Step::new(here, TURNS[turn], to)));
-            let excess = cost.unwrap_or(self.min_cost).wrapping_sub(self.min_cost);
+            let excess = cost.unwrap_or(0).wrapping_sub(self.min_cost);
             let detour = u32::from((detours >> (8 * first_turn) >> (8 * index)) as u8);
             let least = self.min_cost.wrapping_mul(if G::HAS_GOAL { detour } else { 1 });
             let rank = self.rank.wrapping_add(least).wrapping_add(excess);
-            let word = rank << WAY_BITS | TURNS[turn].index() as u32;
+            let word = rank << WAY_BITS | WAYS[turn];
             let word = select_unpredictable(cost.is_some(), word, UNSEEN);
-            *offer = Label { word, node: join(to_chunk, to_slot) };
-            any_excess |= excess;
+            *offer = Label { word, node: node };
+            any_excess |= select_unpredictable(cost.is_some(), excess, 0);
         }
         (any_excess < self.headroom).then_some(offers)
     }

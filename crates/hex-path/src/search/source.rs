@@ -1,5 +1,6 @@
 //! Where a search gets its cells, with or without I/O.
 
+use fearless_simd::Level;
 use hex_core::{ChunkKey, Page, Planes, Schema, Shape};
 use hex_store::engine::{Engine, PageRef};
 use hex_store::{ChunkRef, HexWorld, NotResident, Residency, StoreError};
@@ -17,6 +18,8 @@ pub(crate) trait Source {
     type Kept;
 
     fn shape(&self) -> Self::Shape;
+
+    fn simd_level(&self) -> Level;
 
     /// A chunk, until the next is asked for.
     fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, Self::Cell>, StoreError>;
@@ -88,6 +91,10 @@ impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
         *self.world.shape()
     }
 
+    fn simd_level(&self) -> Level {
+        self.world.simd_level()
+    }
+
     fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {
         Ok(self.world.try_chunk(key))
     }
@@ -133,6 +140,10 @@ impl<R: Residency, S: Schema> Source for Fetching<'_, R, S> {
     #[inline]
     fn shape(&self) -> R::Shape {
         *self.world.shape()
+    }
+
+    fn simd_level(&self) -> Level {
+        self.world.simd_level()
     }
 
     fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hex_core::{Axial, Bounded, Cell, InChunk, Region, Shape};
+use hex_core::{Axial, Bounded, Cell, InChunk, Region, Shape, Unbounded};
 use hex_path::{
     DistanceField, FieldRequest, MissingChunkPolicy, Movement, PathError, PathScratch, Walkable,
     distance_field, fetch_distance_field, fetch_flow_field, flow_field, movement_range,
@@ -110,6 +110,21 @@ fn on_plain<R: Residency>(
     request: FieldRequest,
 ) -> Result<DistanceField<R::Shape>, PathError> {
     spread(world, &request, &plain(), false, &mut PathScratch::new())
+}
+
+/// Each chunk is entered again and again, so that its distances span hundreds of steps.
+#[test]
+fn a_flood_follows_a_winding_corridor() {
+    let is_open = |Axial { q, r }| {
+        (0..70).contains(&q) && (0..70).contains(&r) && (q % 2 == 0 || r == q / 2 % 2 * 69)
+    };
+    let corridor = Walkable::new(|position, _: Cell| is_open(position));
+    let request = FieldRequest::new([(0, 69)]);
+    let field =
+        spread(&world_empty(), &request, &corridor, false, &mut PathScratch::new()).unwrap();
+    let costs = dijkstra(Unbounded, &[Axial::new(0, 69)], |_, to| is_open(to).then_some(1));
+    assert!(costs.iter().all(|(&cell, &cost)| field.cost(cell) == Some(cost)));
+    assert_eq!(field.iter().collect::<BTreeMap<_, _>>(), costs);
 }
 
 #[test]

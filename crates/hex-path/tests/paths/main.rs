@@ -1,5 +1,6 @@
 //! Routes, fields and sight against plain reference models.
 
+mod determinism;
 mod fields;
 mod limits;
 mod residency;

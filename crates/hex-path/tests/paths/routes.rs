@@ -105,7 +105,7 @@ fn routes_on_open_ground_follow_the_straight_line() {
     // The estimate is exact, too low, and absent.
     for min_cost in [3, 1, 0] {
         let rule = EntryCost::new(min_cost, |_, _: Cell| Some(3));
-        for goal in start.ring(7).chain(start.ring(41).step_by(5)) {
+        for goal in start.range(7).chain(start.ring(41).step_by(5)) {
             let path = route(&world_empty(), PathRequest::new(start, goal), &rule).path;
             let along = goal.checked_sub(start).unwrap();
             let off_line = |cell: Axial| {

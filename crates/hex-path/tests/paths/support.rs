@@ -143,10 +143,14 @@ pub(crate) fn maps() -> impl Strategy<Value = Land<Rectangle>> {
 
 pub(crate) fn lands<H: Shape>(shape: H, region: Region) -> impl Strategy<Value = Land<H>> {
     (any::<u64>(), prop::sample::select(vec![0, 5, 20, 35, 48]))
-        .prop_map(move |(seed, wall_percent)| Land { shape, region, seed, wall_percent })
+        .prop_map(move |(seed, wall_percent)| Land::new(shape, region, seed, wall_percent))
 }
 
 impl<H: Shape> Land<H> {
+    pub(crate) fn new(shape: H, region: Region, seed: u64, wall_percent: u64) -> Self {
+        Self { shape, region, seed, wall_percent }
+    }
+
     pub(crate) fn cell(&self, position: Axial) -> Cell {
         let bits = mix(self.seed, position);
         if !self.region.contains(position) || bits % 100 < self.wall_percent {
