@@ -1,4 +1,4 @@
-//! The search that routes, fields and ranges share: Dijkstra's, over whole chunks of labels.
+//! The search that routes, fields and ranges share: Dijkstra's, with labels kept by chunk.
 //!
 //! A route search is the same with each step's cost adjusted by how much nearer the goal it leads,
 //! which makes it A*. Cells are expanded in order of rank (see [`Labels`]). A step into a chunk

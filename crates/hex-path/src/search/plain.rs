@@ -138,8 +138,8 @@ struct Pricer<'a, W: Source, M: ?Sized, G> {
 }
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
-    /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal or origin,
-    /// its neighbours are known to be at hand, and their ranks are narrow.
+    /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal, its neighbours
+    /// are known to be at hand, and their ranks are narrow. An origin needs all six steps.
     #[inline(always)]
     fn offers<const FAN: usize, const INNER: bool>(&self, cell: Label) -> Option<[Label; FAN]> {
         let (chunk, slot) = split(cell.node);
@@ -169,7 +169,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
             let rank = self.rank.wrapping_add(least).wrapping_add(excess);
             let word = rank << WAY_BITS | WAYS[turn];
             let word = select_unpredictable(cost.is_some(), word, UNSEEN);
-            *offer = Label { word, node: node };
+            *offer = Label { word, node };
             any_excess |= select_unpredictable(cost.is_some(), excess, 0);
         }
         (any_excess < self.headroom).then_some(offers)

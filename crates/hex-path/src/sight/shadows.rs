@@ -60,8 +60,9 @@ pub(super) fn cast<H: Shape, E>(
                     break;
                 }
                 // The beam goes on past the last blocking cell. Its parts before that wait.
-                let (mut open, last) = (from.div_ceil(2), (to + u32::from(!to_exact)) / 2);
-                for column in open..last + 1 {
+                let (first, last) = (from.div_ceil(2), (to + u32::from(!to_exact)) / 2);
+                let mut open = first;
+                for column in first..last + 1 {
                     let cell = sextant.cell(shape, eye, depth.into(), column.into());
                     if cell.map_or(Ok(true), &mut blocks)? {
                         if open < column {

@@ -7,7 +7,7 @@ use hex_path::{
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 
-use crate::support::{Land, Rule, config, islands, lands, maps, plain, route, rules, walled};
+use crate::support::{Land, Rule, config, islands, lands, maps, mix, plain, route, rules, walled};
 
 proptest! {
     #![proptest_config(config(100))]
@@ -164,7 +164,7 @@ fn an_end_outside_the_shape_is_an_error() {
 
 #[test]
 fn a_batch_gives_what_single_searches_give() {
-    let world = walled(Axial::ORIGIN.range(40).filter(|&at| crate::support::mix(1, at) % 3 == 0));
+    let world = walled(Axial::ORIGIN.range(40).filter(|&at| mix(1, at).is_multiple_of(3)));
     let requests: Vec<_> =
         Axial::ORIGIN.ring(30).map(|goal| PathRequest::new((1, 2), goal).max_chunks(20)).collect();
     let batch = astar_batch(&world, &requests, &plain()).into_iter().map(Result::unwrap);
