@@ -1,13 +1,13 @@
 //! Turning the planes of a page into the records of its filled cells.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask16x32, u16x32};
+use fearless_simd::{Level, dispatch, mask16x32, u8x64, u16x32};
 use hex_core::{
     AgeField, Bitboard, CHUNK_CELLS, CHUNK_SIDE, Cell, ColorField, Field, HeightField, Page,
     set_bits,
 };
 
-use super::Record;
+use super::{RECORD_BYTES, Record};
 
 /// Writes a record for each `filled` cell to the start of `records`, and may overwrite the others.
 /// Returns how many cells of the page are not all zero.
@@ -35,7 +35,8 @@ fn gather_with<V: Simd>(
     }
 }
 
-/// A record is three words. Each is packed into a plane of its own, and the planes are interleaved.
+/// A record is three words. For a row, each word is packed into a vector of its own, and the three
+/// are dealt out in turn.
 #[inline(always)]
 fn by_rows<V: Simd>(
     simd: V,
@@ -43,7 +44,7 @@ fn by_rows<V: Simd>(
     filled: &Bitboard,
     records: &mut [Record; CHUNK_CELLS],
 ) -> u32 {
-    let (mut planes, mut count, mut zeros) = ([[0; CHUNK_CELLS]; 3], 0, 0);
+    let (mut count, mut zeros) = (0, 0);
     for (row, &cells) in filled.rows.iter().enumerate() {
         let first = row * CHUNK_SIDE;
         let slots = u16x32::from_fn(simd, |column| column as u16) + first as u16;
@@ -52,17 +53,27 @@ fn by_rows<V: Simd>(
         zeros += (middles | ages).simd_eq(0).to_bitmask().count_ones();
         if cells != 0 {
             let mask = mask16x32::from_bitmask(simd, cells.into());
-            for (plane, words) in planes.iter_mut().zip([slots, middles, ages]) {
-                words.compress(mask).store_slice(&mut plane[count..][..CHUNK_SIDE]);
-            }
+            let words = [slots.compress(mask), middles.compress(mask), ages.compress(mask)];
+            let bytes = records[count..][..CHUNK_SIDE].as_flattened_mut();
+            deal::<V, 0>(simd, words, bytes);
+            deal::<V, 1>(simd, words, bytes);
+            deal::<V, 2>(simd, words, bytes);
             count += cells.count_ones() as usize;
         }
     }
-    for (index, record) in records[..count.next_multiple_of(CHUNK_SIDE)].iter_mut().enumerate() {
-        let words = [planes[0][index], planes[1][index], planes[2][index]];
-        record.copy_from_slice(words.map(u16::to_le_bytes).as_flattened());
-    }
     CHUNK_CELLS as u32 - zeros
+}
+
+/// Writes one third of the 32 records whose first, second and third words are `words`.
+#[inline(always)]
+fn deal<V: Simd, const THIRD: usize>(simd: V, words: [u16x32<V>; 3], records: &mut [u8]) {
+    let (first_byte, first_word) = (64 * THIRD, 32 * THIRD);
+    let sources = u8x64::from_fn(simd, |i| ((first_byte + i) / RECORD_BYTES * 2 + i % 2) as u8);
+    let turns = u16x32::from_fn(simd, |i| ((first_word + i) % 3) as u16);
+    let later =
+        turns.simd_eq(1).select(words[1].swizzle_dyn(sources), words[2].swizzle_dyn(sources));
+    let dealt = turns.simd_eq(0).select(words[0].swizzle_dyn(sources), later);
+    dealt.to_bytes().store_slice(&mut records[first_byte..][..64]);
 }
 
 /// The planes are first interleaved in one vectorised pass, so that a record is a single load.
