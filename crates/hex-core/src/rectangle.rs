@@ -157,6 +157,13 @@ impl Rectangle {
     fn extremes(&self, key: ChunkKey) -> [(i64, i64); 2] {
         [0, CHUNK_CELLS - 1].map(|slot| self.layout.to_offset(key.position(slot)))
     }
+
+    /// Whether a chunk lies wholly to one side of the map.
+    #[inline]
+    fn misses(&self, key: ChunkKey) -> bool {
+        let [(west, north), (east, south)] = self.extremes(key);
+        east < 0 || south < 0 || west >= self.width.into() || north >= self.height.into()
+    }
 }
 
 impl Sealed for Rectangle {}
@@ -181,34 +188,35 @@ impl Shape for Rectangle {
         if self.extremes(key).iter().all(|&(column, row)| self.holds(column, row)) {
             return Bitboard::FULL;
         }
-        // Along a row of the chunk, the map's columns and rows both never fall. So the cells
-        // inside are one run, whose ends two binary searches find.
-        const COLUMNS: [usize; CHUNK_SIDE] = {
-            let (mut columns, mut i) = ([0; CHUNK_SIDE], 0);
-            while i < CHUNK_SIDE {
-                columns[i] = i;
-                i += 1;
-            }
-            columns
-        };
+        if self.misses(key) {
+            return Bitboard::EMPTY;
+        }
         let (width, height) = (i64::from(self.width), i64::from(self.height));
-        let rows = std::array::from_fn(|i| {
-            let leading = |test: &dyn Fn((i64, i64)) -> bool| {
-                let offset = |j: usize| self.layout.to_offset(key.position(i * CHUNK_SIDE + j));
-                ((1u64 << COLUMNS.partition_point(|&j| test(offset(j)))) - 1) as u32
+        let even = i64::from(matches!(self.layout, OffsetLayout::EvenR | OffsetLayout::EvenQ));
+        let (first_q, first_r) = key.origin().to_wide();
+        let before = |r: i64| ((1u64 << (r - first_r).clamp(0, CHUNK_SIDE as i64)) - 1) as u32;
+        let mut rows = [0; CHUNK_SIDE];
+        // For each `q`, the cells inside are one run of `r`.
+        for (q, cells) in (first_q..).zip(&mut rows) {
+            let (start, end) = match self.layout.orientation() {
+                Orientation::Pointy => {
+                    ((-2 * q - even).max(0), (2 * (width - q) - even).min(height))
+                }
+                Orientation::Flat if (0..width).contains(&q) => {
+                    let shift = (q + even) / 2;
+                    (-shift, height - shift)
+                }
+                Orientation::Flat => continue,
             };
-            leading(&|(column, row)| column < width && row < height)
-                & !leading(&|(column, row)| column < 0 || row < 0)
-        });
+            *cells = before(end) & !before(start);
+        }
         Bitboard { rows }
     }
 
     fn touches(&self, key: ChunkKey) -> bool {
-        let [(west, north), (east, south)] = self.extremes(key);
-        if east < 0 || south < 0 || west >= self.width.into() || north >= self.height.into() {
-            return false;
-        }
-        self.holds(west, north) || self.holds(east, south) || !self.mask(key).is_empty()
+        let corner_is_inside =
+            self.extremes(key).iter().any(|&(column, row)| self.holds(column, row));
+        corner_is_inside || !self.misses(key) && !self.mask(key).is_empty()
     }
 
     fn identity(&self) -> String {

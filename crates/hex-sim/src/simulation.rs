@@ -158,7 +158,7 @@ fn mix(mut bits: u64) -> u64 {
 
 #[inline(always)]
 fn plane_id(position: Axial) -> u64 {
-    u64::from(position.q.cast_unsigned()) << 32 | u64::from(position.r.cast_unsigned())
+    (position.q as u32 as u64) << 32 | position.r as u32 as u64
 }
 
 /// A copy of a rule that uses neither the tick nor random values. See [`Simulation::steady`].

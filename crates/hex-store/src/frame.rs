@@ -1,10 +1,11 @@
 //! A page in memory, with what the world derives from it.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask16x32, u8x32, u16x32};
-use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Page, Planes, Schema, Shape, set_bits};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Page, Planes, Schema, Shape};
 
 use crate::due_chunk::NEVER_DUE;
 use crate::edges::Halo;
@@ -117,11 +118,19 @@ impl<S: Schema> Frame<S> {
     pub(crate) fn clip(&mut self, key: ChunkKey, shape: &impl Shape) {
         let outside = !shape.mask(key);
         if !outside.is_empty() {
-            for (row, &cells) in outside.rows.iter().enumerate() {
-                set_bits(cells).for_each(|j| self.page.set(row * CHUNK_SIDE + j, S::EMPTY));
-                self.count -= (self.rows[row + 1] & cells).count_ones();
-                self.rows[row + 1] &= !cells;
+            dispatch!(Level::new(), _ => self.empty_cells(&outside));
+        }
+    }
+
+    #[inline(always)]
+    fn empty_cells(&mut self, cells: &Bitboard) {
+        for (row, &cells) in cells.rows.iter().enumerate().filter(|(_, cells)| **cells != 0) {
+            for column in 0..CHUNK_SIDE {
+                let (slot, goes) = (row * CHUNK_SIDE + column, cells & 1 << column != 0);
+                self.page.set(slot, select_unpredictable(goes, S::EMPTY, self.page.get(slot)));
             }
+            self.count -= (self.rows[row + 1] & cells).count_ones();
+            self.rows[row + 1] &= !cells;
         }
     }
 
@@ -199,7 +208,7 @@ impl<S: Schema> Frame<S> {
 /// A stored cell as the user sees it.
 #[inline(always)]
 pub(crate) fn aged<S: Schema>(mut cell: S, lag: u16) -> S {
-    let lag = std::hint::select_unpredictable(S::HAS_AGE && cell.is_filled(), lag, 0);
+    let lag = select_unpredictable(S::HAS_AGE && cell.is_filled(), lag, 0);
     if let Some(age) = cell.age_mut() {
         *age = age.saturating_add(lag);
     }

@@ -117,12 +117,17 @@ fn step_slots<S: Schema>(
     // A macro, because a closure would be too large for the compiler to inline.
     macro_rules! next_state {
         ($slot:ident, $($direction:literal)+) => {{
-            let offset = Axial::new(($slot / CHUNK_SIDE) as i32, ($slot % CHUNK_SIDE) as i32);
-            let position = moved(origin, offset, 1);
+            let (row, column) = (($slot / CHUNK_SIDE) as i32, ($slot % CHUNK_SIDE) as i32);
+            let position = Axial { q: origin.q + row, r: origin.r + column };
             let neighbours = [$({
-                let (direction, at) = (Direction::ALL[$direction], NEIGHBOURS[$direction] + $slot);
-                let position = moved(moved(position, direction.offset(), 1), period, laps[at].into());
-                Neighbour::on_plane(states(at), position, direction, frozen[at])
+                let (at, step) = (NEIGHBOURS[$direction] + $slot, const { Direction::ALL[$direction].offset() });
+                // This wraps only beyond the coordinate range, where a neighbour is frozen and
+                // needs just an id.
+                let position = Axial {
+                    q: position.q.wrapping_add(step.q + period.q * laps[at] as i32),
+                    r: position.r.wrapping_add(step.r + period.r * laps[at] as i32),
+                };
+                Neighbour::on_plane(states(at), position, Direction::ALL[$direction], frozen[at])
             }),+];
             rule.next(middle.get($slot), &neighbours, &Context::on_plane(seed, tick, position))
         }};
@@ -154,11 +159,4 @@ fn spread_ring<V: Copy>(ring: &[[V; RING_SIDE]; RING_SIDE], spread: &mut Spread<
             out.copy_from_slice(&row[column..column + CHUNK_SIDE]);
         }
     }
-}
-
-/// This wraps only for a neighbour beyond the coordinate range, which is frozen and needs just an id.
-#[inline(always)]
-fn moved(from: Axial, by: Axial, times: i32) -> Axial {
-    let along = |from: i32, by: i32| from.wrapping_add(by.wrapping_mul(times));
-    Axial::new(along(from.q, by.q), along(from.r, by.r))
 }

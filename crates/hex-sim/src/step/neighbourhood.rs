@@ -41,9 +41,31 @@ impl Marks {
             let spared =
                 except.rows[row as usize % CHUNK_SIDE] >> (columns.start as usize % CHUNK_SIDE);
             let frozen = &mut self.frozen[(row + 1) as usize][(columns.start + 1) as usize..];
-            (0..columns.len()).zip(frozen).for_each(|(j, frozen)| *frozen |= spared >> j & 1 == 0);
+            if offset.r == 0 {
+                frozen.iter_mut().zip(bools(!spared)).for_each(|(frozen, more)| *frozen |= more);
+            } else {
+                frozen[0] |= spared & 1 == 0;
+            }
         }
     }
+}
+
+/// The bits of a word, lowest first.
+#[inline]
+fn bools(bits: u32) -> [bool; CHUNK_SIDE] {
+    static BYTES: [[bool; 8]; 256] = {
+        let (mut bytes, mut i) = ([[false; 8]; 256], 0);
+        while i < 256 * 8 {
+            bytes[i / 8][i % 8] = (i / 8) >> (i % 8) & 1 != 0;
+            i += 1;
+        }
+        bytes
+    };
+    let mut bools = [false; CHUNK_SIDE];
+    for (bools, byte) in bools.as_chunks_mut().0.iter_mut().zip(bits.to_le_bytes()) {
+        *bools = BYTES[usize::from(byte)];
+    }
+    bools
 }
 
 /// The rows, or columns, of a chunk and its ring that belong to the chunk `offset` further on.
@@ -159,16 +181,16 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
         let (inside, marks) = (shape.mask(key), self.marks());
         if inside != Bitboard::FULL {
-            let stepped = marks.stepped.insert([false; _]).chunks_exact_mut(CHUNK_SIDE);
-            for (stepped, cells) in stepped.zip(inside.rows) {
-                stepped.iter_mut().enumerate().for_each(|(j, slot)| *slot = cells >> j & 1 != 0);
-            }
+            let stepped = marks.stepped.insert([false; _]).as_chunks_mut().0;
+            stepped.iter_mut().zip(inside.rows).for_each(|(row, cells)| *row = bools(cells));
             marks.freeze(Axial::ORIGIN, &inside);
         }
         for direction in Direction::ALL {
             let inside =
                 key.neighbour(direction).map_or(Bitboard::EMPTY, |other| shape.mask(other));
-            marks.freeze(direction.offset(), &inside);
+            if inside != Bitboard::FULL {
+                marks.freeze(direction.offset(), &inside);
+            }
         }
         for (beyond, across) in shape.seam_cells(key).flat_map(|cell| shape.crossings(cell)) {
             let found = self.find(across.chunk_key())?;
