@@ -9,8 +9,8 @@ use hex_world::prelude::*;
 use hex_world::{AnyShape, OffsetLayout, Orientation, WorldIdentity, io};
 
 use crate::format::{Format, about};
-use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count};
-use crate::{parse, progress};
+use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count, temporary};
+use crate::{parse, progress, spill};
 
 /// The smallest record of a chunk with a cell in a WRLD file.
 const MIN_WRLD_CHUNK_BYTES: u64 = 18;
@@ -75,7 +75,7 @@ impl Input {
         let (path, mut hints) = (&self.file, Hints::default());
         let mut world = match format {
             Format::Hexdb => self.connect(resources, access)?,
-            _ => World::new(resources.config())?,
+            _ => World::new(temporary(resources.budget())?)?,
         };
         match format {
             Format::Wrld => {
@@ -120,7 +120,9 @@ impl Input {
         }
         let shape = AnyShape::from_identity(&shape)
             .ok_or_else(|| Unserved(format!("its shape ({shape}) is unknown to this release")))?;
-        let mut config = resources.config().store(database);
+        let mut config = ResidencyConfig::with_budget(resources.budget())
+            .store(database)
+            .spill_folder(spill::folder());
         if let Some(identity) = generator {
             let terrain = Terrain::from_identity(&identity);
             config = config.generator(terrain.map_err(|error| Unserved(error.to_string()))?);

@@ -9,6 +9,7 @@ mod parse;
 mod progress;
 mod resources;
 mod search;
+mod spill;
 mod stepping;
 
 use std::io;

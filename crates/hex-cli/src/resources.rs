@@ -1,13 +1,11 @@
 //! The threads and memory that every command may use.
 
-use std::env;
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use hex_world::AnyShape;
 use hex_world::prelude::*;
 
 use crate::parse;
+use crate::spill::{self, Spill};
 
 /// Every file is worked on as a sparse world, so that a small one cannot fill memory.
 pub(crate) type World = SparseResidentWorld<AnyShape>;
@@ -37,20 +35,15 @@ impl Resources {
         Ok(())
     }
 
-    pub(crate) fn config(&self) -> ResidencyConfig {
-        config_with(self.budget.unwrap_or(DEFAULT_BUDGET))
+    pub(crate) fn budget(&self) -> usize {
+        self.budget.unwrap_or(DEFAULT_BUDGET)
     }
 }
 
-pub(crate) fn config_with(budget: usize) -> ResidencyConfig {
-    ResidencyConfig::with_budget(budget).spill_folder(spill_folder())
-}
-
-/// Many systems keep `/tmp` in memory, where spilling would defeat the budget.
-fn spill_folder() -> PathBuf {
-    let on_disk = PathBuf::from("/var/tmp");
-    let is_usable = env::var_os("TMPDIR").is_none() && tempfile::tempfile_in(&on_disk).is_ok();
-    if is_usable { on_disk } else { env::temp_dir() }
+/// The configuration of a world that has no database.
+pub(crate) fn temporary(budget: usize) -> Result<ResidencyConfig> {
+    let folder = spill::folder();
+    Ok(ResidencyConfig::with_budget(budget).store(Spill::new(&folder)?).spill_folder(folder))
 }
 
 pub(crate) fn check_chunk_count(count: u64) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::format::about;
 use crate::input::{Access, Input};
 use crate::output::{Output, is_same_file};
 use crate::parse;
-use crate::resources::{Resources, World, check_chunk_count, config_with};
+use crate::resources::{Resources, World, check_chunk_count, temporary};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -53,7 +53,7 @@ fn bake(world: &World, region: Region) -> Result<World> {
         keys = region.chunk_keys().collect();
     }
     let unused = world.byte_budget() - world.resident_byte_size();
-    let mut baked = World::new(config_with(unused.max(Cell::PAGE_BYTE_SIZE)))?;
+    let mut baked = World::new(temporary(unused.max(Cell::PAGE_BYTE_SIZE))?)?;
     for key in keys {
         if let Some(part) = region.intersection(key.region())
             && let Some(chunk) = world.read_chunk(key)?

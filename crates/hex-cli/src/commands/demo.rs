@@ -15,7 +15,7 @@ use indicatif::HumanBytes;
 use crate::format::about;
 use crate::palette::Palette;
 use crate::progress;
-use crate::resources::{Resources, World, config_with};
+use crate::resources::{Resources, World, temporary};
 
 const SEED: u64 = 7;
 const STEPS: u64 = 60;
@@ -57,7 +57,7 @@ impl Args {
 
         let budget = resources.budget.unwrap_or(resident.resident_byte_size() / 16);
         writeln!(stdout(), "\nUnder a budget of {}", HumanBytes(budget as u64))?;
-        let mut sparse = World::new(config_with(budget))?;
+        let mut sparse = World::new(temporary(budget)?)?;
         self.fill(&mut sparse, &terrain)?;
         self.decay(&mut sparse)?;
 

@@ -9,7 +9,7 @@ use hex_world::prelude::*;
 
 use crate::output::Output;
 use crate::progress;
-use crate::resources::{MAX_CHUNKS, Resources, World};
+use crate::resources::{MAX_CHUNKS, Resources, World, temporary};
 
 const MAX_SIZE: i64 = (MAX_CHUNKS.isqrt() * CHUNK_SIDE as u64) as i64;
 
@@ -52,7 +52,7 @@ impl Args {
         let scale = self.scale.unwrap_or_else(|| self.default_scale());
         let settings = TerrainSettings { scale, sea_level: self.sea_level, ..Default::default() };
         let terrain = Terrain::with_settings(self.seed, settings)?;
-        let config = resources.config();
+        let config = temporary(resources.budget())?;
         let mut world =
             World::new(if self.endless { config.generator(terrain.clone()) } else { config })?;
         output.check(&world, 0)?;

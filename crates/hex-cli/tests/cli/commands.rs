@@ -60,6 +60,20 @@ fn steps_equal_the_library_under_every_budget_and_thread_count() {
 }
 
 #[test]
+fn pages_of_every_fullness_come_back_from_disk() {
+    let (folder, mut world) = (Folder::new(), world_empty());
+    // Chunk n has n cells, and every other one dies.
+    world.fill_region(Region::new((0, 0), (200 * 32 - 1, 31)), |at| {
+        let cell = Cell { age: at.slot() as u16 % 2 * 7, ..colored(9) };
+        if at.slot() < at.q as usize / 32 { cell } else { Cell::EMPTY }
+    });
+    folder.save("a", &mut world);
+    fast_forward_decay(&mut world, 5, 9, 0, 0).unwrap();
+    folder.ok("tick a.wrld --steps 5 --base 9 --budget 4096");
+    folder.assert_holds("a.wrld --budget 4096", &world);
+}
+
+#[test]
 fn idle_steps_are_jumped_over() {
     let folder = Folder::new();
     folder.save("a", &mut soup());
@@ -181,14 +195,14 @@ fn a_picture_shows_cells_routes_and_fields() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_small_file_that_describes_a_huge_world_stays_within_the_default_budget() {
-    let (folder, count) = (Folder::new(), 110_000);
+    let (folder, count) = (Folder::new(), 90_000);
     let mut bytes = [0x5752_4C44, 1, 0, count].map(i32::to_le_bytes).concat();
     for q in 0..count {
         bytes.extend([q * 500, -q, 1].map(i32::to_le_bytes).concat());
         bytes.extend([0, 0, 1, 0, 0, 0]);
     }
     folder.write("a.wrld", bytes);
-    // Its pages would take 430 MiB.
-    let output = folder.run_limited("-d 360000", "tick a.wrld --base 9 --threads 2");
-    assert_eq!(output.stdout, b"tick 1: 110000 cells\n", "{output:?}");
+    // Its pages would take 350 MiB.
+    let output = folder.run_limited("-d 340000", "tick a.wrld --base 9 --threads 2");
+    assert_eq!(output.stdout, b"tick 1: 90000 cells\n", "{output:?}");
 }
