@@ -22,13 +22,13 @@ const TABLES: &str = "
     CREATE TABLE pages (key INTEGER PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE blobs (name TEXT PRIMARY KEY, record BLOB NOT NULL);";
 
-/// A commit is on the disk when it returns, and SQLite caches 8 MiB. The log is copied into the
+/// A commit is on the disk when it returns, and SQLite caches 4 MiB. The log is copied into the
 /// file every 14 MiB, so a page that many commits touch is copied once; and a log that one large
 /// transaction has stretched shrinks back to 16 MiB.
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
-    PRAGMA cache_size = -8192;
+    PRAGMA cache_size = -4096;
     PRAGMA wal_autocheckpoint = 3500;
     PRAGMA journal_size_limit = 16777216;
     PRAGMA cell_size_check = ON;";

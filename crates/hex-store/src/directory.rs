@@ -30,8 +30,10 @@ pub(crate) struct Slot<S: Schema> {
     pub(crate) frame: Option<Box<Frame<S>>>,
 }
 
-/// The part of an entry that speaks for a page that is not in memory.
+/// The part of an entry that speaks for a page that is not in memory. It is packed, as it is the
+/// largest part of what a stored chunk costs.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed(2))]
 pub(crate) struct Record {
     /// As last published, which is what the neighbours' halos hold.
     pub(crate) edges: Edges,

@@ -1,5 +1,5 @@
 //! A world 64 times its budget: generated, decayed and committed. It runs only when named, as it
-//! takes minutes and about 6 GB in the folder for temporary files.
+//! takes minutes and about 9 GB in the folder for temporary files.
 
 use hex_benches::{Bench, DecayLoad, peak_resident_bytes, soup_cell, timed};
 use hex_world::prelude::*;

@@ -11,7 +11,7 @@ use hex_core::{Schema, Shape};
 use super::Engine;
 use super::halos::SceneryEdges;
 use crate::due_chunk::{DecayRule, DueChunk};
-use crate::edges::Edges;
+use crate::edges::{Border, Edges};
 use crate::id_set::IdSet;
 use crate::parallel::for_each_batch;
 use crate::schedule::{NEVER, Schedule};
@@ -43,8 +43,10 @@ struct Step<S: Schema> {
     wakes_every_row: bool,
     pending: Vec<PageId>,
     lent: Vec<DueChunk<S>>,
-    /// The chunks that lost edge cells, and those cells.
-    lost: Vec<(PageId, Edges)>,
+    /// The chunks that lost edge cells, and those cells. That can be every stored chunk, so the
+    /// few on a seam have a list of their own.
+    lost: Vec<(PageId, Border)>,
+    lost_on_seam: Vec<(PageId, u64)>,
     deaths: u64,
 }
 
@@ -141,8 +143,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     fn begin_step(&mut self, wakes_every_row: bool) -> Box<Step<S>> {
         self.add_decay_steps(1);
         let mut step = self.ageing.idle.take().unwrap_or_else(|| {
-            let (pending, lent, lost) = Default::default();
-            Box::new(Step { wakes_every_row, pending, lent, lost, deaths: 0 })
+            let (pending, lent, lost, lost_on_seam) = Default::default();
+            Box::new(Step { wakes_every_row, pending, lent, lost, lost_on_seam, deaths: 0 })
         });
         step.wakes_every_row = wakes_every_row;
         let (schedule, now) = (&mut self.ageing.schedule, self.ageing.steps);
@@ -160,8 +162,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             self.suspend(step);
             return Err(error);
         }
-        for (id, lost) in step.lost.drain(..) {
-            self.toggle_edges(id, lost);
+        for (id, border) in step.lost.drain(..) {
+            self.toggle_edges(id, Edges { border, seam: 0 });
+        }
+        for (id, seam) in step.lost_on_seam.drain(..) {
+            self.toggle_edges(id, Edges { border: Border::default(), seam });
         }
         self.cell_count -= std::mem::take(&mut step.deaths);
         self.tick = self.tick.saturating_add(1);
@@ -218,9 +223,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         for DueChunk { frame, id, deaths, border_deaths, due } in step.lent.drain(..) {
             if self.shape().period().is_some() && deaths > 0 {
                 let left = Edges::of(&frame.filled(), self.directory.slot(id).key, self.shape());
-                step.lost.push((id, left ^ self.directory.record(id).edges));
-            } else if !border_deaths.is_empty() {
-                step.lost.push((id, Edges { border: border_deaths, seam: 0 }));
+                let seam = (left ^ self.directory.record(id).edges).seam;
+                step.lost_on_seam.extend((seam != 0).then_some((id, seam)));
+            }
+            if !border_deaths.is_empty() {
+                step.lost.push((id, border_deaths));
             }
             self.directory.slot_mut(id).frame = Some(frame);
             self.ageing.schedule.set(id, due);

@@ -17,6 +17,9 @@ use crate::{
 /// No world gets this far, and a stored count near the end of `u64` would overflow.
 const MAX_DECAY_STEPS: u64 = 1 << 63;
 
+/// How many summaries are sorted together, which bounds the memory that a commit takes.
+const SORTED_RUN: usize = 1 << 16;
+
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether the world has a store that outlives it, so that it can [`commit`](Self::commit).
     pub fn is_durable(&self) -> bool {
@@ -162,13 +165,14 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     fn commit_summaries(
         &self,
         store: &dyn BackingStore,
-        ids: impl Iterator<Item = PageId>,
+        mut ids: impl Iterator<Item = PageId>,
     ) -> Result<(), StoreError> {
-        let mut changed = self.in_key_order(ids).into_iter().map(|id| self.summary(id));
-        store.commit(&self.state(), &mut changed)
+        let runs = std::iter::repeat_with(|| self.in_key_order(ids.by_ref().take(SORTED_RUN)));
+        let changed = runs.take_while(|run| !run.is_empty()).flatten();
+        store.commit(&self.state(), &mut changed.map(|id| self.summary(id)))
     }
 
-    /// A store that sorts by key then passes over its file once.
+    /// A store that sorts by key then does not jump about in its file.
     fn in_key_order(&self, ids: impl Iterator<Item = PageId>) -> Vec<PageId> {
         let mut ids: Vec<_> = ids.collect();
         ids.sort_unstable_by_key(|&id| self.directory.slot(id).key);
