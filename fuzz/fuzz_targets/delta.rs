@@ -1,0 +1,84 @@
+//! A snapshot or a delta is applied whole or not at all.
+//!
+//! No fuzzer guesses a hash, so the input is given a true envelope, header and base hash, each
+//! made as docs/formats/replica.md says. Bits of its first byte leave each of them out.
+#![no_main]
+
+use hex_core::{Axial, ChunkKey, Planes, Schema, Unbounded};
+use hex_fuzz::{Ground, Tile, content};
+use hex_io::{MessageInfo, Replica};
+use hex_store::AlwaysResidentWorld;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+type World = AlwaysResidentWorld<Unbounded, Tile>;
+
+const PREAMBLE: &[u8] = b"HXRP\x01";
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let [mode, patched, rest @ ..] = input else { return };
+    let [is_snapshot, is_compressed, no_header, no_base, no_envelope] =
+        std::array::from_fn(|bit| mode >> bit & 1 != 0);
+    let mut world = two_equal_chunks();
+    let mut body = if no_header { rest.to_vec() } else { with_header(rest, is_snapshot, &world) };
+    if !is_snapshot && !no_base {
+        body.extend(base_hash(&world, *patched).to_le_bytes());
+    }
+    let message = if no_envelope { body } else { seal(&body, is_compressed.then_some(*patched)) };
+
+    let (before, mut replica) = (content(&world), Replica::from_bytes(&[0; 24]).unwrap());
+    let outcome = match is_snapshot {
+        true => Replica::join(&mut world, &message).map(drop),
+        false => replica.apply(&mut world, &message),
+    };
+    let after = content(&world);
+    if outcome.is_ok() {
+        let info = MessageInfo::read(&message[..]).unwrap();
+        assert_eq!((info.tick, info.chunk_count), (world.tick(), after.2.len() as u64));
+    } else {
+        assert_eq!((after, replica.sequence()), (before, 0));
+    }
+});
+
+fn two_equal_chunks() -> World {
+    let mut world = World::new();
+    for origin in [ChunkKey::new(0, 0), ChunkKey::new(0, 1)].map(ChunkKey::origin) {
+        let tile = Tile { ground: Ground::Grass, lit: true, age: 65_000 };
+        world.set_cell(Axial::new(origin.q, origin.r + 1), tile);
+    }
+    world
+}
+
+/// Adds the kind, the stream, the link and the sequence; and for a snapshot, after three bytes of
+/// `rest`, the identity.
+fn with_header(rest: &[u8], is_snapshot: bool, world: &World) -> Vec<u8> {
+    let (numbers, entries) = rest.split_at(rest.len().min(3));
+    let mut body = [&[is_snapshot.into()][..], &[0; 16], &[1], numbers].concat();
+    let identity = world.identity();
+    for text in [identity.shape, identity.schema].iter().filter(|_| is_snapshot) {
+        body.push(text.len() as u8);
+        body.extend(text.bytes());
+    }
+    [&body, entries].concat()
+}
+
+/// Below its highest one, the bits of `patched` say for each patch whether its chunk exists.
+fn base_hash(world: &World, patched: u8) -> u64 {
+    let (identity, mut page) = (world.identity(), vec![0; Tile::PAGE_BYTE_SIZE]);
+    world.chunk((0, 0)).unwrap().page().encode(&mut page);
+    let mut bytes = [identity.shape, identity.schema].concat().into_bytes();
+    let numbers = [world.tick(), world.chunk_count() as u64, world.cell_count()];
+    bytes.extend(numbers.map(u64::to_le_bytes).as_flattened());
+    for exists in (0..patched.max(1).ilog2()).map(|bit| patched >> bit & 1) {
+        bytes.push(exists);
+        bytes.extend(if exists == 1 { &page[..] } else { &[] });
+    }
+    xxh3_64(&bytes)
+}
+
+/// A message of one block. With a `length`, the payload is taken for LZ4.
+fn seal(payload: &[u8], length: Option<u8>) -> Vec<u8> {
+    let stored = payload.len() as u16;
+    let length = length.map_or(stored, u16::from);
+    let block = [&length.to_le_bytes(), &stored.to_le_bytes(), payload].concat();
+    [PREAMBLE, &block, &xxh3_64_with_seed(&block, xxh3_64(PREAMBLE)).to_le_bytes()].concat()
+}

@@ -1,0 +1,48 @@
+//! What the fuzz targets share.
+
+use hex_core::{Axial, Cell, ChunkKey, Schema, field_enum, schema};
+use hex_store::{AlwaysResidentWorld, HexWorld, Residency};
+
+field_enum! {
+    /// A type that most bytes are no value of.
+    pub enum Ground: u8 { Void, Grass, Water = 9 }
+}
+
+schema! {
+    /// A schema whose pages can be malformed.
+    pub struct Tile {
+        pub ground: Ground as GroundField,
+        pub lit: bool as LitField,
+        pub age: u16 as TileAge,
+    }
+    filled = |tile| tile.ground != Ground::Void;
+    age = age;
+}
+
+/// All that a world holds: its hash, its count of cells and its chunks.
+pub type Content = (u64, u64, Vec<ChunkKey>);
+
+/// The content of a world, having checked that its count agrees with its cells.
+pub fn content<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> Content {
+    let counted = world.chunks().map(|chunk| u64::from(chunk.unwrap().filled().count())).sum();
+    assert_eq!(world.cell_count(), counted);
+    (world.content_hash().unwrap(), counted, world.chunk_keys())
+}
+
+/// Has `read` add a file to an empty world, and checks that the world is untouched if that fails.
+pub fn imported<T, E>(
+    read: impl FnOnce(&mut AlwaysResidentWorld) -> Result<T, E>,
+) -> Option<(AlwaysResidentWorld, T)> {
+    let mut world = hex_store::world_empty();
+    let outcome = read(&mut world).ok();
+    assert!(outcome.is_some() || (world.chunk_count(), world.tick()) == (0, 0));
+    outcome.map(|outcome| (world, outcome))
+}
+
+/// Whether two worlds have the same tick and filled cells, which is what files keep.
+pub fn same_cells(a: &AlwaysResidentWorld, b: &AlwaysResidentWorld) -> bool {
+    fn cells(world: &AlwaysResidentWorld) -> impl Iterator<Item = (Axial, Cell)> {
+        world.filled_cells().map(|Ok(cell)| cell)
+    }
+    a.tick() == b.tick() && cells(a).eq(cells(b))
+}
