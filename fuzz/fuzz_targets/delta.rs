@@ -4,7 +4,9 @@
 //! made as docs/formats/replica.md says. Bits of its first byte leave each of them out.
 #![no_main]
 
-use hex_core::{Axial, ChunkKey, Planes, Schema, Unbounded};
+use std::sync::LazyLock;
+
+use hex_core::{Planes, Schema, Unbounded};
 use hex_fuzz::{Ground, Tile, content};
 use hex_io::{MessageInfo, Replica};
 use hex_store::AlwaysResidentWorld;
@@ -14,38 +16,53 @@ type World = AlwaysResidentWorld<Unbounded, Tile>;
 
 const PREAMBLE: &[u8] = b"HXRP\x01";
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let [mode, patched, rest @ ..] = input else { return };
+const AT: (i32, i32) = (0, 1);
+const TILE: Tile = Tile { ground: Ground::Grass, lit: true, age: 65_000 };
+
+/// Two equal chunks, and the bytes of their page.
+static START: LazyLock<(World, Vec<u8>)> = LazyLock::new(|| {
+    let (mut world, mut page) = (World::new(), vec![0; Tile::PAGE_BYTE_SIZE]);
+    world.set_cell(AT, TILE);
+    world.set_cell((AT.0, AT.1 + 32), TILE);
+    world.chunk(AT).unwrap().page().encode(&mut page);
+    (world, page)
+});
+
+libfuzzer_sys::fuzz_target!(init: check_reach(), |input: &[u8]| {
+    is_applied(input);
+});
+
+/// Shows that input gets past every hash: a delta and a snapshot that each write one cell.
+fn check_reach() {
+    let entries = [2, 0, 0, 0, 1, 5, 9, 1, 7, 0, 0];
+    assert!(is_applied(&[&[0, 0b11, 7, 1, 2], &entries[..]].concat()));
+    assert!(is_applied(&[&[1, 0, 7, 0, 1], &entries[..]].concat()));
+}
+
+fn is_applied(input: &[u8]) -> bool {
+    let [mode, patched, rest @ ..] = input else { return false };
     let [is_snapshot, is_compressed, no_header, no_base, no_envelope] =
         std::array::from_fn(|bit| mode >> bit & 1 != 0);
-    let mut world = two_equal_chunks();
+    let mut world = START.0.clone();
     let mut body = if no_header { rest.to_vec() } else { with_header(rest, is_snapshot, &world) };
     if !is_snapshot && !no_base {
-        body.extend(base_hash(&world, *patched).to_le_bytes());
+        body.extend(base_hash(*patched).to_le_bytes());
     }
     let message = if no_envelope { body } else { seal(&body, is_compressed.then_some(*patched)) };
 
-    let (before, mut replica) = (content(&world), Replica::from_bytes(&[0; 24]).unwrap());
+    let (mut cursor, mut replica) = (world.change_cursor(), Replica::from_bytes(&[0; 24]).unwrap());
     let outcome = match is_snapshot {
         true => Replica::join(&mut world, &message).map(drop),
         false => replica.apply(&mut world, &message),
     };
-    let after = content(&world);
     if outcome.is_ok() {
-        let info = MessageInfo::read(&message[..]).unwrap();
-        assert_eq!((info.tick, info.chunk_count), (world.tick(), after.2.len() as u64));
+        let (info, (.., keys)) = (MessageInfo::read(&message[..]).unwrap(), content(&world));
+        assert_eq!((info.tick, info.chunk_count), (world.tick(), keys.len() as u64));
     } else {
-        assert_eq!((after, replica.sequence()), (before, 0));
+        assert!(world.changes(&mut cursor).unwrap().is_empty());
+        assert_eq!((world.get_cell(AT), world.tick(), replica.sequence()), (TILE, 0, 0));
     }
-});
-
-fn two_equal_chunks() -> World {
-    let mut world = World::new();
-    for origin in [ChunkKey::new(0, 0), ChunkKey::new(0, 1)].map(ChunkKey::origin) {
-        let tile = Tile { ground: Ground::Grass, lit: true, age: 65_000 };
-        world.set_cell(Axial::new(origin.q, origin.r + 1), tile);
-    }
-    world
+    outcome.is_ok()
 }
 
 /// Adds the kind, the stream, the link and the sequence; and for a snapshot, after three bytes of
@@ -62,9 +79,9 @@ fn with_header(rest: &[u8], is_snapshot: bool, world: &World) -> Vec<u8> {
 }
 
 /// Below its highest one, the bits of `patched` say for each patch whether its chunk exists.
-fn base_hash(world: &World, patched: u8) -> u64 {
-    let (identity, mut page) = (world.identity(), vec![0; Tile::PAGE_BYTE_SIZE]);
-    world.chunk((0, 0)).unwrap().page().encode(&mut page);
+fn base_hash(patched: u8) -> u64 {
+    let (world, page) = &*START;
+    let identity = world.identity();
     let mut bytes = [identity.shape, identity.schema].concat().into_bytes();
     let numbers = [world.tick(), world.chunk_count() as u64, world.cell_count()];
     bytes.extend(numbers.map(u64::to_le_bytes).as_flattened());

@@ -25,13 +25,23 @@ use hex_store::{
 use record::Place;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: check_reach(), |input: &[u8]| {
     let Some((mode, rest)) = input.split_first() else { return };
     match mode % 4 {
         0 => check_head(rest),
         _ => drop(check_world(rest, mode & 4 != 0)),
     }
 });
+
+/// Shows that input gets past the checksum and the counts: an empty page in LZ4, and one cell.
+fn check_reach() {
+    let (mut start, empty) = ([0; 8 + ChunkSummary::BYTE_SIZE], [0; Tile::PAGE_BYTE_SIZE]);
+    assert!(
+        check_world(&[&start[..], &lz4_flex::block::compress(&empty)].concat(), true).is_some()
+    );
+    start[8] = 1;
+    assert!(check_world(&[&start[..], &[1, 1]].concat(), false).is_some());
+}
 
 /// A record with a true checksum. `body` is the length of the value, and its stored form.
 fn seal(body: &[u8], seed: u64) -> Vec<u8> {
