@@ -13,15 +13,16 @@ mod numbers;
 mod plain;
 mod queue;
 mod source;
+mod turns;
 
 use area::Area;
-pub(crate) use expand::TURNS;
 use frontier::Frontier;
 use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, InChunk, Region, Shape};
 use hex_store::StoreError;
 pub(crate) use labels::{Labels, Node, join, split};
 pub(crate) use numbers::ChunkNumbers;
 pub(crate) use source::{Fetching, Resident, Source, SourceScratch};
+pub(crate) use turns::{STRIDES, TURNS, behind, is_inner};
 
 use crate::{CostKind, Movement, PathError};
 
@@ -59,10 +60,16 @@ pub(crate) trait Guide {
         [1; 8]
     }
 
-    /// Of two cells of one rank, the one for which this is lower is expanded first.
+    /// Whether a dive from a cell should take the more clockwise of two equally good steps.
     #[inline(always)]
-    fn off_course(&self, _position: Axial) -> u64 {
-        0
+    fn veers_clockwise(&self, _position: Axial) -> bool {
+        true
+    }
+
+    /// The turn, 0 or 1, at which trying all six steps begins.
+    #[inline(always)]
+    fn first_turn(&self) -> usize {
+        1
     }
 }
 

@@ -24,6 +24,10 @@ pub(super) struct Compass<'t, H> {
     /// The centre of the target nearest the start.
     aim: (i64, i64),
     line: Line,
+    /// The side of the line on which the point midway between the two steps along it lies.
+    lean: i64,
+    /// Whether those steps are north-east and east, which only the turns from 0 have in order.
+    heads_north_east: bool,
 }
 
 /// The straight line from a cell along an offset.
@@ -53,7 +57,11 @@ impl<'t, H: Shape> Compass<'t, H> {
         let nearest = targets.iter().min_by_key(|target| length(offset(start, target.centre)));
         let aim = nearest.map_or(start.to_wide(), |target| target.centre);
         let line = Line { from: start, along: offset(start, aim) };
-        Self { shape, targets, aim, line }
+        let detours = detours_to(line.along);
+        let turn = (0..6).find(|&turn| detours[turn] == 0 && detours[turn + 1] == 0);
+        let side = |turn: usize| line.side(TURNS[turn].offset().to_wide());
+        let lean = turn.map_or(0, |turn| (side(turn) + side(turn + 1)) >> 1);
+        Self { shape, targets, aim, line, lean, heads_north_east: turn == Some(0) }
     }
 
     /// The fewest steps that can lead from `position` to a goal.
@@ -111,9 +119,14 @@ impl<H: Shape> Guide for Compass<'_, H> {
     }
 
     #[inline(always)]
-    fn off_course(&self, position: Axial) -> u64 {
+    fn veers_clockwise(&self, position: Axial) -> bool {
         let position = self.shape.nearest_image(self.line.from, position);
-        self.line.side(offset(self.line.from, position.to_wide())).unsigned_abs()
+        self.line.side(offset(self.line.from, position.to_wide())).wrapping_add(self.lean) < 0
+    }
+
+    #[inline(always)]
+    fn first_turn(&self) -> usize {
+        usize::from(!self.heads_north_east)
     }
 }
 

@@ -6,7 +6,7 @@ use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Shape};
 
 use super::compass::{Line, offset};
 use super::{Route, RouteSearch};
-use crate::search::{Guide, Node, Source, TURNS, join, split};
+use crate::search::{Guide, Node, STRIDES, Source, TURNS, behind, is_inner, join, split};
 use crate::{Movement, Step};
 
 /// The most steps between two cells of one chunk.
@@ -15,25 +15,30 @@ const CHUNK_DIAMETER: u64 = 2 * (CHUNK_SIDE as u64 - 1);
 impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
     /// Writes the way from `start` to `end` into `route`. Walking back, it takes the step that
     /// the search arrived by, unless the one beside it is as cheap and nearer the straight line.
+    /// A way that dives found is straight already.
     pub(super) fn trace(&self, start: Axial, end: Node, route: &mut Route) {
         let labels = &self.scratch.area.labels;
         let (mut node, mut position) = (end, labels.position(end));
-        let along = offset(position, self.source.shape().nearest_image(position, start).to_wide());
-        let (line, mut side) = (Line { from: position, along }, 0i64);
-        let drifts = Direction::ALL.map(|way| line.side(way.offset().to_wide()));
-        let is_straight = self.scratch.only_dived() && self.movement.min_cost() > 0;
         route.cost = self.cost_to(start, end);
         route.path.push(position);
-        while let Some(arrived) = labels.way(node) {
-            let off_line = |way: Direction| side.wrapping_sub(drifts[way.index()]).unsigned_abs();
-            let [left, right] = [0, 2].map(|turn| TURNS[arrived.index() + turn]);
-            let other = select_unpredictable(off_line(left) < off_line(right), left, right);
-            let take_other = !is_straight
-                && off_line(other) < off_line(arrived)
-                && self.is_as_cheap(other, node, position);
-            let way = if take_other { other } else { arrived };
+        let mut line = (!self.scratch.only_dived() || self.movement.min_cost() == 0).then(|| {
+            let along =
+                offset(position, self.source.shape().nearest_image(position, start).to_wide());
+            let line = Line { from: position, along };
+            (0i64, Direction::ALL.map(|way| line.side(way.offset().to_wide())))
+        });
+        while let Some(mut way) = labels.way(node) {
+            if let Some((side, drifts)) = &mut line {
+                let off_line =
+                    |way: Direction| side.wrapping_sub(drifts[way.index()]).unsigned_abs();
+                let [left, right] = [0, 2].map(|turn| TURNS[way.index() + turn]);
+                let other = select_unpredictable(off_line(left) < off_line(right), left, right);
+                if off_line(other) < off_line(way) && self.is_as_cheap(other, node, position) {
+                    way = other;
+                }
+                *side = side.wrapping_sub(drifts[way.index()]);
+            }
             (node, position) = self.before(way, node, position).expect("the search came that way");
-            side = side.wrapping_sub(drifts[way.index()]);
             route.path.push(position);
         }
         route.path.reverse();
@@ -106,7 +111,12 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
     /// The cell from which a step in direction `way` leads to `node`, which is at `position`.
     #[inline(always)]
     fn before(&self, way: Direction, node: Node, position: Axial) -> Option<(Node, Axial)> {
-        let from = self.source.shape().wrap(position.checked_sub(way.offset())?)?;
+        let shape = self.source.shape();
+        if shape.period().is_none() && is_inner(node) {
+            let turn = way.index() + 1;
+            return Some((node.wrapping_add_signed(-STRIDES[turn]), behind(position, turn)));
+        }
+        let from = shape.wrap(position.checked_sub(way.offset())?)?;
         Some((self.scratch.area.labels.node_near(node, from)?, from))
     }
 }

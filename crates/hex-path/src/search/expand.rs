@@ -1,18 +1,12 @@
 //! Stepping out of cells.
 
-use hex_core::{Axial, Direction, Shape};
+use hex_core::Shape;
 
 use super::labels::WIDE;
-use super::plain::{inner_first, steer};
+use super::plain::{DIVE_RUN, inner_first};
+use super::turns::{TURNS, beside};
 use super::{Guide, Limits, Node, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, Movement, PathError, Step};
-
-/// The directions by *turn*, clockwise with one repeated at each end. A cell that was arrived at
-/// in the direction of index `i` has the turns from `i` to `i + 2` ahead of it.
-pub(crate) const TURNS: [Direction; 8] = {
-    let [east, south_east, south_west, west, north_west, north_east] = Direction::ALL;
-    [north_east, east, south_east, south_west, west, north_west, north_east, east]
-};
 
 /// A smaller wave does not repay putting its inner cells first.
 const MIN_SORTED_WAVE: usize = 32;
@@ -41,7 +35,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
             self.scratch.expansions += done as u64;
             if next < until {
                 let node = self.scratch.frontier.now.items[next].node;
-                if let Some(stop) = self.expand_one(node, limits)? {
+                if let Some(stop) = self.expand_one(node, true, limits)? {
                     return Ok(Some(stop));
                 }
                 next += 1;
@@ -72,14 +66,17 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
             self.scratch.expansions += done;
             let frontier = &mut self.scratch.frontier;
             let Some(cell) = frontier.now.top().filter(|_| done < allowed) else { return Ok(None) };
+            if done == DIVE_RUN {
+                continue;
+            }
             frontier.now.len -= 1;
-            let (below, skip) = (frontier.now.len, frontier.later.len);
-            if let Some(stop) = self.expand_one(cell.node, limits)? {
+            let skip = frontier.later.len;
+            let clockwise =
+                self.guide.veers_clockwise(self.scratch.area.labels.position(cell.node));
+            if let Some(stop) = self.expand_one(cell.node, clockwise, limits)? {
                 return Ok(Some(stop));
             }
-            let SearchScratch { area, frontier, .. } = self.scratch;
-            frontier.keep_present(skip);
-            steer(&mut frontier.now.items[below..frontier.now.len], &self.guide, &area.blocks);
+            self.scratch.frontier.keep_present(skip);
         }
     }
 
@@ -90,11 +87,13 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         self.movement.kind() != CostKind::PerStep
     }
 
-    /// Labels the neighbours to which a cell is a better way, and adds them to the frontier.
+    /// Labels the neighbours to which a cell is a better way, and adds them to the frontier,
+    /// clockwise or anticlockwise.
     #[inline(never)]
     pub(super) fn expand_one(
         &mut self,
         node: Node,
+        clockwise: bool,
         limits: &Limits,
     ) -> Result<Option<Stop>, PathError> {
         let SearchScratch { area, frontier, expansions, chunks_counted, .. } = self.scratch;
@@ -110,9 +109,10 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         let (min_cost, detours) = (self.movement.min_cost(), self.guide.detours(here.0));
         let turns = match area.labels.way(node).filter(|_| self.looks_only_ahead()) {
             Some(way) => way.index()..way.index() + 3,
-            None => 1..7,
+            None => self.guide.first_turn()..self.guide.first_turn() + 6,
         };
-        for turn in turns {
+        for turn in turns.clone() {
+            let turn = if clockwise { turn } else { turns.start + turns.end - 1 - turn };
             let Some(to) = self.source.shape().neighbour(here.0, TURNS[turn]) else { continue };
             let Some(next) = self.reach_near(node, to)? else { continue };
             let SearchScratch { area, frontier, .. } = self.scratch;
@@ -151,11 +151,4 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
 #[inline(always)]
 pub(super) fn travelled<G: Guide, S>(step: Step<S>) -> Step<S> {
     if G::BACKWARD { step.reversed() } else { step }
-}
-
-/// The neighbour of a position that is known to have one.
-#[inline(always)]
-pub(super) fn beside(position: Axial, turn: usize) -> Axial {
-    let offset = TURNS[turn].offset();
-    Axial::new(position.q.wrapping_add(offset.q), position.r.wrapping_add(offset.r))
 }

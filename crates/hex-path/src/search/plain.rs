@@ -8,14 +8,18 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::CHUNK_SIDE;
+use hex_core::Axial;
 
 use super::area::{Block, CROSSINGS};
-use super::expand::{TURNS, beside, travelled};
+use super::expand::travelled;
 use super::frontier::Frontier;
 use super::labels::{Label, UNSEEN, WAY_BITS, WAY_MASK, WIDE};
+use super::turns::{STRIDES, TURNS, WAYS, beside, is_inner};
 use super::{Guide, Search, SearchScratch, Source, join, split};
 use crate::{Movement, Step};
+
+/// A dive makes room in the frontier for this many expansions at a time.
+pub(super) const DIVE_RUN: u64 = 64;
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the cells of the present rank from `start` to `end` by `FAN` steps each, until one
@@ -29,7 +33,9 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         let (pricer, words, Frontier { now, later, .. }) = self.pricer();
         let (found, mut kept, mut done) = (later.spare(FAN * (end - start)), 0, 0);
         for &cell in &now.items[start..end] {
-            let Some(offers) = pricer.offers::<FAN, INNER>(cell) else { break };
+            let Some(offers) = pricer.offers::<FAN, INNER>(cell, pricer.position(cell)) else {
+                break;
+            };
             let taken = offers.map(|offer| offer.take(words));
             for (offer, taken) in offers.into_iter().zip(taken) {
                 found[kept] = offer;
@@ -46,25 +52,40 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     #[inline(never)]
     pub(super) fn plain_dive<const FAN: usize>(&mut self, count: u64) -> u64 {
         let (pricer, words, Frontier { now, later, .. }) = self.pricer();
-        let mut done = 0;
-        while done < count
-            && let Some(offers) = now.top().and_then(|cell| pricer.offers::<FAN, false>(cell))
-        {
-            now.len -= 1;
-            let (level, above) = (now.spare(FAN), later.spare(FAN));
-            let (mut level_count, mut above_count) = (0, 0);
-            for offer in offers {
-                let (taken, is_level) = (offer.take(words), offer.rank() == pricer.rank);
-                (level[level_count], above[above_count]) = (offer, offer);
-                level_count += usize::from(taken & is_level);
-                above_count += usize::from(taken & !is_level);
+        let count = count.min(DIVE_RUN) as usize;
+        now.spare(FAN * count);
+        let (level, above) = (&mut now.items[..], later.spare(FAN * count));
+        let (mut level_count, mut above_count, mut done) = (now.len, 0, 0);
+        'dive: while let Some(&newest) = level.get(level_count.wrapping_sub(1)) {
+            // A step waits on the last, so its cell is handed on in registers, not read back.
+            let (mut cell, mut position) = (newest, pricer.position(newest));
+            loop {
+                let offers = match is_inner(cell.node) {
+                    _ if done == count => None,
+                    true => pricer.offers::<FAN, true>(cell, position),
+                    false => pricer.offers::<FAN, false>(cell, position),
+                };
+                let Some(offers) = offers else { break 'dive };
+                let (below, clockwise) = (level_count - 1, pricer.guide.veers_clockwise(position));
+                (level_count, done) = (below, done + 1);
+                for index in 0..FAN {
+                    let offer =
+                        select_unpredictable(clockwise, offers[index], offers[FAN - 1 - index]);
+                    let (taken, is_level) = (offer.take(words), offer.rank() == pricer.rank);
+                    (level[level_count], above[above_count]) = (offer, offer);
+                    level_count += usize::from(taken & is_level);
+                    above_count += usize::from(taken & !is_level);
+                    cell = select_unpredictable(taken & is_level, offer, cell);
+                }
+                if level_count == below {
+                    break;
+                }
+                position = beside(position, (cell.word & WAY_MASK) as usize + 1);
             }
-            steer(&mut level[..level_count], pricer.guide, pricer.blocks);
-            now.len += level_count;
-            later.len += above_count;
-            done += 1;
         }
-        done
+        now.len = level_count;
+        later.len += above_count;
+        done as u64
     }
 
     #[inline(always)]
@@ -84,45 +105,17 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     }
 }
 
-/// If a dive has found two cells of its own rank, puts the one nearer its course on top.
-#[inline(always)]
-pub(super) fn steer(found: &mut [Label], guide: &impl Guide, blocks: &[Block]) {
-    if let [under, top] = found {
-        let off_course = |label: &Label| {
-            let (chunk, slot) = split(label.node);
-            guide.off_course(blocks[chunk].key.position(slot))
-        };
-        let swap = off_course(under) < off_course(top);
-        (*under, *top) = select_unpredictable(swap, (*top, *under), (*under, *top));
-    }
-}
-
-/// Moves the cells whose neighbours all share their chunk to the front, and returns their number.
+/// Moves the inner cells to the front, and returns their number.
 #[inline]
 pub(super) fn inner_first(cells: &mut [Label]) -> usize {
-    let is_inner = |coordinate: usize| (coordinate + 1) % CHUNK_SIDE > 1;
     let mut count = 0;
     for index in 0..cells.len() {
-        let node = cells[index].node as usize;
+        let node = cells[index].node;
         cells.swap(index, count);
-        count += usize::from(is_inner(node) & is_inner(node / CHUNK_SIDE));
+        count += usize::from(is_inner(node));
     }
     count
 }
-
-/// For each turn: the index of its direction, and what it adds to a slot.
-const WAYS: [u32; TURNS.len()] = BY_TURN.0;
-const STRIDES: [i32; TURNS.len()] = BY_TURN.1;
-const BY_TURN: ([u32; TURNS.len()], [i32; TURNS.len()]) = {
-    let (mut ways, mut strides, mut turn) = ([0; _], [0; _], 0);
-    while turn < TURNS.len() {
-        let offset = TURNS[turn].offset();
-        ways[turn] = TURNS[turn].index() as u32;
-        strides[turn] = offset.q * CHUNK_SIDE as i32 + offset.r;
-        turn += 1;
-    }
-    (ways, strides)
-};
 
 /// All that pricing a step reads.
 struct Pricer<'a, W: Source, M: ?Sized, G> {
@@ -138,17 +131,28 @@ struct Pricer<'a, W: Source, M: ?Sized, G> {
 }
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
+    #[inline(always)]
+    fn position(&self, cell: Label) -> Axial {
+        let (chunk, slot) = split(cell.node);
+        self.blocks[chunk].key.position(slot)
+    }
+
     /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal, its neighbours
     /// are known to be at hand, and their ranks are narrow. An origin needs all six steps.
     #[inline(always)]
-    fn offers<const FAN: usize, const INNER: bool>(&self, cell: Label) -> Option<[Label; FAN]> {
+    fn offers<const FAN: usize, const INNER: bool>(
+        &self,
+        cell: Label,
+        position: Axial,
+    ) -> Option<[Label; FAN]> {
         let (chunk, slot) = split(cell.node);
         let block = &self.blocks[chunk];
-        let first_turn = if FAN == 3 { (cell.word & WAY_MASK) as usize } else { 1 };
+        let first_turn =
+            if FAN == 3 { (cell.word & WAY_MASK) as usize } else { self.guide.first_turn() };
         if !block.plain.get(slot) || first_turn >= 6 {
             return None;
         }
-        let here = (block.key.position(slot), W::read(&self.pages[chunk], slot));
+        let here = (position, W::read(&self.pages[chunk], slot));
         let detours = if G::HAS_GOAL { u64::from_le_bytes(self.guide.detours(here.0)) } else { 0 };
         let (mut offers, mut any_excess) = ([Label::default(); FAN], 0);
         for (index, offer) in offers.iter_mut().enumerate() {

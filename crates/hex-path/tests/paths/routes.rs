@@ -138,7 +138,7 @@ fn a_route_crosses_the_seam_if_that_is_shorter() {
 fn ties_are_broken_the_same_way_in_every_run() {
     let world = walled(Axial::new(3, 0).range(1));
     let found = route(&world, PathRequest::new((0, 0), (6, 0)), &plain());
-    let expected = [(0, 0), (1, 0), (2, -1), (3, -2), (4, -2), (5, -2), (5, -1), (5, 0), (6, 0)];
+    let expected = [(0, 0), (1, 0), (1, 1), (1, 2), (2, 2), (3, 2), (4, 1), (5, 0), (6, 0)];
     assert_eq!(found.path, expected.map(Axial::from));
 }
 
