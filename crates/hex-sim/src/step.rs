@@ -155,14 +155,19 @@ fn stage<R: Residency, S: Schema>(
         for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |batch| {
             let mut gatherer = Gatherer::new(world, scope, staging.empty());
             let (level, tick) = (world.simd_level(), world.tick());
-            for (key, draft, changed) in batch {
+            let mut rest = batch;
+            while let [(key, draft, changed), later @ ..] = rest {
                 *changed = gatherer.gather(*key).map_err(Box::new).map(|cells| {
                     cells
                         .is_some_and(|cells| rule.step_chunk(level, tick, &cells, draft.page_mut()))
                 });
                 if matches!(changed, Ok(true)) {
                     draft.seal();
+                } else if let Some((_, next, _)) = later.first_mut() {
+                    // A draft that was not needed is still in the cache.
+                    std::mem::swap(draft, next);
                 }
+                rest = later;
             }
         });
         for (key, draft, changed) in wave.drain(..) {

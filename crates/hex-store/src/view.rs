@@ -112,6 +112,12 @@ impl<'w, S: Schema> PageRef<'w, S> {
         Self { page, lag: 0 }
     }
 
+    /// The page, if its ages are true.
+    #[inline(always)]
+    pub fn settled(self) -> Option<&'w Page<S>> {
+        (self.lag == 0).then_some(self.page)
+    }
+
     /// The cell in `slot`, which is taken modulo [`CHUNK_CELLS`].
     #[inline(always)]
     pub fn get(self, slot: usize) -> S {

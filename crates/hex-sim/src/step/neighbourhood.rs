@@ -216,9 +216,10 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
 
     #[inline(always)]
     fn find(&mut self, key: ChunkKey) -> Result<Found<'w, S>, StoreError> {
-        match self.world.lend_page(key, self.empty) {
-            Some(page) => Ok(Ok(page)),
-            None => self.copy(key).map(Err),
+        match self.world.try_page(key) {
+            Ok(None) => Ok(Ok(self.empty)),
+            Ok(Some(page)) if let Some(page) = page.settled() => Ok(Ok(page)),
+            _ => self.copy(key).map(Err),
         }
     }
 

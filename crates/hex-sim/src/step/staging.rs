@@ -162,6 +162,8 @@ impl<S: Schema> Staging<S> {
         self.staged.clear();
         self.applied = 0;
         self.spares.truncate(self.scratch_pages.unwrap_or(usize::MAX));
+        // Pages that lie in memory in key order are then taken in that order again.
+        self.spares.reverse();
         if self.settling.is_some() && self.ended.is_none() {
             self.ended = Some((world.change_cursor(), world.decay_steps()));
         }

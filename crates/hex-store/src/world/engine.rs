@@ -3,10 +3,11 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{ChunkKey, Page, Schema};
+use hex_core::{ChunkKey, Schema};
 
 use super::Halt;
 use crate::due_chunk::DecayRule;
+use crate::frame::Frame;
 use crate::view::PageRef;
 use crate::{HexWorld, NotResident, Residency, StoreError};
 
@@ -17,9 +18,6 @@ pub trait Engine<S: Schema> {
 
     /// The number of filled cells in a chunk, without I/O. It is 0 unless the chunk exists.
     fn chunk_cell_count(&self, key: ChunkKey) -> u32;
-
-    /// A chunk's page if it is in memory with true ages, or `empty` if the chunk is known to be so.
-    fn lend_page<'a>(&'a self, key: ChunkKey, empty: &'a Page<S>) -> Option<&'a Page<S>>;
 
     /// A chunk's cells without I/O, or `None` if it has no page and is known to be empty.
     fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident>;
@@ -63,17 +61,13 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
     #[inline]
     fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident> {
         let (frame, now) = (self.resident_frame(key)?, self.ageing.steps);
-        Ok(frame.map(|frame| PageRef { page: &frame.page, lag: frame.lag(now) }))
+        // A world that has never decayed need not touch the frame.
+        let lag = |frame: &Frame<S>| if now == 0 { 0 } else { frame.lag(now) };
+        Ok(frame.map(|frame| PageRef { page: &frame.page, lag: lag(frame) }))
     }
 
     fn chunk_cell_count(&self, key: ChunkKey) -> u32 {
         self.find_existing(key).map_or(0, |id| self.filled_count(id))
-    }
-
-    #[inline(always)]
-    fn lend_page<'a>(&'a self, key: ChunkKey, empty: &'a Page<S>) -> Option<&'a Page<S>> {
-        let Some(frame) = self.resident_frame(key).ok()? else { return Some(empty) };
-        (self.ageing.steps == 0 || frame.lag(self.ageing.steps) == 0).then_some(&frame.page)
     }
 
     #[inline]
