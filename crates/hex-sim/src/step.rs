@@ -22,6 +22,9 @@ use crate::Simulation;
 /// A run of chunks shorter than this is not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 64;
 
+/// Pages of no more than this size in all stay in the cache from one step to the next.
+const CACHED_BYTES: usize = 6 << 20;
+
 /// Why a step was not taken.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -149,7 +152,7 @@ fn stage<R: Residency, S: Schema>(
     staging: &mut Staging<S>,
 ) -> Result<(), StoreError> {
     let threads = if keys.len() < 2 * MIN_CHUNKS_PER_THREAD { 1 } else { thread_count() };
-    let mut wave = Vec::new();
+    let (mut wave, prefetches) = (Vec::new(), keys.len() * S::PAGE_BYTE_SIZE > CACHED_BYTES);
     for keys in keys.chunks(staging.wave_len() * threads) {
         wave.extend(keys.iter().map(|&key| (key, staging.draft(), Ok(false))));
         for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |batch| {
@@ -157,6 +160,12 @@ fn stage<R: Residency, S: Schema>(
             let (level, tick) = (world.simd_level(), world.tick());
             let mut rest = batch;
             while let [(key, draft, changed), later @ ..] = rest {
+                if prefetches
+                    && let Some(&(ahead, ..)) = later.get(1)
+                    && let Ok(Some(page)) = world.try_page(ahead)
+                {
+                    page.prefetch();
+                }
                 *changed = gatherer.gather(*key).map_err(Box::new).map(|cells| {
                     cells
                         .is_some_and(|cells| rule.step_chunk(level, tick, &cells, draft.page_mut()))

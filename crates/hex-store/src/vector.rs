@@ -39,20 +39,25 @@ impl VectorLevel {
     }
 }
 
-/// Starts to fetch a value's first cache line, on processors that safe Rust can ask to.
+/// Starts to fetch a value into the cache, on processors that safe Rust can ask to. It goes to the
+/// second level, which can wait for more lines at once than the first.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
     #[cfg(target_arch = "x86_64")]
     {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
         fearless_simd::kernel!(
             #[inline(always)]
             fn fetch(_sse2: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T0>(address);
+                _mm_prefetch::<_MM_HINT_T1>(address);
             }
         );
         if let Some(sse2) = Level::baseline().as_sse2() {
-            fetch(sse2, std::ptr::from_ref(value).cast());
+            // Hiding the step keeps this a loop, whose stride the processor then follows by itself.
+            let line = if size_of::<T>() > 64 { std::hint::black_box(64) } else { 64 };
+            for offset in (0..size_of::<T>()).step_by(line) {
+                fetch(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+            }
         }
     }
     let _ = value;

@@ -112,6 +112,12 @@ impl<'w, S: Schema> PageRef<'w, S> {
         Self { page, lag: 0 }
     }
 
+    /// Starts to fetch the page into the cache.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        crate::vector::prefetch(self.page);
+    }
+
     /// The page, if its ages are true.
     #[inline(always)]
     pub fn settled(self) -> Option<&'w Page<S>> {
