@@ -5,29 +5,9 @@ use std::str::FromStr;
 use hex_world::OffsetLayout;
 use hex_world::prelude::*;
 
-const UNITS: [(&str, u64); 14] = [
-    ("", 1),
-    ("b", 1),
-    ("k", 1 << 10),
-    ("kib", 1 << 10),
-    ("kb", 1_000),
-    ("m", 1 << 20),
-    ("mib", 1 << 20),
-    ("mb", 1_000_000),
-    ("g", 1 << 30),
-    ("gib", 1 << 30),
-    ("gb", 1_000_000_000),
-    ("t", 1 << 40),
-    ("tib", 1 << 40),
-    ("tb", 1_000_000_000_000),
-];
-
 pub(crate) fn budget(text: &str) -> Result<usize, String> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()));
-    let (number, (_, unit)) =
-        number.trim().parse::<f64>().ok().zip(unit).ok_or("write it as 4096, 64KiB or 1.5GiB")?;
-    match (number * *unit as f64) as usize {
+    let bytes = parse_size::parse_size(text.trim()).or(Err("write it as 4096, 64KiB or 1.5GiB"))?;
+    match usize::try_from(bytes).unwrap_or(usize::MAX) {
         bytes @ Cell::PAGE_BYTE_SIZE.. => Ok(bytes),
         _ => Err(format!("it is less than one page of {} bytes", Cell::PAGE_BYTE_SIZE)),
     }
