@@ -3,13 +3,10 @@
 use hex_core::Shape;
 
 use super::labels::WIDE;
-use super::plain::{DIVE_RUN, inner_first};
+use super::plain::DIVE_RUN;
 use super::turns::{TURNS, beside};
 use super::{Guide, Limits, Node, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, Movement, PathError, Step};
-
-/// A smaller wave does not repay putting its inner cells first.
-const MIN_SORTED_WAVE: usize = 32;
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the top `count` cells of the present rank, unless there is a reason to stop.
@@ -21,19 +18,15 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     ) -> Result<Option<Stop>, PathError> {
         let (end, skip) = (self.scratch.frontier.now.len, self.scratch.frontier.later.len);
         let mut next = end - count;
-        let cells = &mut self.scratch.frontier.now.items[next..end];
-        let inner_end = next + if count < MIN_SORTED_WAVE { 0 } else { inner_first(cells) };
         while next < end {
-            let until = if next < inner_end { inner_end } else { end };
-            let done = match (self.looks_only_ahead(), next < inner_end) {
-                (true, true) => self.plain_wave::<3, true>(next, until),
-                (true, false) => self.plain_wave::<3, false>(next, until),
-                (false, true) => self.plain_wave::<6, true>(next, until),
-                (false, false) => self.plain_wave::<6, false>(next, until),
+            let done = if self.looks_only_ahead() {
+                self.plain_wave::<3>(next, end)
+            } else {
+                self.plain_wave::<6>(next, end)
             };
             next += done;
             self.scratch.expansions += done as u64;
-            if next < until {
+            if next < end {
                 let node = self.scratch.frontier.now.items[next].node;
                 if let Some(stop) = self.expand_one(node, true, limits)? {
                     return Ok(Some(stop));

@@ -23,17 +23,13 @@ pub(super) const DIVE_RUN: u64 = 64;
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Expands the cells of the present rank from `start` to `end` by `FAN` steps each, until one
-    /// is not ordinary, and returns how many it did. With `INNER`, none is on its chunk's border.
+    /// is not ordinary, and returns how many it did.
     #[inline(never)]
-    pub(super) fn plain_wave<const FAN: usize, const INNER: bool>(
-        &mut self,
-        start: usize,
-        end: usize,
-    ) -> usize {
+    pub(super) fn plain_wave<const FAN: usize>(&mut self, start: usize, end: usize) -> usize {
         let (pricer, words, Frontier { now, later, .. }) = self.pricer();
         let (found, mut kept, mut done) = (later.spare(FAN * (end - start)), 0, 0);
         for &cell in &now.items[start..end] {
-            let Some(offers) = pricer.offers::<FAN, INNER>(cell, pricer.position(cell)) else {
+            let Some(offers) = pricer.offers::<FAN>(cell, pricer.position(cell)) else {
                 break;
             };
             let taken = offers.map(|offer| offer.take(words));
@@ -60,12 +56,10 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
             // A step waits on the last, so its cell is handed on in registers, not read back.
             let (mut cell, mut position) = (newest, pricer.position(newest));
             loop {
-                let offers = match is_inner(cell.node) {
-                    _ if done == count => None,
-                    true => pricer.offers::<FAN, true>(cell, position),
-                    false => pricer.offers::<FAN, false>(cell, position),
-                };
-                let Some(offers) = offers else { break 'dive };
+                if done == count {
+                    break 'dive;
+                }
+                let Some(offers) = pricer.offers::<FAN>(cell, position) else { break 'dive };
                 let (below, clockwise) = (level_count - 1, pricer.guide.veers_clockwise(position));
                 (level_count, done) = (below, done + 1);
                 for index in 0..FAN {
@@ -105,18 +99,6 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     }
 }
 
-/// Moves the inner cells to the front, and returns their number.
-#[inline]
-pub(super) fn inner_first(cells: &mut [Label]) -> usize {
-    let mut count = 0;
-    for index in 0..cells.len() {
-        let node = cells[index].node;
-        cells.swap(index, count);
-        count += usize::from(is_inner(node));
-    }
-    count
-}
-
 /// All that pricing a step reads.
 struct Pricer<'a, W: Source, M: ?Sized, G> {
     blocks: &'a [Block],
@@ -140,7 +122,17 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
     /// The labels that a cell offers its neighbours, if it is ordinary: it is no goal, its neighbours
     /// are known to be at hand, and their ranks are narrow. An origin needs all six steps.
     #[inline(always)]
-    fn offers<const FAN: usize, const INNER: bool>(
+    fn offers<const FAN: usize>(&self, cell: Label, position: Axial) -> Option<[Label; FAN]> {
+        if is_inner(cell.node) {
+            self.price::<FAN, true>(cell, position)
+        } else {
+            self.price::<FAN, false>(cell, position)
+        }
+    }
+
+    /// With `INNER`, the neighbours share the cell's chunk and need no looking up.
+    #[inline(always)]
+    fn price<const FAN: usize, const INNER: bool>(
         &self,
         cell: Label,
         position: Axial,
