@@ -20,8 +20,8 @@ pub(crate) fn run() -> Result<()> {
     features(facade.context("no facade")?)?;
 
     let outside = tempfile::tempdir()?;
-    let url = format!("file://{}", root().display());
-    println!("from git, as of the last commit");
+    println!("from git");
+    let url = repository(&outside.path().join("repository.git"))?;
     readme_example(outside.path(), &format!("{{ git = {url:?} }}"))?;
     install(outside.path(), &["--git", &url, "hex-cli"])?;
 
@@ -46,6 +46,17 @@ fn features(facade: &Value) -> Result<()> {
         ensure!(!HEAVY.contains(&name), "the facade needs {name} without default features");
     }
     Ok(())
+}
+
+/// Makes a repository whose one commit is the working tree, and returns its URL.
+fn repository(folder: &Path) -> Result<String> {
+    output(Command::new("git").args(["init", "--quiet", "--bare"]).arg(folder))?;
+    for step in [&["add", "--all"][..], &["commit", "--quiet", "--message", "Check"]] {
+        let mut git = Command::new("git");
+        git.current_dir(root()).env("GIT_DIR", folder).env("GIT_WORK_TREE", root());
+        output(git.args(["-c", "user.name=xtask", "-c", "user.email=xtask@localhost"]).args(step))?;
+    }
+    Ok(format!("file://{}", folder.display()))
 }
 
 /// Cargo in `folder`, with a build folder that all of these checks share.
