@@ -2,8 +2,8 @@
 //!
 //! A step adds 1 to a world-wide count that stored ages lag behind, so survivors are never
 //! written. It then lends the due chunks to the rule, resident ones first, so that none is read
-//! twice. Deaths on a border are published only when all are done, which makes the step
-//! synchronous whatever the order.
+//! twice. Deaths on a border are published only when the chunks beside them are done, which makes
+//! the step synchronous whatever the order.
 
 use fearless_simd::dispatch;
 use hex_core::{Schema, Shape};
@@ -187,14 +187,33 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             !(resident && self.lend(id, *wakes_every_row, lent).is_ok())
         });
         self.visit_lent(step, rule);
-        step.pending.reverse();
+        step.pending.sort_unstable_by(|a, b| b.cmp(a));
+        let mut most_lost = self.residency.page_capacity();
         while let Some(&id) = step.pending.last() {
+            if step.lost.len() > most_lost {
+                self.publish_behind(id, &mut step.lost);
+                most_lost = most_lost.max(2 * step.lost.len());
+            }
             self.page_in(self.directory.slot(id).key)?;
             self.lend(id, step.wakes_every_row, &mut step.lent)?;
             step.pending.pop();
             self.visit_lent(step, rule);
         }
         Ok(())
+    }
+
+    /// Publishes the deaths that no chunk from `next` on can see, so that those of a world far
+    /// larger than its budget are not all held until the step ends.
+    fn publish_behind(&mut self, next: PageId, lost: &mut Vec<(PageId, Border)>) {
+        lost.retain(|&(id, border)| {
+            let key = self.directory.slot(id).key;
+            let mut facing = border.facing().filter_map(|direction| key.neighbour(direction));
+            let is_seen = facing.any(|key| self.find_existing(key) >= Some(next));
+            if !is_seen {
+                self.toggle_edges(id, Edges { border, seam: 0 });
+            }
+            is_seen
+        });
     }
 
     #[inline(always)]
