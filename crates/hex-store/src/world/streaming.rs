@@ -199,7 +199,14 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
         let frame = frame.inspect_err(|_| self.streaming.plan.note_failed(key));
         let frame = self.watch(frame).map_err(R::error)?;
-        self.make_room().map_err(R::error)?;
+        // The page to go must be one that no focus has room for.
+        let guest = self.streaming.plan.guest().and_then(|key| self.in_memory(key));
+        let held = guest.filter(|&id| self.set_pinned(id, true));
+        let made = self.make_room();
+        if let Some(id) = held {
+            self.set_pinned(id, false);
+        }
+        made.map_err(R::error)?;
         self.stats.misses += 1;
         self.install(key, frame);
         Ok(true)
@@ -283,7 +290,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let reached = self.streaming.foci.iter().flat_map(|focus| focus.chunks(shape));
         let mut plan =
             old.next(reached, |key| self.needs_page(key), self.residency.page_capacity());
-        // Chunks are let go farthest first, and the guest last, which is the order to evict them in.
+        // Chunks are let go farthest first, which is the order to evict them in.
         for &key in old.fitting().iter().rev().filter(|&&key| !plan.fits(key)) {
             if let Some(id) = self.in_memory(key) {
                 self.set_pinned(id, false);
@@ -293,7 +300,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             let id = self.in_memory(plan.fitting()[rank]);
             let pinned = plan.note_rank(rank, id.is_some());
             if let Some(id) = id {
-                self.set_pinned(id, true);
                 self.set_pinned(id, pinned);
             }
         }

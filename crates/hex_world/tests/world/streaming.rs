@@ -2,6 +2,7 @@
 
 use hex_world::prelude::*;
 use hex_world::{BoxError, Generator, Rectangle};
+use proptest::prelude::*;
 
 use crate::support::*;
 
@@ -166,4 +167,50 @@ fn a_chunk_that_keeps_failing_does_not_keep_the_others_out() {
     };
     let failures = (0..20).map(fails).filter(|&failed| failed).count();
     assert_eq!((failures, world.stream_status().pending), (2, 1));
+}
+
+/// The chunks that the foci want, nearest first, worked out afresh.
+fn wanted(world: &SparseResidentWorld, foci: &[Focus]) -> Vec<ChunkKey> {
+    let mut reached: Vec<_> = foci.iter().flat_map(|focus| focus.chunks(Unbounded)).collect();
+    reached.retain(|&(key, _)| world.generator().is_some() || world.has_chunk(key));
+    reached.sort_by_key(|&(key, distance)| (distance, key));
+    let mut seen = std::collections::BTreeSet::new();
+    reached.into_iter().map(|(key, _)| key).filter(|&key| seen.insert(key)).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_plan_that_is_kept_up_equals_a_fresh_one(
+        (pages, has_scenery) in (1..12usize, any::<bool>()),
+        calls in prop::collection::vec((0..7, (-50..50, -50..50), 0..40u32), 60),
+    ) {
+        let mut world = if has_scenery { scenic(pages) } else { sparse(pages) };
+        let mut foci = [Focus::new(CENTRE, 30); 2];
+        for (call, at, radius) in calls {
+            world.set_foci(foci);
+            match call {
+                0 => foci[radius as usize % 2] = Focus::new(at, radius),
+                1 | 2 => world.set_cell(at, colored(1))?,
+                3 => drop(world.remove_chunk(at)?),
+                4 => world.ensure_chunk((9000 + at.0, 0))?,
+                5 => drop(world.stream(1)?),
+                _ => {
+                    let (status, wanted) = (world.stream(usize::MAX)?, wanted(&world, &foci));
+                    let held = wanted.iter().take(pages).take_while(|&&key| world.is_resident(key));
+                    let held = held.count();
+                    let least = if wanted.len() > pages { pages - 1 } else { wanted.len() };
+                    prop_assert!(held >= least);
+                    let expected = (wanted.len(), 0, wanted.len() - held);
+                    prop_assert_eq!((status.wanted, status.pending, status.shortfall), expected);
+                }
+            }
+        }
+    }
 }
