@@ -34,13 +34,9 @@ pub(crate) fn lat_lng(text: &str) -> Result<[f64; 2], &'static str> {
 }
 
 pub(crate) fn layout(text: &str) -> Result<OffsetLayout, &'static str> {
-    match &*text.to_lowercase() {
-        "odd-r" => Ok(OffsetLayout::OddR),
-        "even-r" => Ok(OffsetLayout::EvenR),
-        "odd-q" => Ok(OffsetLayout::OddQ),
-        "even-q" => Ok(OffsetLayout::EvenQ),
-        _ => Err("the layouts are odd-r, even-r, odd-q and even-q"),
-    }
+    let found =
+        OffsetLayout::ALL.into_iter().find(|layout| text.eq_ignore_ascii_case(layout.name()));
+    found.ok_or("the layouts are odd-r, even-r, odd-q and even-q")
 }
 
 /// Any 64 bits, written signed or unsigned.

@@ -76,6 +76,20 @@ impl Shape for AnyShape {
     }
 
     #[inline]
+    fn cell_count(&self) -> Option<u64> {
+        self.rectangle().map_or_else(|| self.bounds().map(Region::cell_count), Shape::cell_count)
+    }
+
+    #[inline]
+    fn clip(&self, region: Region) -> Option<Region> {
+        match &self.0 {
+            Kind::Unbounded => Some(region),
+            Kind::Bounded(bounds) => bounds.intersection(region),
+            Kind::Rectangle(map) => map.clip(region),
+        }
+    }
+
+    #[inline]
     fn mask(&self, key: ChunkKey) -> Bitboard {
         let whole = || if self.touches(key) { Bitboard::FULL } else { Bitboard::EMPTY };
         self.rectangle().map_or_else(whole, |map| map.mask(key))

@@ -28,6 +28,19 @@ pub enum OffsetLayout {
 }
 
 impl OffsetLayout {
+    /// All four.
+    pub const ALL: [Self; 4] = [Self::OddR, Self::EvenR, Self::OddQ, Self::EvenQ];
+
+    /// The usual name, such as `odd-r`. Stored worlds carry it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::OddR => "odd-r",
+            Self::EvenR => "even-r",
+            Self::OddQ => "odd-q",
+            Self::EvenQ => "even-q",
+        }
+    }
+
     /// The cell at `column` and `row`, or `None` beyond the coordinate range.
     #[inline]
     pub fn to_axial(self, column: i64, row: i64) -> Option<Axial> {

@@ -1,5 +1,7 @@
 //! The screen-shaped map, sized at run time.
 
+use std::ops::Range;
+
 use crate::shape::sealed::Sealed;
 use crate::{
     Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, InChunk, OffsetLayout, Orientation,
@@ -105,10 +107,9 @@ impl Rectangle {
     /// # Ok::<(), hex_core::InvalidRectangle>(())
     /// ```
     pub fn from_identity(identity: &str) -> Option<Self> {
-        use OffsetLayout::*;
         let mut sides = identity.strip_prefix("rectangle ")?.split([' ', 'x']);
         let (width, height) = (sides.next()?.parse().ok()?, sides.next()?.parse().ok()?);
-        let plain = [OddR, EvenR, OddQ, EvenQ].map(|rows| Self::with_layout(width, height, rows));
+        let plain = OffsetLayout::ALL.map(|rows| Self::with_layout(width, height, rows));
         let maps = plain.into_iter().flatten().flat_map(|map| [Ok(map), map.wrapping()]);
         maps.flatten().find(|map| map.identity() == identity)
     }
@@ -152,6 +153,21 @@ impl Rectangle {
         (column as u64) < self.width.into() && (row as u64) < self.height.into()
     }
 
+    /// The values of `r` that are inside at `q`. Within the bounds, neither end grows with `q`.
+    #[inline]
+    fn run(&self, q: i64) -> Range<i64> {
+        let (width, height) = (i64::from(self.width), i64::from(self.height));
+        let even = i64::from(matches!(self.layout, OffsetLayout::EvenR | OffsetLayout::EvenQ));
+        match self.layout.orientation() {
+            Orientation::Pointy => (-2 * q - even).max(0)..(2 * (width - q) - even).min(height),
+            Orientation::Flat if (0..width).contains(&q) => {
+                let shift = (q + even) / 2;
+                -shift..height - shift
+            }
+            Orientation::Flat => 0..0,
+        }
+    }
+
     /// The lowest and highest column and row in a chunk. Both grow with `q` and with `r`.
     #[inline]
     fn extremes(&self, key: ChunkKey) -> [(i64, i64); 2] {
@@ -184,6 +200,17 @@ impl Shape for Rectangle {
         Some(falling.union(Region::new(corner(east, 0)?, corner(0, south)?)))
     }
 
+    fn cell_count(&self) -> Option<u64> {
+        Some(u64::from(self.width) * u64::from(self.height))
+    }
+
+    fn clip(&self, region: Region) -> Option<Region> {
+        let region = self.bounds()?.intersection(region)?;
+        let (first, last) = (i64::from(region.min().q), i64::from(region.max().q));
+        let corner = Axial::from_wide(first, self.run(first).end - 1)?;
+        region.intersection(Region::new(corner, Axial::from_wide(last, self.run(last).start)?))
+    }
+
     fn mask(&self, key: ChunkKey) -> Bitboard {
         if self.extremes(key).iter().all(|&(column, row)| self.holds(column, row)) {
             return Bitboard::FULL;
@@ -191,24 +218,12 @@ impl Shape for Rectangle {
         if self.misses(key) {
             return Bitboard::EMPTY;
         }
-        let (width, height) = (i64::from(self.width), i64::from(self.height));
-        let even = i64::from(matches!(self.layout, OffsetLayout::EvenR | OffsetLayout::EvenQ));
         let (first_q, first_r) = key.origin().to_wide();
         let before = |r: i64| ((1u64 << (r - first_r).clamp(0, CHUNK_SIDE as i64)) - 1) as u32;
         let mut rows = [0; CHUNK_SIDE];
-        // For each `q`, the cells inside are one run of `r`.
         for (q, cells) in (first_q..).zip(&mut rows) {
-            let (start, end) = match self.layout.orientation() {
-                Orientation::Pointy => {
-                    ((-2 * q - even).max(0), (2 * (width - q) - even).min(height))
-                }
-                Orientation::Flat if (0..width).contains(&q) => {
-                    let shift = (q + even) / 2;
-                    (-shift, height - shift)
-                }
-                Orientation::Flat => continue,
-            };
-            *cells = before(end) & !before(start);
+            let run = self.run(q);
+            *cells = before(run.end) & !before(run.start);
         }
         Bitboard { rows }
     }
@@ -220,12 +235,7 @@ impl Shape for Rectangle {
     }
 
     fn identity(&self) -> String {
-        let layout = match self.layout {
-            OffsetLayout::OddR => "odd-r",
-            OffsetLayout::EvenR => "even-r",
-            OffsetLayout::OddQ => "odd-q",
-            OffsetLayout::EvenQ => "even-q",
-        };
+        let layout = self.layout.name();
         let wrapping = if self.wraps { " wrapping" } else { "" };
         format!("rectangle {}x{} {layout}{wrapping}", self.width, self.height)
     }

@@ -112,6 +112,14 @@ impl Region {
         (min.q()..=max.q()).flat_map(move |q| (min.r()..=max.r()).map(move |r| ChunkKey::new(q, r)))
     }
 
+    /// The region cut at each border between chunks along `q`, in order.
+    pub(crate) fn strips(self) -> impl Iterator<Item = Self> {
+        (self.min.chunk_key().q()..=self.max.chunk_key().q()).filter_map(move |q| {
+            let Self { min, max } = ChunkKey::new(q, 0).region();
+            self.intersection(Self::new((min.q, i32::MIN), (max.q, i32::MAX)))
+        })
+    }
+
     /// The cells of a chunk that are in the region.
     #[inline]
     pub fn mask(self, key: ChunkKey) -> Bitboard {

@@ -85,10 +85,26 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         self.check(position).is_ok()
     }
 
-    /// The part of a region within [`bounds`](Self::bounds), if there is any.
+    /// The number of cells, or `None` if the shape has no edge.
+    #[inline]
+    fn cell_count(&self) -> Option<u64> {
+        self.bounds().map(Region::cell_count)
+    }
+
+    /// A part of `region`, within [`bounds`](Self::bounds), that has all its cells that are inside.
+    /// If it gives `None` there are none.
     #[inline]
     fn clip(&self, region: Region) -> Option<Region> {
         self.bounds().map_or(Some(region), |bounds| bounds.intersection(region))
+    }
+
+    /// The chunks that have cells in both `region` and the shape, and a few beside them that have
+    /// cells in each, in key order.
+    fn chunk_keys(self, region: Region) -> impl Iterator<Item = ChunkKey> {
+        // A long rectangle is a thin diagonal of its bounds, so each strip of chunks is clipped alone.
+        let strips = self.clip(region).into_iter().flat_map(Region::strips);
+        let keys = strips.filter_map(move |strip| self.clip(strip)).flat_map(Region::chunk_keys);
+        keys.filter(move |&key| self.touches(key))
     }
 
     /// The cell one step from `position`, across the seam if need be, or `None` off the edge.

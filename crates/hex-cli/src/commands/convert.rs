@@ -50,7 +50,7 @@ fn bake(world: &World, region: Region) -> Result<World> {
     if let Some(region) = world.generator().and(world.shape().clip(region)) {
         let (low, high) = (region.min().chunk_key(), region.max().chunk_key());
         check_chunk_count(Region::new((low.q(), low.r()), (high.q(), high.r())).cell_count())?;
-        keys = region.chunk_keys().collect();
+        keys = world.shape().chunk_keys(region).collect();
     }
     let unused = world.byte_budget() - world.resident_byte_size();
     let mut baked = World::new(temporary(unused.max(Cell::PAGE_BYTE_SIZE))?)?;

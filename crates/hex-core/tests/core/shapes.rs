@@ -43,7 +43,8 @@ fn bounded_ends_where_it_says() {
 fn check_any_shape(shape: impl Shape) {
     let any = AnyShape::from_identity(&shape.identity()).unwrap();
     assert_eq!((any.identity(), any.bounds()), (shape.identity(), shape.bounds()));
-    assert_eq!(any.period(), shape.period());
+    assert_eq!((any.period(), any.cell_count()), (shape.period(), shape.cell_count()));
+    assert_eq!(any.clip(Region::around((-9, 20), 12)), shape.clip(Region::around((-9, 20), 12)));
     for key in Region::around((20, 20), 70).chunk_keys() {
         assert_eq!((any.mask(key), any.touches(key)), (shape.mask(key), shape.touches(key)));
         assert!(any.seam_cells(key).eq(shape.seam_cells(key)));
@@ -64,6 +65,13 @@ fn any_shape_answers_as_the_shape_it_stands_for() {
     }
 }
 
+#[test]
+fn a_long_map_is_clipped_to_its_own_cells() {
+    let map = Rectangle::new(3, Rectangle::MAX_SIDE).unwrap();
+    let strip = Region::new((-64, i32::MIN), (-33, i32::MAX));
+    assert_eq!(map.clip(strip), Some(Region::new((-64, 66), (-33, 133))));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 64, ..crate::config() })]
 
@@ -81,6 +89,17 @@ proptest! {
             let indices: BTreeSet<_> = seam.iter().filter_map(|&at| map.seam_index(at)).collect();
             prop_assert!(indices.len() == seam.len() && indices.iter().all(|&i| i < 64));
         }
+    }
+
+    #[test]
+    fn clipping_loses_no_cell(map in rectangle(), corners in [-60..90, -60..90, -60..90, -60..90]) {
+        let region = Region::new((corners[0], corners[1]), (corners[2], corners[3]));
+        let (clipped, keys) = (map.clip(region), Vec::from_iter(map.chunk_keys(region)));
+        for at in map.positions().filter(|&at| region.contains(at)) {
+            prop_assert!(clipped.unwrap().contains(at) && keys.contains(&at.chunk_key()));
+        }
+        prop_assert!(keys.is_sorted_by(|a, b| a < b) && keys.iter().all(|&key| map.touches(key)));
+        prop_assert_eq!(map.cell_count(), Some(map.positions().count() as u64));
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub(crate) fn awake_chunks<R: Residency, S: Schema>(
         (Some(stirred), _) => stirred,
         (None, _) if world.generator().is_some() => return world.chunk_keys(),
         (None, Some(bounds)) if reach == Reach::WholeShape => {
-            return bounds.chunk_keys().filter(|&key| shape.touches(key)).collect();
+            return shape.chunk_keys(bounds).collect();
         }
         (None, _) => world.chunk_keys(),
     };

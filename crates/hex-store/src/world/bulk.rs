@@ -118,9 +118,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
 /// The chunks that have cells in both the region and the shape, with those cells.
 fn parts(region: Region, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, Bitboard)> {
-    (shape.clip(region).into_iter())
-        .flat_map(Region::chunk_keys)
-        .filter(move |&key| shape.touches(key))
+    shape
+        .chunk_keys(region)
         .map(move |key| (key, region.mask(key) & shape.mask(key)))
         .filter(|(_, cells)| !cells.is_empty())
 }
