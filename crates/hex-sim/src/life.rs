@@ -51,7 +51,7 @@ pub fn step_life<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     mut steps: u64,
 ) -> Result<(), StepError> {
-    steps -= Staging::finish_interrupted(world, steps)?;
+    steps -= Staging::finish_interrupted(world, rule, steps)?;
     let reach = if rule.is_born(0) { Reach::WholeShape } else { Reach::BesideCells };
     let plain = world.shape().period().is_none() && world.generator().is_none();
     while steps > 0 {
@@ -72,7 +72,7 @@ fn step_on_boards<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     steps: u64,
 ) -> Result<u64, StoreError> {
-    let (mut staging, steady) = (Staging::begin(world), rule.steady());
+    let (mut staging, steady) = (Staging::begin(world, rule), rule.steady());
     let stirred = staging.stirred(world, steady.as_ref());
     // A cell that was taken away can cause a birth beside it, and its chunk no longer shows where.
     let awake = match &stirred {

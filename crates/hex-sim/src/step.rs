@@ -9,7 +9,7 @@ mod kernel;
 mod neighbourhood;
 mod staging;
 
-use hex_core::{ChunkKey, InChunk, Schema, Shape};
+use hex_core::{CHUNK_CELLS, ChunkKey, InChunk, Schema, Shape};
 use hex_store::engine::{Engine, for_each_batch, thread_count};
 use hex_store::{HexWorld, Residency, StoreError};
 
@@ -25,6 +25,9 @@ const MIN_CHUNKS_PER_THREAD: usize = 64;
 /// Pages of no more than this size in all stay in the cache from one step to the next.
 const CACHED_BYTES: usize = 6 << 20;
 
+/// The most cells outside the chunks that exist that a step will visit: a map of 131,072 a side.
+const MAX_EMPTY_CELLS: u64 = 1 << 34;
+
 /// Why a step was not taken.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -33,6 +36,12 @@ pub enum StepError {
     /// edge. Give the world a shape, or step chosen chunks.
     #[error("the rule fills empty space, which has no end in an unbounded world")]
     FillsEmptySpace,
+    /// A step visits every cell of a shape with an edge, and over 2³⁴ of them are in no chunk.
+    /// Step chosen chunks, or use an unbounded world, in which empty space costs nothing.
+    #[error(
+        "the map has over {MAX_EMPTY_CELLS} cells of empty space, too many to step; step chosen chunks"
+    )]
+    TooMuchEmptySpace,
     /// A sparse world's store or generator failed.
     #[error(transparent)]
     Store(#[from] StoreError),
@@ -53,10 +62,10 @@ impl From<StepError> for std::io::Error {
 ///
 /// # Errors
 ///
-/// If the world is unbounded and the rule fills empty space, or a sparse world's store or
-/// generator fails. Then, and if the rule panics, the world is as it was. The exception is a store
-/// that fails while the new pages are being put in: the world then refuses use until this call is
-/// repeated and finishes the step.
+/// If the world is unbounded and the rule fills empty space, its shape has over 2³⁴ cells in no
+/// chunk, or a sparse world's store or generator fails. Then, and if the rule panics, the world is
+/// as it was. The exception is a store that fails while the new pages are being put in: the world
+/// then refuses use, and other rules, until this call is repeated and finishes the step.
 ///
 /// # Examples
 ///
@@ -100,11 +109,11 @@ pub fn step_chunks<R: Residency, S: Schema>(
     rule: &impl Simulation<State = S>,
     chunks: impl IntoIterator<Item = impl InChunk>,
 ) -> Result<(), StepError> {
-    if Staging::finish_interrupted(world, 1)? > 0 {
+    if Staging::finish_interrupted(world, rule, 1)? > 0 {
         return Ok(());
     }
     let keys = awake::steppable(world, chunks.into_iter().map(InChunk::chunk_key).collect());
-    let mut staging = Staging::begin(world);
+    let mut staging = Staging::begin(world, rule);
     stage(world, rule, &keys, Scope::Chosen(&keys), &mut staging)?;
     Ok(staging.apply(world, 1)?)
 }
@@ -114,10 +123,15 @@ pub(crate) fn step_world<R: Residency, S: Schema>(
     rule: &impl Simulation<State = S>,
     reach: Reach,
 ) -> Result<(), StepError> {
-    if Staging::finish_interrupted(world, 1)? > 0 {
+    if Staging::finish_interrupted(world, rule, 1)? > 0 {
         return Ok(());
     }
-    let (mut staging, steady) = (Staging::begin(world), rule.steady());
+    let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
+    let visits_all = reach == Reach::WholeShape && world.generator().is_none();
+    if visits_all && world.shape().cell_count().is_some_and(|cells| cells > limit) {
+        return Err(StepError::TooMuchEmptySpace);
+    }
+    let (mut staging, steady) = (Staging::begin(world, rule), rule.steady());
     let endless = world.shape().bounds().is_none() && world.generator().is_none();
     if endless && !staging.continues(steady.as_ref()) {
         let mut draft = staging.draft();

@@ -140,7 +140,7 @@ pub(crate) fn span<F: Field>(frame: &Frame<F::Schema>) -> &Span<F> {
 /// The cells of one chunk, for writing. It dereferences to the chunk's [`Page`], with true ages.
 ///
 /// When it is dropped, the world empties any cell outside its shape, counts the chunk again and
-/// wakes it.
+/// wakes it. If it is leaked, that waits for the next view, decay step, eviction or commit.
 pub struct ChunkMut<'w, R: Residency, S: Schema> {
     world: &'w mut HexWorld<R, S>,
     id: PageId,
@@ -188,7 +188,7 @@ impl<R: Residency, S: Schema> DerefMut for ChunkMut<'_, R, S> {
 
 impl<R: Residency, S: Schema> Drop for ChunkMut<'_, R, S> {
     fn drop(&mut self) {
-        self.world.recount(self.id);
+        self.world.close_view();
     }
 }
 

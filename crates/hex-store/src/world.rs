@@ -293,13 +293,15 @@ impl Halt {
 /// The clone has a change feed of its own: this world's cursors do not read it.
 impl<H: Shape, S: Schema> Clone for HexWorld<AlwaysResident<H>, S> {
     fn clone(&self) -> Self {
+        let mut paging = paging::Paging::new(self.paging.resident);
+        paging.viewed = self.paging.viewed;
         Self {
             directory: self.directory.clone(),
             generator: None,
             epoch: AtomicU64::new(self.epoch.load(Ordering::Relaxed)),
             feed: Feed::new(self.feed.capacity),
             ageing: self.ageing.duplicate(),
-            paging: paging::Paging::new(self.paging.resident),
+            paging,
             streaming: streaming::Streaming::default(),
             uncommitted: IdSet::default(),
             halt: None,

@@ -1,12 +1,14 @@
 //! The pages that a step has worked out and not yet put in, and what it keeps for the next step.
 
+use std::any::type_name_of_val;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 
 use hex_core::{ChunkKey, Page, Planes, Schema};
 use hex_store::engine::Engine;
 use hex_store::{BackingStore, ChangeCursor, Draft, HexWorld, Residency, SpillFile, StoreError};
 
-use crate::Steady;
+use crate::{Simulation, Steady};
 
 /// What a sparse world's step may hold in memory beyond the unused budget, and again for each
 /// thread. The rest goes to a temporary file.
@@ -23,6 +25,8 @@ pub(crate) struct Staging<S: Schema> {
     applied: usize,
     /// The steps that they stand for.
     ticks: u64,
+    /// The type of the rule that made them, as no other may claim an interrupted step for its own.
+    rule: &'static str,
     /// How many more pages may stay in memory.
     room: usize,
     /// For a sparse world: how many pages count as scratch.
@@ -39,16 +43,20 @@ pub(crate) struct Staging<S: Schema> {
 }
 
 impl<S: Schema> Staging<S> {
-    pub(crate) fn begin<R: Residency>(world: &mut HexWorld<R, S>) -> Box<Self> {
+    pub(crate) fn begin<R: Residency>(
+        world: &mut HexWorld<R, S>,
+        rule: &impl Simulation,
+    ) -> Box<Self> {
         let scratch_pages = R::EVICTS.then(|| (SCRATCH_BYTES / S::PAGE_BYTE_SIZE).max(1));
         let mut staging: Box<Self> = world.take_memo().unwrap_or_else(|| {
             let (staged, spill, bytes, spares, empty, settling, ended) = Default::default();
             let spill_folder = world.residency().spill_folder();
-            let (applied, ticks, room) = (0, 0, 0);
+            let (applied, ticks, rule, room) = Default::default();
             Box::new(Self {
                 staged,
                 applied,
                 ticks,
+                rule,
                 room,
                 scratch_pages,
                 spill,
@@ -63,15 +71,18 @@ impl<S: Schema> Staging<S> {
         let unused =
             world.residency().page_capacity() - world.resident_byte_size() / S::PAGE_BYTE_SIZE;
         staging.room = unused.saturating_add(scratch_pages.unwrap_or(0));
+        staging.rule = type_name_of_val(rule);
         staging
     }
 
-    /// Finishes an interrupted step that stands for at most `max_ticks`, and returns for how many.
+    /// Finishes an interrupted step of `rule` for at most `max_ticks`, and returns for how many.
     pub(crate) fn finish_interrupted<R: Residency>(
         world: &mut HexWorld<R, S>,
+        rule: &impl Simulation,
         max_ticks: u64,
     ) -> Result<u64, StoreError> {
-        let Some(staging) = world.resume(|staging: &Self| staging.ticks <= max_ticks)? else {
+        let is_mine = |step: &Self| step.rule == type_name_of_val(rule) && step.ticks <= max_ticks;
+        let Some(staging) = world.resume(is_mine)? else {
             return Ok(0);
         };
         let ticks = staging.ticks;
@@ -151,12 +162,13 @@ impl<S: Schema> Staging<S> {
         ticks: u64,
     ) -> Result<(), StoreError> {
         self.ticks = ticks;
-        while self.applied < self.staged.len() {
-            if let Err(error) = self.apply_next(world) {
-                world.suspend(self);
-                return Err(error);
-            }
-            self.applied += 1;
+        // A store that panics interrupts the step as one that fails does.
+        let applied = catch_unwind(AssertUnwindSafe(|| {
+            (self.applied..self.staged.len()).try_for_each(|_| self.apply_next(world))
+        }));
+        if !matches!(applied, Ok(Ok(()))) {
+            world.suspend(self);
+            return applied.unwrap_or_else(|panic| resume_unwind(panic));
         }
         world.set_tick(world.tick().saturating_add(ticks));
         self.staged.clear();
@@ -186,6 +198,7 @@ impl<S: Schema> Staging<S> {
         // A sparse world's pages take over the unused budget as they go in.
         let keep = self.spares.len() < self.scratch_pages.unwrap_or(usize::MAX);
         self.spares.extend(held.take().filter(|_| keep));
+        self.applied += 1;
         Ok(())
     }
 }

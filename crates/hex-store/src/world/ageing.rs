@@ -5,6 +5,8 @@
 //! twice. Deaths on a border are published only when the chunks beside them are done, which makes
 //! the step synchronous whatever the order.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use fearless_simd::dispatch;
 use hex_core::{Schema, Shape};
 
@@ -157,10 +159,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         mut step: Box<Step<S>>,
         rule: &impl DecayRule<S>,
     ) -> Result<(), StoreError> {
-        if let Err(error) = self.visit_pending(&mut step, rule) {
+        // A store or generator that panics interrupts the step as one that fails does.
+        let mut visit = || self.visit_pending(&mut step, rule);
+        let visited = if R::EVICTS { catch_unwind(AssertUnwindSafe(visit)) } else { Ok(visit()) };
+        if !matches!(visited, Ok(Ok(()))) {
+            for DueChunk { frame, id, .. } in step.lent.drain(..) {
+                self.directory.slot_mut(id).frame = Some(frame);
+                step.pending.push(id);
+            }
             self.ageing.steps -= 1;
             self.suspend(step);
-            return Err(error);
+            return visited.unwrap_or_else(|panic| resume_unwind(panic));
         }
         for (id, border) in step.lost.drain(..) {
             self.toggle_edges(id, Edges { border, seam: 0 });

@@ -221,7 +221,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     pub(super) fn open_chunk(&mut self, key: ChunkKey) -> Result<ChunkMut<'_, R, S>, StoreError> {
         self.check_inside(key)?;
+        self.close_view();
         let id = self.open_for_write(key)?;
+        self.paging.viewed = Some(id);
         Ok(ChunkMut::new(self, id))
     }
 

@@ -83,6 +83,7 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
 
     fn age_by(&mut self, steps: u16) -> Result<(), StoreError> {
         self.check_usable()?;
+        self.close_view();
         self.add_decay_steps(steps.into());
         Ok(())
     }

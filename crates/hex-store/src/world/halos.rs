@@ -21,6 +21,7 @@ const SCENERY_EDGES_KEPT: NonZeroUsize = NonZeroUsize::new(1 << 14).unwrap();
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline]
     pub(super) fn publish_all(&mut self) {
+        self.close_view();
         if self.ageing.unpublished.len() > 0 {
             for id in self.ageing.unpublished.iter().collect::<Vec<_>>() {
                 self.publish(id);

@@ -18,13 +18,15 @@ pub(super) struct Paging<S: Schema> {
     pub(super) pinned: IdSet,
     /// The frame last evicted, which the next load reuses.
     pub(super) spare: Option<Box<Frame<S>>>,
+    /// The page that a [`ChunkMut`](crate::ChunkMut) has open. It stays if the view is leaked.
+    pub(super) viewed: Option<PageId>,
     bytes: Vec<u8>,
 }
 
 impl<S: Schema> Paging<S> {
     pub(super) fn new(resident: usize) -> Self {
         let (dirty, pinned) = Default::default();
-        Self { resident, dirty, pinned, spare: None, bytes: Vec::new() }
+        Self { resident, dirty, pinned, spare: None, viewed: None, bytes: Vec::new() }
     }
 }
 
@@ -205,6 +207,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if !self.paging.dirty.contains(id) {
             return Ok(());
         }
+        self.close_view();
         let store = self.residency.store().expect("a residency that evicts has a store");
         let (key, frame) = (self.directory.slot(id).key, self.directory.frame(id));
         let (settled_at, filled) = (frame.settled_at, frame.count as u16);

@@ -64,8 +64,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.cell_count = self.cell_count + u64::from(is) - u64::from(was);
     }
 
-    /// Catches up with any writes to the page of a chunk that is open for writes.
-    pub(crate) fn recount(&mut self, id: PageId) {
+    /// Catches up with the writes through a view, if one is open. A view that was leaked never
+    /// calls this, so whatever stores a page or ages it does too.
+    #[inline]
+    pub(crate) fn close_view(&mut self) {
+        if let Some(id) = self.paging.viewed.take() {
+            self.recount(id);
+        }
+    }
+
+    fn recount(&mut self, id: PageId) {
         let (key, shape, before) =
             (self.directory.slot(id).key, *self.shape(), self.filled_count(id));
         let frame = self.directory.frame_mut(id);
@@ -105,6 +113,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     pub(super) fn remove(&mut self, id: PageId) -> Result<(), StoreError> {
+        self.close_view();
         let key = self.directory.slot(id).key;
         if let Some(store) = self.residency.store() {
             let removed = store.remove_page(key);

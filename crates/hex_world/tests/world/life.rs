@@ -1,7 +1,6 @@
 //! Birth and survival rules.
 
 use hex_world::prelude::*;
-use hex_world::sim::StepError;
 
 use crate::support::*;
 

@@ -6,6 +6,7 @@ mod decay;
 mod determinism;
 mod feed;
 mod life;
+mod mishaps;
 mod model;
 mod own_schema;
 mod paging;

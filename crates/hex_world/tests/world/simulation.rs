@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hex_world::Rectangle;
 use hex_world::prelude::*;
-use hex_world::sim::StepError;
 
 use crate::support::*;
 
@@ -40,6 +39,15 @@ fn a_rule_sees_every_cell_of_a_map_and_no_other() {
     });
     step_simulation(&mut world, &paint).unwrap();
     assert_eq!(world.cell_count(), 84 * 54);
+}
+
+#[test]
+fn a_vast_empty_map_is_refused_but_can_be_stepped_in_parts() {
+    let mut world = AlwaysResidentWorld::with_shape(Rectangle::new(1 << 20, 1 << 20).unwrap());
+    assert!(matches!(step_simulation(&mut world, &Stir), Err(StepError::TooMuchEmptySpace)));
+    step_chunks(&mut world, &Stir, [(5, 5)]).unwrap();
+    step_life(&mut world, &"B2/S34H".parse().unwrap(), 1).unwrap();
+    assert_eq!(world.tick(), 2);
 }
 
 #[test]
