@@ -32,7 +32,12 @@ impl Search {
     pub(crate) fn route(&self, world: &mut World, from: Axial, to: Axial) -> Result<Route> {
         let _spinner = progress::spinner("searching");
         let request = PathRequest::new(from, to).max_chunks(self.max_chunks);
-        Ok(fetch_path(world, request, &self.movement(), &mut PathScratch::new())?.clone())
+        let scratch = &mut PathScratch::new();
+        let route = match &self.costs {
+            Some(costs) => fetch_path(world, request, &by_color(costs), scratch),
+            None => fetch_path(world, request, &over_filled_cells(), scratch),
+        };
+        Ok(route?.clone())
     }
 
     pub(crate) fn field(
@@ -42,7 +47,12 @@ impl Search {
     ) -> Result<DistanceField<AnyShape>> {
         let _spinner = progress::spinner("searching");
         let request = request.max_chunks(self.max_chunks);
-        match fetch_distance_field(world, &request, &self.movement(), &mut PathScratch::new()) {
+        let scratch = &mut PathScratch::new();
+        let field = match &self.costs {
+            Some(costs) => fetch_distance_field(world, &request, &by_color(costs), scratch),
+            None => fetch_distance_field(world, &request, &over_filled_cells(), scratch),
+        };
+        match field {
             Err(PathError::FieldTooLarge { max_chunks }) => bail!(
                 "the field spreads over more than {max_chunks} chunks; \
                  end it with --max-cost, or raise --max-chunks"
@@ -50,13 +60,15 @@ impl Search {
             field => Ok(field?),
         }
     }
+}
 
-    fn movement(&self) -> impl Movement<Cell> {
-        let filled_cells = || std::array::from_fn(|color| (color > 0).then_some(1));
-        let costs = self.costs.as_deref().copied().unwrap_or_else(filled_cells);
-        let least = costs.into_iter().flatten().min().unwrap_or(1);
-        EntryCost::new(least, move |_, cell: Cell| costs[usize::from(cell.color)])
-    }
+fn by_color(costs: &[Option<u32>; 256]) -> impl Movement<Cell> {
+    let least = costs.iter().flatten().min().copied().unwrap_or(1);
+    EntryCost::new(least, |_, cell: Cell| costs[usize::from(cell.color)])
+}
+
+fn over_filled_cells() -> impl Movement<Cell> {
+    Walkable::new(|_, cell: Cell| cell.is_filled())
 }
 
 fn parse_costs(text: &str) -> Result<Costs, String> {
