@@ -16,7 +16,7 @@ pub use ecosystem::{
     EcoCell, EcoGroundField, EcoHeightField, EcoVapourField, EcoVegetationField, EcoWaterField,
     Ecosystem,
 };
-pub use life::{LifeRule, RuleError, step_life};
+pub use life::{InvalidRule, LifeRule, step_life};
 pub use neighbours::neighbour_count;
 pub use simulation::{Context, Neighbour, Simulation, Steady};
 pub use step::{StepError, step_chunks, step_simulation};

@@ -8,7 +8,7 @@ use fearless_simd::dispatch;
 use hex_core::{Bitboard, CHUNK_SIDE, Page, Planes, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
-pub use rule::{LifeRule, RuleError};
+pub use rule::{InvalidRule, LifeRule};
 
 use self::boards::Boards;
 use crate::step::{Reach, Staging, awake_chunks, step_world};
@@ -58,8 +58,9 @@ pub fn step_life<R: Residency, S: Schema>(
         // One step does not repay turning the cells into bits and back.
         let on_boards = plain && reach == Reach::BesideCells && steps > 1;
         let taken = if on_boards { step_on_boards(world, rule, steps)? } else { 0 };
-        if taken == 0 {
-            step_world(world, rule, reach)?;
+        if taken == 0 && !step_world(world, rule, reach)? {
+            world.set_tick(world.tick().saturating_add(steps - 1));
+            break;
         }
         steps -= taken.max(1);
     }

@@ -95,7 +95,7 @@ pub fn step_simulation<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
 ) -> Result<(), StepError> {
-    step_world(world, rule, Reach::WholeShape)
+    step_world(world, rule, Reach::WholeShape).map(drop)
 }
 
 /// Steps the cells of the given chunks once, and adds 1 to the tick. All other cells are frozen,
@@ -118,13 +118,14 @@ pub fn step_chunks<R: Residency, S: Schema>(
     Ok(staging.apply(world, 1)?)
 }
 
+/// Returns whether a cell may have changed.
 pub(crate) fn step_world<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
     reach: Reach,
-) -> Result<(), StepError> {
+) -> Result<bool, StepError> {
     if Staging::finish_interrupted(world, rule, 1)? > 0 {
-        return Ok(());
+        return Ok(true);
     }
     let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
     let visits_all = reach == Reach::WholeShape && world.generator().is_none();
@@ -135,7 +136,7 @@ pub(crate) fn step_world<R: Residency, S: Schema>(
     let endless = world.shape().bounds().is_none() && world.generator().is_none();
     if endless && !staging.continues(steady.as_ref()) {
         let mut draft = staging.draft();
-        let (key, middle) = (ChunkKey::default(), staging.empty());
+        let (key, middle) = (ChunkKey::default(), staging.empty_page());
         let nothing = Neighbourhood { key, middle, around: [middle; 6], marks: &Marks::NONE };
         if rule.step_chunk(world.simd_level(), world.tick(), &nothing, draft.page_mut()) {
             return Err(StepError::FillsEmptySpace);
@@ -145,7 +146,9 @@ pub(crate) fn step_world<R: Residency, S: Schema>(
     let keys = awake_chunks(world, staging.stirred(world, steady.as_ref()), reach);
     stage(world, rule, &keys, Scope::World { endless }, &mut staging)?;
     staging.remember(steady, None);
-    Ok(staging.apply(world, 1)?)
+    let changes = !staging.is_empty();
+    staging.apply(world, 1)?;
+    Ok(changes)
 }
 
 /// Which cells are being stepped.
@@ -170,7 +173,7 @@ fn stage<R: Residency, S: Schema>(
     for keys in keys.chunks(staging.wave_len() * threads) {
         wave.extend(keys.iter().map(|&key| (key, staging.draft(), Ok(false))));
         for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |batch| {
-            let mut gatherer = Gatherer::new(world, scope, staging.empty());
+            let mut gatherer = Gatherer::new(world, scope, staging.empty_page());
             let (level, tick) = (world.simd_level(), world.tick());
             let mut rest = batch;
             while let [(key, draft, changed), later @ ..] = rest {

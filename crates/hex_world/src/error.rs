@@ -21,7 +21,7 @@ pub enum Error {
     Step(#[from] hex_sim::StepError),
     /// Text is no birth and survival rule.
     #[error(transparent)]
-    Rule(#[from] hex_sim::RuleError),
+    Rule(#[from] hex_sim::InvalidRule),
     /// A map's size is not allowed.
     #[error(transparent)]
     Rectangle(#[from] InvalidRectangle),

@@ -26,7 +26,7 @@ pub struct LifeRule<S = Cell> {
 /// Text is no [`LifeRule`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("character {} of the rule: {problem}; a rule looks like B2/S34H", position + 1)]
-pub struct RuleError {
+pub struct InvalidRule {
     /// How many characters come before the fault.
     pub position: usize,
     problem: &'static str,
@@ -81,9 +81,9 @@ impl<S: Schema> Simulation for LifeRule<S> {
 }
 
 impl FromStr for LifeRule {
-    type Err = RuleError;
+    type Err = InvalidRule;
 
-    fn from_str(text: &str) -> Result<Self, RuleError> {
+    fn from_str(text: &str) -> Result<Self, InvalidRule> {
         const BIRTH: usize = 0;
         const SURVIVAL: usize = 1;
         let end = text.trim_end().chars().count();
@@ -91,7 +91,7 @@ impl FromStr for LifeRule {
             .filter(|(_, symbol)| !symbol.is_whitespace())
             .peekable();
         let next_position = |next: Option<&(usize, char)>| next.map_or(end, |&(at, _)| at);
-        let fault = |position, problem| Err(RuleError { position, problem });
+        let fault = |position, problem| Err(InvalidRule { position, problem });
 
         let (mut counts, mut order) = ([0; 2], [SURVIVAL, BIRTH]);
         let lettered = symbols.peek().is_some_and(|(_, symbol)| "BS".contains(*symbol));

@@ -120,11 +120,15 @@ impl<S: Schema> Staging<S> {
         self.settling = rule.map(|rule| (rule, changed.unwrap_or_else(staged)));
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.staged.is_empty()
+    }
+
     pub(super) fn wave_len(&self) -> usize {
         self.scratch_pages.unwrap_or(LONG_WAVE)
     }
 
-    pub(super) fn empty(&self) -> &Page<S> {
+    pub(super) fn empty_page(&self) -> &Page<S> {
         self.empty.page()
     }
 

@@ -98,6 +98,18 @@ fn a_blinker_takes_any_number_of_steps_at_once() {
 }
 
 #[test]
+fn a_still_wrapping_map_takes_any_number_of_steps_at_once() {
+    let map = hex_world::Rectangle::new(84, 54).unwrap().wrapping().unwrap();
+    let mut world = AlwaysResidentWorld::with_shape(map);
+    world.set_cell((0, 0), colored(1)).unwrap();
+    step_life(&mut world, &rule("B1/S0123456H"), 1 << 60).unwrap();
+    let cells = positions(&world);
+    step_life(&mut world, &rule("B1/S0123456H"), 1).unwrap();
+    assert_eq!((cells.len() > 1000, world.tick()), (true, (1 << 60) + 1));
+    assert_eq!(positions(&world), cells);
+}
+
+#[test]
 fn birth_from_nothing_needs_an_edge() {
     assert!(matches!(
         step_life(&mut world_empty(), &rule("B0/SH"), 1),
