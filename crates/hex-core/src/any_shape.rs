@@ -1,5 +1,6 @@
 //! A shape that is known only once a stored world is open.
 
+use crate::shape::bounded_identity;
 use crate::shape::sealed::Sealed;
 use crate::{
     Axial, Bitboard, CHUNK_SIDE, ChunkKey, OutOfShape, Rectangle, Region, Shape, Unbounded,
@@ -103,7 +104,7 @@ impl Shape for AnyShape {
     fn identity(&self) -> String {
         match &self.0 {
             Kind::Unbounded => Unbounded.identity(),
-            Kind::Bounded(region) => format!("bounded {}x{}", region.size().0, region.size().1),
+            Kind::Bounded(region) => bounded_identity(region.size()),
             Kind::Rectangle(map) => map.identity(),
         }
     }

@@ -233,8 +233,12 @@ impl<const Q: u32, const R: u32> Shape for Bounded<Q, R> {
     }
 
     fn identity(&self) -> String {
-        format!("bounded {Q}x{R}")
+        bounded_identity((Q.into(), R.into()))
     }
+}
+
+pub(crate) fn bounded_identity((along_q, along_r): (u64, u64)) -> String {
+    format!("bounded {along_q}x{along_r}")
 }
 
 /// A write was aimed outside the world's shape.

@@ -39,6 +39,10 @@ pub enum FileError {
     /// A file is unfit for the reason given, which is not tied to one line.
     #[error("{0}")]
     Invalid(String),
+    /// A cell has no place in the world that it is read into. In a WRLD file this is a
+    /// [`Wrld`](Self::Wrld) fault, with its offset.
+    #[error(transparent)]
+    OutOfShape(OutOfShape),
     /// A file is past one of the format's stated limits.
     #[error("past the limit of {limit} {what}")]
     TooLarge {
@@ -116,7 +120,7 @@ impl FileError {
     /// Blames a file for a cell that is outside the world's shape.
     #[cold]
     pub(crate) fn outside(error: impl Into<OutOfShape>) -> Self {
-        Self::Invalid(error.into().to_string())
+        Self::OutOfShape(error.into())
     }
 
     #[inline]

@@ -16,7 +16,8 @@ use crate::{BackingStore, NotResident, StoreError};
 /// Decides how many pages a world keeps in memory, which one leaves next, and where it goes.
 ///
 /// A residency knows only pages. The world does the moving, so no policy can lose a write or
-/// change a result. To use your own, pass it to [`HexWorld::with_residency`].
+/// change a result. To use your own, pass it to [`HexWorld::with_residency`], or with a generator
+/// to [`with_scenery`](crate::HexWorld::with_scenery).
 ///
 /// # Examples
 ///
