@@ -13,6 +13,8 @@ use lru::LruCache;
 #[derive(Clone, Debug)]
 pub struct ChangeCursor {
     feed: Arc<()>,
+    /// Held so that the feed keeps this era's events, and all since.
+    _era: Arc<u64>,
     next: u64,
 }
 
@@ -55,6 +57,10 @@ pub(crate) enum Event {
 pub(crate) struct Feed {
     /// Shared with every cursor: its address names the feed, and its count tells who is reading.
     readers: Arc<()>,
+    /// The first event of the current era, which new cursors share, and of the earlier eras that
+    /// may still have a cursor, oldest first.
+    era: Arc<u64>,
+    past_eras: Vec<Arc<u64>>,
     /// By chunk and whether it is a change: the event's number, and the event.
     latest: LruCache<(ChunkKey, bool), (u64, Event), ahash::RandomState>,
     pub(crate) capacity: usize,
@@ -66,9 +72,12 @@ pub(crate) struct Feed {
 impl Feed {
     pub(crate) const DEFAULT_CAPACITY: usize = 1 << 16;
 
+    const EVENTS_PER_ERA: u64 = 1 << 10;
+
     pub(crate) fn new(capacity: usize) -> Self {
         let latest = LruCache::unbounded_with_hasher(ahash::RandomState::new());
-        Self { readers: Arc::new(()), latest, capacity, next: 0, horizon: 0 }
+        let (readers, era) = (Arc::new(()), Arc::new(0));
+        Self { readers, era, past_eras: Vec::new(), latest, capacity, next: 0, horizon: 0 }
     }
 
     #[inline]
@@ -91,10 +100,23 @@ impl Feed {
         {
             self.horizon = number + 1;
         }
+        if self.next.is_multiple_of(Self::EVENTS_PER_ERA) {
+            self.begin_era();
+        }
+    }
+
+    /// Forgets what every reader has read, so that readers who keep up cost no growing memory.
+    fn begin_era(&mut self) {
+        self.past_eras.push(std::mem::replace(&mut self.era, Arc::new(self.next)));
+        self.past_eras.retain(|era| Arc::strong_count(era) > 1);
+        let needed = **self.past_eras.first().unwrap_or(&self.era);
+        while self.latest.peek_lru().is_some_and(|(_, (number, _))| *number < needed) {
+            self.latest.pop_lru();
+        }
     }
 
     pub(crate) fn cursor(&self) -> ChangeCursor {
-        ChangeCursor { feed: self.readers.clone(), next: self.next }
+        ChangeCursor { feed: self.readers.clone(), _era: self.era.clone(), next: self.next }
     }
 
     pub(crate) fn since(&self, cursor: &ChangeCursor) -> Result<Changes, Resync> {
@@ -114,5 +136,26 @@ impl Feed {
             keys.sort_unstable();
         }
         Ok(changes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_reader_has_yet_to_read_is_kept() {
+        let mut feed = Feed::new(Feed::DEFAULT_CAPACITY);
+        let (mut keen, mut idle) = (feed.cursor(), None);
+        for q in 0..20_000 {
+            if q == 15_000 {
+                assert!(feed.latest.len() <= 2 * Feed::EVENTS_PER_ERA as usize);
+                idle = Some(keen.clone());
+            }
+            feed.record(ChunkKey::new(q, 0), Event::Loaded);
+            assert_eq!(feed.since(&keen).unwrap().loaded, [ChunkKey::new(q, 0)]);
+            keen = feed.cursor();
+        }
+        assert_eq!(feed.since(&idle.unwrap()).unwrap().loaded.len(), 5000);
     }
 }

@@ -240,7 +240,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// Sets how far a reader can fall behind: this many changed chunks plus loaded or evicted
-    /// chunks. The default is 65,536. Each takes about 80 bytes, and only while there is a reader.
+    /// chunks. The default is 65,536. Each takes about 80 bytes, until every reader has read it.
     pub fn set_feed_capacity(&mut self, events: usize) {
         self.feed.capacity = events;
     }
