@@ -49,6 +49,7 @@ pub(crate) fn residency(flags: &[String]) -> Result<()> {
 
 fn program(name: &str) -> Command {
     let mut cargo = cargo();
-    cargo.args(["run", "--quiet", "--release", "--package", "hex-benches", "--bin", name, "--"]);
+    cargo.args(["run", "--quiet", "--release", "--package", "hex-benches", "--bin", name]);
+    cargo.args((name == "bevy").then_some("--features=bevy")).arg("--");
     cargo
 }

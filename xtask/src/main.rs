@@ -3,6 +3,7 @@
 mod bench;
 mod golly_check;
 mod install_check;
+mod viewer_check;
 
 use std::path::Path;
 use std::process::Command;
@@ -26,6 +27,8 @@ enum Task {
     GollyCheck,
     /// Build each feature alone, and install the library and the command from git and from packages.
     InstallCheck,
+    /// Run the viewer under Xvfb, and check its pixels and its files.
+    ViewerCheck(viewer_check::Args),
 }
 
 fn main() -> Result<()> {
@@ -34,6 +37,7 @@ fn main() -> Result<()> {
         Task::BenchResidency { flags } => bench::residency(&flags),
         Task::GollyCheck => golly_check::run(),
         Task::InstallCheck => install_check::run(),
+        Task::ViewerCheck(args) => viewer_check::run(&args),
     }
 }
 

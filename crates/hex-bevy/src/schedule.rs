@@ -2,7 +2,7 @@
 
 use bevy_app::{App, Last, MainScheduleOrder, Plugin, PostUpdate, Update};
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
+use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
 
 use crate::clock::run_due_steps;
 use crate::mesh::place_meshes;
@@ -93,6 +93,17 @@ impl Plugin for SimulationPlugin {
                     ambiguity_detection: LogLevel::Warn,
                     ..schedule.get_build_settings()
                 });
+            });
+        }
+        // These are chains, in which handing each system to another thread would only add waiting.
+        for label in [
+            RunSimulation.intern(),
+            DetailUpdate.intern(),
+            StreamingUpdate.intern(),
+            SaveUpdate.intern(),
+        ] {
+            app.edit_schedule(label, |schedule| {
+                _ = schedule.set_executor(SingleThreadedExecutor::new())
             });
         }
         {

@@ -48,9 +48,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "Q,R", requires = "from", allow_hyphen_values = true, value_parser = pair::<i32>, help_heading = "Plane")]
     pub(crate) to: Option<[i32; 2]>,
 
-    /// A leaf refines once the camera is nearer than this many of its edge lengths
-    #[arg(long, default_value_t = 40.0, requires = "planet", help_heading = "Planet")]
-    pub(crate) detail: f64,
+    /// A leaf refines once the camera is nearer than this many of its edge lengths, from 4 to 200
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u8).range(4..=200), requires = "planet", help_heading = "Planet")]
+    pub(crate) detail: u8,
 
     /// Write a PNG once everything has loaded, and exit. The world's file is not changed
     #[arg(long, value_name = "FILE", help_heading = "Picture")]

@@ -24,7 +24,7 @@ type Globe = PlanetWorld<EcoCell>;
 
 pub(crate) fn app(args: &Args) -> Result<App> {
     let lod = LodSettings {
-        refine_distance: args.detail,
+        refine_distance: args.detail.into(),
         max_leaves: 400_000,
         max_transitions: 128,
         ..default()
