@@ -50,3 +50,7 @@ pub use schedule::{
     DetailSystems, DetailUpdate, SaveUpdate, SimulationPlugin, SimulationSystems, SimulationUpdate,
     StreamingSystems, StreamingUpdate,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+mod manual {}

@@ -3,6 +3,7 @@
 mod args;
 mod controls;
 mod hud;
+mod palette;
 mod plane;
 mod planet;
 mod screenshot;

@@ -83,7 +83,8 @@ pub(super) fn paint_terrain(screen: &Screen) -> Result<()> {
         let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
         snow(SparseResidentWorld::<Unbounded>::new(config.store(database))?)
     })?;
-    let reopened = screen.screenshot("reopened", "terrain-7.hexdb --at 20,30 --tilt 0")?;
+    let reopened =
+        screen.screenshot("reopened", "terrain-7.hexdb --at 20,30 --distance 12 --tilt 0")?;
     ensure!(reopened.at((0, 0)).iter().all(|&level| level > 200), "the edit is not drawn");
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::picture::{Picture, is_background, is_land, is_sea};
 use super::screen::Screen;
 
 /// The centre of one of H3's twelve pentagons, which this seed puts on land.
-const PENTAGON: [f64; 2] = [64.700_000_128, 10.536_199_075];
+const PENTAGON: [f64; 2] = [2.300_882_112, -5.245_390_297];
 const SEED: u64 = 7;
 
 fn has_land_and_sea(picture: &Picture) -> bool {
@@ -14,7 +14,7 @@ fn has_land_and_sea(picture: &Picture) -> bool {
 }
 
 pub(super) fn plane(screen: &Screen) -> Result<()> {
-    let near = screen.screenshot("plane", "--seed 7 --at 0,0 --distance 90 --tilt 30")?;
+    let near = screen.screenshot("plane", "--seed 7 --at 592,392 --distance 40 --tilt 30")?;
     near.check_covered(|_| true)?;
     ensure!(has_land_and_sea(&near), "the picture lacks land or sea");
     let far = "--seed 7 --at 2000000000,-2000000000 --distance 25 --tilt 30";
@@ -27,11 +27,12 @@ fn over_pentagon(screen: &Screen, name: &str, north_m: f64, arguments: &str) -> 
 }
 
 pub(super) fn orbit(screen: &Screen) -> Result<()> {
-    let wireframe = over_pentagon(screen, "wireframe", 0.0, "--altitude 20000000")?;
+    let wireframe = over_pentagon(screen, "wireframe", 0.0, "--altitude 20000000 --detail 30")?;
     wireframe.check_covered(|(x, y)| x * x + y * y < 115 * 115)?;
     ensure!(is_background(wireframe.at((130, 0))), "the planet is too large");
     let dark = wireframe.share(|pixel| pixel.iter().all(|&level| level < 80));
     ensure!(dark > 0.03, "the wireframe has no dark between its lines");
+    ensure!(wireframe.share(is_sea) > 0.02, "the wireframe has no lines");
 
     let shaded = over_pentagon(screen, "orbit", 0.0, "--altitude 10000000")?;
     ensure!(has_land_and_sea(&shaded), "the planet lacks land or sea");

@@ -12,7 +12,7 @@ use super::picture::{HEIGHT, Picture, Place, WIDTH};
 use crate::output;
 
 /// Drawing in software on a busy machine is slow, so this only ends a run that hangs.
-const PATIENCE: Duration = Duration::from_secs(600);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub(super) struct Screen {
     programs: Programs,
@@ -84,7 +84,9 @@ impl Screen {
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.env("DISPLAY", &self.display).current_dir(&self.folder);
+        // Mesa complains if there is no runtime folder.
+        command.env("DISPLAY", &self.display).env("XDG_RUNTIME_DIR", &self.folder);
+        command.current_dir(&self.folder);
         command
     }
 }

@@ -109,7 +109,7 @@ fn descent<B: Bundle>(equip: impl FnOnce(PlanetWorld<EcoCell>) -> B) -> Scene {
     let play = move |game: &mut World, frame: u32| {
         let height = f64::from((frame % (2 * DESCENT)).abs_diff(DESCENT)) / f64::from(DESCENT);
         let altitude_m = 2.0 * libm::pow(1e7, height);
-        let place = Viewpoint::new(64.7, 10.536 - altitude_m / 3e5, altitude_m).expect("in range");
+        let place = Viewpoint::new(2.301, -5.245 - altitude_m / 3e5, altitude_m).expect("in range");
         game.entity_mut(camera).insert(PlanetViewpoint::at(place));
     };
     (app, Box::new(play))

@@ -1,7 +1,8 @@
 //! Keeping one mesh for each patch of a planet.
 //!
 //! The shapes of patches must change together, or a hole shows between them, so all that an update
-//! touches is rebuilt in the same frame. Colours can wait, and are swept a part in each frame.
+//! touches is rebuilt in the same frame. If frames are more frequent than updates, that is the
+//! frame after the update, which has less to do. Colours can wait, and are swept a part at a time.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -69,6 +70,9 @@ pub struct PlanetMeshes {
     /// The transitions since the meshes were last built, or `None` if they are not all known.
     transitions: Option<Vec<Transition>>,
     built_at: Option<Revision>,
+    /// Whether an update made transitions in this frame, and whether one did in the last.
+    is_busy: bool,
+    was_busy: bool,
     /// The last patch whose colours were compared, and how many more are to be.
     swept: Option<PatchId>,
     unswept: usize,
@@ -102,9 +106,10 @@ impl PlanetMeshes {
         self.patches.len()
     }
 
-    /// The number of patches whose colours may be out of date.
+    /// The number of patches whose meshes may be out of date.
     pub fn pending(&self) -> usize {
-        self.unswept
+        let is_reshaped = self.transitions.as_ref().is_some_and(Vec::is_empty);
+        if is_reshaped { self.unswept } else { self.count().max(1) }
     }
 
     /// The number of meshes built or recoloured so far.
@@ -114,10 +119,17 @@ impl PlanetMeshes {
 
     /// Takes note of an update, which found the leaves as the last left them if `was_tracked`.
     pub(super) fn note(&mut self, was_tracked: bool, made: &[Transition]) {
+        self.is_busy |= !made.is_empty();
         match &mut self.transitions {
             Some(transitions) if was_tracked => transitions.extend(made),
             unknown => *unknown = None,
         }
+    }
+
+    /// Ends a frame, and tells whether to leave the meshes to the next.
+    fn can_wait(&mut self) -> bool {
+        let is_busy = std::mem::take(&mut self.is_busy);
+        !std::mem::replace(&mut self.was_busy, is_busy) && is_busy && self.count() > 0
     }
 
     fn changed_patches<S: Subdivide>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
@@ -193,10 +205,15 @@ type Drawn<'a, S> = (Entity, Ref<'a, PlanetWorld<S>>, Ref<'a, PlanetLook<S>>, &'
 
 pub(super) fn remesh<S: Subdivide>(mut planets: Query<Drawn<S>>, mut commands: Commands) {
     for (entity, planet, look, mut meshes) in &mut planets {
+        let is_restyled = planet.is_changed() || look.is_changed();
+        if meshes.can_wait() {
+            meshes.unswept = if is_restyled { meshes.count() } else { meshes.unswept };
+            continue;
+        }
         let (was_sweeping, before) = (meshes.unswept > 0, meshes.built);
         meshes.reshape((entity, &planet, &look), &mut commands);
         // A patch that has just come would otherwise use up the turn of one that has waited.
-        if planet.is_changed() || look.is_changed() || was_sweeping && meshes.built > before {
+        if is_restyled || was_sweeping && meshes.built > before {
             meshes.unswept = meshes.count();
         }
         meshes.recolour(&planet, &look, &mut commands);

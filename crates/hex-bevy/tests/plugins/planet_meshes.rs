@@ -1,4 +1,4 @@
-//! One mesh for each patch, in step with the leaves in every frame.
+//! One mesh for each patch, all replaced together.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -31,7 +31,7 @@ fn check_shapes(app: &mut App, planet: Entity) {
 }
 
 #[test]
-fn no_frame_shows_a_stale_patch() {
+fn patches_change_together_and_at_most_a_frame_late() {
     let mut app = planet_game();
     let (planet, camera) = (drawn_planet(&mut app), app.spawn(()));
     for (frame, viewpoint) in (0..).zip(journey().step_by(2)) {
@@ -40,8 +40,17 @@ fn no_frame_shows_a_stale_patch() {
         if frame == 20 {
             app.part::<PlanetWorld>(planet).settle(&[]).unwrap();
         }
+        let before = app.part::<PlanetMeshes>(planet).built();
         app.update();
+        if app.part::<PlanetMeshes>(planet).built() == before {
+            app.update();
+        }
         check_shapes(&mut app, planet);
+        // A frame with no update, after which the meshes wait for a frame again.
+        if frame % 3 == 0 {
+            app.clock().resume();
+            app.update();
+        }
     }
     app.world_mut().entity_mut(planet).remove::<PlanetWorld>();
     app.update();

@@ -8,6 +8,7 @@ use hex_world::terrain::Ground;
 
 use super::Plane;
 use super::rule::{ASH, FIRE};
+use crate::palette::{grain, sea, shaded};
 
 /// How high one step of a cell's height is drawn, in cell radii.
 const RISE: f32 = 0.3;
@@ -36,7 +37,8 @@ impl SeaLevel {
 
     fn tile(self, position: Axial, cell: Cell) -> Tile {
         let is_sea = Biome::from_color(cell.color).is_some_and(Biome::is_sea);
-        let (above, grain) = (f32::from(cell.height) - f32::from(self.0), grain(position));
+        let above = f32::from(cell.height) - f32::from(self.0);
+        let grain = grain(Context::on_plane(0, 0, position).id);
         let (height, variation) = match cell.color {
             0 => (0.0, 0.1),
             _ if is_sea && above < 0.0 => (0.0, 0.035),
@@ -47,17 +49,13 @@ impl SeaLevel {
             }
             _ => (0.25 + RISE * above.max(0.0), 0.05),
         };
-        let shade = 1.0 + variation * grain;
-        Tile { color: self.color(cell).map(|level| (f32::from(level) * shade) as u8), height }
+        Tile { color: shaded(self.color(cell), 1.0 + variation * grain), height }
     }
 
     pub(super) fn color(self, cell: Cell) -> [u8; 3] {
         match (Biome::from_color(cell.color), cell.color) {
             (Some(Biome::Ocean | Biome::Shallows), _) if cell.height < self.0 => {
-                let depth = f32::from(self.0 - cell.height - 1);
-                let (shore, deep, part) =
-                    ([88.0, 178.0, 200.0], [24.0, 68.0, 132.0], depth / (depth + 3.0));
-                [0, 1, 2].map(|i| (shore[i] + (deep[i] - shore[i]) * part) as u8)
+                sea(f32::from(self.0 - cell.height - 1) / 3.0)
             }
             (Some(biome), _) => biome.rgb(),
             (None, 0) => [38, 42, 52],
@@ -68,10 +66,4 @@ impl SeaLevel {
                 .to_u8_array_no_alpha(),
         }
     }
-}
-
-/// A number from -1 to 1 that looks random from cell to cell.
-fn grain(position: Axial) -> f32 {
-    let bits = Context::on_plane(0, 0, position).random(0);
-    f32::from(bits as i16) / 32768.0
 }

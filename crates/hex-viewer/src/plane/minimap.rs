@@ -11,6 +11,7 @@ use super::Plane;
 use super::camera::Pivot;
 use super::look::SeaLevel;
 use crate::hud::{HudRoot, PANEL_COLOR};
+use crate::palette::shaded;
 
 /// The side of the map, in pixels.
 const SIDE: u32 = 150;
@@ -80,7 +81,7 @@ fn draw<H: Shape>(
         // Chunks are told apart by three shades, of which no two neighbours share one.
         let key = at.chunk_key();
         let shade = [1.0, 0.82, 0.64][(key.q() - key.r()).rem_euclid(3) as usize];
-        let [red, green, blue] = color.map(|level| (f32::from(level) * shade) as u8);
+        let [red, green, blue] = shaded(color, shade);
         Some([red, green, blue, 255])
     };
     let span = || (0..SIDE as i32).map(|pixel| pixel - SIDE as i32 / 2);

@@ -1,5 +1,6 @@
 //! The brush, and the marker under the cursor.
 
+use bevy::input::InputSystems;
 use bevy::light::NotShadowCaster;
 use bevy::prelude::*;
 use hex_bevy::MeshOrigin;
@@ -42,7 +43,9 @@ struct CursorMarker;
 pub(super) fn plugin<H: Shape>(app: &mut App) {
     app.init_resource::<Tool>()
         .add_systems(Startup, spawn_marker::<H>)
-        .add_systems(Update, (choose, paint::<H>, mark::<H>).chain());
+        // A key and a click can come in one frame, and every tool must then agree on whose it is.
+        .add_systems(PreUpdate, choose.after(InputSystems))
+        .add_systems(Update, (paint::<H>, mark::<H>).chain());
 }
 
 /// A material for marks on the ground, which light and shadow leave alone.

@@ -25,7 +25,7 @@ pub(super) struct Orbit {
 
 impl Orbit {
     pub(super) fn new(args: &Args) -> Result<Self, PlanetError> {
-        let [lat, lng] = args.at.unwrap_or([25.0, 20.0]);
+        let [lat, lng] = args.at.unwrap_or([2.3, -5.25]);
         let altitude_m =
             args.distance.unwrap_or(17e6).clamp(*ALTITUDES_M.start(), *ALTITUDES_M.end());
         Viewpoint::new(lat, lng, altitude_m)?;
@@ -67,7 +67,7 @@ pub(super) fn plugin(app: &mut App) {
 fn spawn(orbit: Res<Orbit>, mut commands: Commands) -> Result {
     commands.spawn((window::camera(), PlanetViewpoint::at(orbit.viewpoint()?)));
     let color = Color::srgb(1.0, 0.97, 0.9);
-    commands.spawn(DirectionalLight { color, illuminance: 4000.0, ..default() });
+    commands.spawn(DirectionalLight { color, ..default() });
     Ok(())
 }
 
@@ -94,7 +94,7 @@ pub(super) fn place(
     orbit: Res<Orbit>,
     planet: Single<(&Globe, &mut Anchor)>,
     eye: Single<Eye>,
-    mut sun: Single<&mut Transform, (With<DirectionalLight>, Without<Projection>)>,
+    sun: Single<(&mut Transform, &mut DirectionalLight), Without<Projection>>,
 ) -> Result {
     let ((planet, mut anchor), (mut eye, mut projection, mut viewpoint)) =
         (planet.into_inner(), eye.into_inner());
@@ -112,7 +112,11 @@ pub(super) fn place(
     if let Projection::Perspective(lens) = &mut *projection {
         (lens.near, lens.far) = (orbit.altitude_m as f32 / 100.0, 1e9);
     }
-    let sunlight = orbit.frame * DVec3::new(0.62, -0.12, -0.77);
-    sun.look_to(sunlight.as_vec3(), orbit.up().as_vec3());
+    // Near the ground the sun is low, which brings out gentle slopes, and so it must be brighter.
+    let rise = 0.2.lerp(1.2, (orbit.altitude_m / 3e6).min(1.0));
+    let (sunlight, (mut sun, mut light)) =
+        (DVec3::new(1.0, -0.2, -rise).normalize(), sun.into_inner());
+    sun.look_to((orbit.frame * sunlight).as_vec3(), orbit.up().as_vec3());
+    light.illuminance = (2900.0 / -sunlight.z) as f32;
     Ok(())
 }

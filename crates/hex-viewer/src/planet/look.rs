@@ -10,21 +10,25 @@ use hex_world::sim::EcoCell;
 
 use super::Globe;
 use super::camera::Orbit;
+use crate::palette::{grain, sea, shaded};
 
 /// The planet is a wireframe above the first altitude, and shaded below the second.
 const FADE_M: [f64; 2] = [15e6, 10.5e6];
 
 /// The biome, with the ecosystem's water and plants over it.
 pub(super) fn color(leaf: Leaf<EcoCell>) -> [u8; 3] {
+    let grain = grain(leaf.cell.into());
     let (biome, living) = (leaf.ground.biome.rgb(), leaf.state.rgb(leaf.weight));
     let eighths = match leaf.ground.biome {
-        Biome::Ocean | Biome::Shallows => 8,
+        Biome::Ocean | Biome::Shallows => {
+            return shaded(sea(leaf.ground.height_mm.min(0) as f32 / -300e3), 1.0 + 0.02 * grain);
+        }
         Biome::Snow | Biome::SeaIce | Biome::Beach => 0,
         Biome::Mountain | Biome::Tundra | Biome::Desert => 2,
         _ => 3,
     };
-    [0, 1, 2]
-        .map(|i| ((u16::from(biome[i]) * (8 - eighths) + u16::from(living[i]) * eighths) / 8) as u8)
+    let mix = |i: usize| (u16::from(biome[i]) * (8 - eighths) + u16::from(living[i]) * eighths) / 8;
+    shaded([0, 1, 2].map(|i: usize| mix(i) as u8), 1.0 + 0.04 * grain)
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -70,13 +74,13 @@ fn fade(
     material: Single<&WorldMaterial>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let shaded = f64::inverse_lerp(FADE_M[0], FADE_M[1], orbit.altitude_m).clamp(0.0, 1.0) as f32;
-    let emissive = LinearRgba::rgb(0.15, 0.65, 0.9) * (1.0 - shaded);
+    let solid = f64::inverse_lerp(FADE_M[0], FADE_M[1], orbit.altitude_m).clamp(0.0, 1.0) as f32;
+    let emissive = LinearRgba::rgb(0.15, 0.65, 0.9) * (1.0 - solid);
     // Touching the material costs work for every patch.
     if materials.get(&material.0).is_some_and(|material| material.emissive != emissive)
         && let Some(mut material) = materials.get_mut(&material.0)
     {
-        let grey = 0.07.lerp(1.0, shaded);
+        let grey = 0.07.lerp(1.0, solid);
         (material.base_color, material.emissive) = (Color::linear_rgb(grey, grey, grey), emissive);
     }
 }
