@@ -185,7 +185,7 @@ fn operations<R: Residency, S: Sample>(
         });
     }
     time("fast_forward_decay to the end", chunks, &|bencher| {
-        let step = |world: &mut _| fast_forward_decay(world, 1000, 100, 20, 0).unwrap();
+        let step = |world: &mut _| fast_forward_decay(world, 100, 20, 0, 1000).unwrap();
         bencher.iter_batched_ref(filled, step, BatchSize::PerIteration);
     });
 }

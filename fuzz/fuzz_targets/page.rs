@@ -81,9 +81,9 @@ fn check_world(input: &[u8], is_compressed: bool) -> Option<()> {
     assert_eq!(world.content_hash().is_ok(), loaded.is_ok());
     assert_eq!(content(&loaded.ok()?), content(&world));
     world.set_cell((31, 0), Tile { ground: Ground::Water, lit: false, age: 0 }).unwrap();
-    fast_forward_decay(&mut world, 3, 2, 1, 0).unwrap();
+    fast_forward_decay(&mut world, 2, 1, 0, 3).unwrap();
     world.remove_chunk((0, 0)).unwrap();
-    fast_forward_decay(&mut world, 300, 2, 1, 0).unwrap();
+    fast_forward_decay(&mut world, 2, 1, 0, 300).unwrap();
     content(&world);
     Some(())
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use extent::Extent;
 use hex_core::{Axial, Layout, Orientation, Schema};
-use hex_store::{HexWorld, Residency, StoreError};
+use hex_store::{HexWorld, Residency};
 use layer::Layer;
 
 use crate::span::non_zero;
@@ -128,19 +128,19 @@ impl Picture {
         &mut self,
         world: &HexWorld<R, S>,
         mut color: impl FnMut(Axial, S) -> Option<Rgb>,
-    ) -> Result<(), R::Error> {
+    ) -> Result<(), FileError> {
         let mut layer = Layer::new(self.size, self.layout);
         let limit = MAX_SCENERY_CHUNKS + 2 * world.chunk_count();
         let mut keys = match world.generator() {
             None => world.chunk_keys(),
-            Some(_) => layer.chunks_in_view(limit).ok_or_else(|| {
-                let what = "chunks in a picture of scenery; show a smaller region";
-                R::error(StoreError::backend(FileError::TooLarge { what, limit: limit as u64 }))
+            Some(_) => layer.chunks_in_view(limit).ok_or(FileError::TooLarge {
+                what: "chunks in a picture of scenery; show a smaller region",
+                limit: limit as u64,
             })?,
         };
         keys.retain(|&key| layer.shows(key));
         for key in keys {
-            let Some(chunk) = world.read_chunk(key)? else { continue };
+            let Some(chunk) = world.read_chunk(key).map_err(Into::into)? else { continue };
             non_zero(&chunk).slots().for_each(|slot| {
                 let position = key.position(slot);
                 if let Some(color) = color(position, chunk.get(slot)) {

@@ -54,7 +54,7 @@ pub fn tick_and_decay<R: Residency, S: Schema>(
     neighbour_lease: i32,
     decay_window: i32,
 ) -> Result<(), R::Error> {
-    fast_forward_decay(world, 1, base_lifetime, neighbour_lease, decay_window)
+    fast_forward_decay(world, base_lifetime, neighbour_lease, decay_window, 1)
 }
 
 /// Gives the result of `steps` calls of [`tick_and_decay`], jumping over the steps in which
@@ -66,10 +66,10 @@ pub fn tick_and_decay<R: Residency, S: Schema>(
 /// one counts as the first of the next call.
 pub fn fast_forward_decay<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
-    steps: u64,
     base_lifetime: i32,
     neighbour_lease: i32,
     decay_window: i32,
+    steps: u64,
 ) -> Result<(), R::Error> {
     let mut limits = [NEVER_DUE; 8];
     for (neighbours, limit) in (0..=6).zip(&mut limits) {

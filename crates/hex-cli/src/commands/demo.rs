@@ -74,7 +74,7 @@ impl Args {
         ensure!(hashes == [hashes[0]; 3], "the hashes differ");
         writeln!(stdout(), "  The hashes agree.")?;
 
-        let sheet = Picture::sheet(&[&[before, after], &[before_close, after_close]]);
+        let sheet = Picture::sheet(&[&[before?, after?], &[before_close?, after_close?]]);
         about(&picture_path, sheet.save(&picture_path))?;
         Ok(writeln!(stdout(), "\nBefore and after: {}", picture_path.display())?)
     }
@@ -105,7 +105,7 @@ impl Args {
     fn decay<R: Residency>(&self, world: &mut HexWorld<R>) -> Result<()> {
         let ([base, lease, window], before) = (DECAY, world.cell_count());
         timed("decay", before * STEPS, || {
-            Ok(fast_forward_decay(world, STEPS, base, lease, window)?)
+            Ok(fast_forward_decay(world, base, lease, window, STEPS)?)
         })?;
         let (left, memory) = (world.cell_count(), HumanBytes(world.resident_byte_size() as u64));
         let evictions = world.stats().evictions;
@@ -129,10 +129,10 @@ fn coast(world: &AlwaysResidentWorld) -> Extent {
     Extent::from_iter([Axial::new(q - along, r - across), Axial::new(q + along, r + across)])
 }
 
-fn draw(world: &AlwaysResidentWorld, view: Extent) -> Picture {
+fn draw(world: &AlwaysResidentWorld, view: Extent) -> Result<Picture> {
     let mut picture = Picture::new(view, Orientation::Pointy, PICTURE_SIDE);
-    picture.draw_world(world, |_, cell| Palette::Terrain.color(cell));
-    picture
+    picture.draw_world(world, |_, cell| Palette::Terrain.color(cell))?;
+    Ok(picture)
 }
 
 /// Does `work`, which handles `cells`, and prints how fast.

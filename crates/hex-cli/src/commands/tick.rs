@@ -27,7 +27,7 @@ impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
         let (world, hints) = self.stepping.open(resources)?;
         self.stepping.step(world, hints, |world, steps| {
-            Ok(fast_forward_decay(world, steps, self.base, self.lease, self.window)?)
+            Ok(fast_forward_decay(world, self.base, self.lease, self.window, steps)?)
         })
     }
 }

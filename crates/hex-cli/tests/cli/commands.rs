@@ -68,7 +68,7 @@ fn pages_of_every_fullness_come_back_from_disk() {
         if at.slot() < at.q as usize / 32 { cell } else { Cell::EMPTY }
     });
     folder.save("a", &mut world);
-    fast_forward_decay(&mut world, 5, 9, 0, 0).unwrap();
+    fast_forward_decay(&mut world, 9, 0, 0, 5).unwrap();
     folder.ok("tick a.wrld --steps 5 --base 9 --budget 4096");
     folder.assert_holds("a.wrld --budget 4096", &world);
 }

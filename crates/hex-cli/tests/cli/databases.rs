@@ -13,7 +13,7 @@ fn check_steps<H: Shape>(shape: H) {
     let blobs = Blobs::from([("units".to_owned(), b"3 archers".to_vec())]);
     save_with_blobs(&mut world, folder.path("a.hexdb"), &blobs).unwrap();
     step_life(&mut world, &"B24/S134H".parse().unwrap(), 35).unwrap();
-    fast_forward_decay(&mut world, 6, 0, 2, 0).unwrap();
+    fast_forward_decay(&mut world, 0, 2, 0, 6).unwrap();
     assert!(world.cell_count() > 0);
 
     folder.ok("life a.hexdb --rule B24/S134H --steps 35");

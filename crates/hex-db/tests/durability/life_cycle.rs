@@ -152,10 +152,10 @@ fn opening_reads_no_page_and_sleeping_chunks_stay_asleep() -> Outcome {
     world.close()?;
 
     let mut world = writer(&path)?;
-    fast_forward_decay(&mut world, 300, 500, 0, 0)?;
+    fast_forward_decay(&mut world, 500, 0, 0, 300)?;
     world.commit()?;
     assert_eq!((world.stats().misses, world.stats().page_writes, world.cell_count()), (0, 0, 20));
-    fast_forward_decay(&mut world, 20, 500, 0, 0)?;
+    fast_forward_decay(&mut world, 500, 0, 0, 20)?;
     assert_eq!((world.stats().misses, world.cell_count()), (2, 18));
     assert_eq!(world.fetch_cell((0, 0))?.age, 321);
     Ok(())

@@ -48,7 +48,7 @@ schema! {
 fn store_aged<H: Shape>(shape: H, path: &Path) -> Outcome<AlwaysResidentWorld<H>> {
     let mut world = AlwaysResidentWorld::with_shape(shape);
     world.fill_region(area(), soup(1)).unwrap();
-    fast_forward_decay(&mut world, 3, 9, 1, 0).unwrap();
+    fast_forward_decay(&mut world, 9, 1, 0, 3).unwrap();
     save_with_blobs(&mut world, path, &Blobs::from([("units".to_owned(), vec![3])]))?;
     Ok(world)
 }

@@ -18,13 +18,13 @@ fn stored_world() -> AlwaysResidentWorld {
     world.set_cell((i32::MAX, i32::MIN), Cell { color: 1, height: 2, age: 3 });
     world.ensure_chunk((99, 99));
     world.set_tick(1 << 40);
-    fast_forward_decay(&mut world, 3, 9, 1, 0);
+    fast_forward_decay(&mut world, 9, 1, 0, 3);
     world
 }
 
 /// What happens in the delta.
 fn go_on(world: &mut AlwaysResidentWorld) {
-    fast_forward_decay(world, 4, 9, 1, 0);
+    fast_forward_decay(world, 9, 1, 0, 4);
     assert_eq!(world.remove_chunk((99, 99)), Ok(true));
     world.set_cell((-70, 5), cell(4));
 }
@@ -37,8 +37,8 @@ fn a_version_1_database_opens_and_goes_on() -> Outcome {
     let mut world = writer(&path)?;
     assert_eq!(content(&world), content(&expected));
     assert_eq!(world.blob("units")?, Some(b"3 archers".to_vec()));
-    fast_forward_decay(&mut world, 6, 9, 1, 0)?;
-    fast_forward_decay(&mut expected, 6, 9, 1, 0);
+    fast_forward_decay(&mut world, 9, 1, 0, 6)?;
+    fast_forward_decay(&mut expected, 9, 1, 0, 6);
     world.close()?;
     assert_eq!(content(&reader(&path)?), content(&expected));
     Ok(())
@@ -62,8 +62,8 @@ fn messages_are_the_same_bytes_under_any_residency() -> Outcome {
     let mut sparse = writer(&path)?;
     let mut publishers = [Publisher::new(&in_memory, "a")?, Publisher::new(&sparse, "a")?];
     assert!(publishers[0].snapshot()? == publishers[1].snapshot()?);
-    fast_forward_decay(&mut in_memory, 4, 9, 1, 0);
-    fast_forward_decay(&mut sparse, 4, 9, 1, 0)?;
+    fast_forward_decay(&mut in_memory, 9, 1, 0, 4);
+    fast_forward_decay(&mut sparse, 9, 1, 0, 4)?;
     assert!(publishers[0].delta(&in_memory)? == publishers[1].delta(&sparse)?);
     Ok(())
 }

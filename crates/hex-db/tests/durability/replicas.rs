@@ -108,7 +108,7 @@ fn deltas_are_as_small_as_what_happened() -> Outcome {
     let deaths = before - server.cell_count();
     assert!(deaths > 1000 && send(&server)?.0 <= idle + 2 * deaths);
 
-    fast_forward_decay(&mut server, 70_000, 70_000, 0, 0);
+    fast_forward_decay(&mut server, 70_000, 0, 0, 70_000);
     let (size, steps) = send(&server)?;
     assert!(size <= idle + 4 && steps == 70_000);
     Ok(())

@@ -68,7 +68,7 @@ impl Call {
             Self::Remove(key) => world.remove_chunk(key).map(drop),
             Self::DropEmpty => world.drop_empty_chunks().map(drop),
             Self::Decay { base } => tick_and_decay(world, base, 1, 0),
-            Self::FastForward(steps) => fast_forward_decay(world, steps, 6, 1, 0),
+            Self::FastForward(steps) => fast_forward_decay(world, 6, 1, 0, steps),
             Self::Stream(at) => {
                 world.set_foci([Focus::new(at, 3)]);
                 let streamed = world.stream(4);

@@ -95,7 +95,7 @@ fn scenery_is_drawn_or_refused_and_never_left_out() {
         let [mut picture, mut expected] =
             [(); 2].map(|()| Picture::new(view(50), orientation, 400));
         picture.draw_world(&world, |_, cell| Some(color(cell))).unwrap();
-        expected.draw_world(&baked, |_, cell| Some(color(cell)));
+        expected.draw_world(&baked, |_, cell| Some(color(cell))).unwrap();
         let close = |(a, b): (&u8, &u8)| a.abs_diff(*b) <= 1;
         let [found, expected] = [&picture, &expected].map(|it| it.pixels().as_flattened());
         assert!(found.iter().zip(expected).all(close));

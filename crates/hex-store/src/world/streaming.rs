@@ -230,7 +230,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             let inside = |key: &ChunkKey| key.region().intersection(region).is_some();
             Box::new(self.chunk_keys().into_iter().filter(inside))
         } else {
-            Box::new(region.chunk_keys().filter(|&key| self.needs_page(key)))
+            Box::new(self.shape().chunk_keys(region).filter(|&key| self.needs_page(key)))
         };
         let available = self.residency.page_capacity() - self.paging.pinned.len();
         let is_pinned = |key| self.find(key).is_some_and(|(id, _)| self.paging.pinned.contains(id));

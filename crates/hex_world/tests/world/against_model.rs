@@ -164,7 +164,7 @@ impl<R: Residency> Pair<R> {
                 if steps == 2 {
                     (0..steps).for_each(|_| tick_and_decay(world, base, lease, window).unwrap());
                 } else {
-                    fast_forward_decay(world, steps, base, lease, window).unwrap();
+                    fast_forward_decay(world, base, lease, window, steps).unwrap();
                 }
                 model.decay(steps, *arguments);
             }

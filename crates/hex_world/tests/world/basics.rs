@@ -48,9 +48,9 @@ fn worlds_cross_threads_and_clones_are_independent() {
     world.fill_region(square(64), |at| soup(1, 20, at));
     tick_and_decay(&mut world, 10, 3, 0);
     let (mut clone, before) = (world.clone(), world.content_hash());
-    fast_forward_decay(&mut clone, 9, 10, 3, 0);
+    fast_forward_decay(&mut clone, 10, 3, 0, 9);
     assert_eq!(world.content_hash(), before);
-    fast_forward_decay(&mut world, 9, 10, 3, 0);
+    fast_forward_decay(&mut world, 10, 3, 0, 9);
     assert_eq!(world.content_hash(), clone.content_hash());
 }
 
@@ -70,7 +70,7 @@ fn spans_and_chunks_show_true_ages() {
     let mut world = world_empty();
     world.set_cell((0, 1), colored(4));
     world.set_cell((0, 2), Cell { color: 0, height: 0, age: 7 });
-    fast_forward_decay(&mut world, 5, 100, 0, 0);
+    fast_forward_decay(&mut world, 100, 0, 0, 5);
     let chunk = world.chunk((0, 0)).unwrap();
     assert_eq!((chunk.get(1).age, chunk.page().get(1).age, chunk.page().get(2).age), (5, 5, 7));
     assert_eq!(world.field_span::<ColorField>((0, 0)).unwrap()[..3], [0, 4, 0]);

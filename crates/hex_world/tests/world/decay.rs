@@ -12,7 +12,7 @@ fn seventy_thousand_single_steps_equal_one_jump() {
     for step in 1..=70_000 {
         tick_and_decay(&mut stepped, 65_520, 5, 0);
         if step % 10_000 == 0 {
-            fast_forward_decay(&mut jumped, 10_000, 65_520, 5, 0);
+            fast_forward_decay(&mut jumped, 65_520, 5, 0, 10_000);
             assert_eq!(stepped.content_hash(), jumped.content_hash());
         }
     }
@@ -25,11 +25,11 @@ fn immortal_cells_cost_nothing_and_decay_goes_on_after_any_jump() {
     let mut world = world_empty();
     world.fill_region(square(64), |_| colored(1));
     for _ in 0..3 {
-        fast_forward_decay(&mut world, u64::MAX, 70_000, 0, 0);
+        fast_forward_decay(&mut world, 70_000, 0, 0, u64::MAX);
     }
     assert_eq!((world.stats().decay_visits, world.cell_count(), world.tick()), (4, 4096, u64::MAX));
     world.set_cell((0, 0), colored(1));
-    fast_forward_decay(&mut world, 7, 70_000, 0, 0);
+    fast_forward_decay(&mut world, 70_000, 0, 0, 7);
     assert_eq!((world.get_cell((0, 0)).age, world.get_cell((0, 1)).age), (7, 65535));
 }
 

@@ -15,10 +15,10 @@ fn history<R: Residency>(mut world: HexWorld<R>, backwards: bool) -> u64 {
     for key in keys {
         world.fill_region(key.region(), |at| soup(6, 60, at)).unwrap();
     }
-    fast_forward_decay(&mut world, 4, 40, 8, 0).unwrap();
+    fast_forward_decay(&mut world, 40, 8, 0, 4).unwrap();
     step_life(&mut world, &"B2/S3456H".parse().unwrap(), 3).unwrap();
     step_simulation(&mut world, &Ripple).unwrap();
-    fast_forward_decay(&mut world, 3, 40, 8, 0).unwrap();
+    fast_forward_decay(&mut world, 40, 8, 0, 3).unwrap();
     world.content_hash().unwrap()
 }
 

@@ -39,7 +39,7 @@ fn a_schema_pages_and_decays_across_a_seam() -> Result<(), hex_world::Error> {
     [west, east, alone].into_iter().try_for_each(|at| world.set_cell(at, ash))?;
     *world.field_mut::<GroundField>(grass)? = Ground::Grass;
 
-    fast_forward_decay(&mut world, 4, 3, 2, 0)?;
+    fast_forward_decay(&mut world, 3, 2, 0, 4)?;
     assert_eq!(
         (world.fetch_cell(west)?, world.fetch_cell(alone)?),
         (Tile { turns: 4, ..ash }, Tile::EMPTY)

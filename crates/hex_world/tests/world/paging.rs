@@ -73,7 +73,7 @@ fn scenery_is_seen_but_not_counted_aged_or_stored() {
     let at = square(2).positions().find(|&at| Corners::cell(at).color != 0).unwrap();
     assert!(world.get_cell(at).is_err());
     world.ensure_resident(at).unwrap();
-    fast_forward_decay(&mut world, 50, 1, 0, 0).unwrap();
+    fast_forward_decay(&mut world, 1, 0, 0, 50).unwrap();
     assert_eq!(
         (world.get_cell(at), world.cell_count(), world.chunk_count()),
         (Ok(Corners::cell(at)), 0, 0)
