@@ -51,7 +51,7 @@ fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     panic::set_hook(hook);
     outcome.map_err(|payload| {
         let text = payload.downcast_ref::<String>().map_or("no cause given", String::as_str);
-        // The part before the first colon is for people, and the rest for debugging.
-        text.split_once(": ").map_or(text, |(summary, _)| summary).to_owned()
+        // The first clause is for people, and the rest for debugging.
+        text.split_once([':', '!']).map_or(text, |(summary, _)| summary).to_owned()
     })
 }

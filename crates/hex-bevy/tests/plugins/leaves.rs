@@ -65,7 +65,8 @@ struct Gold(u64);
 fn pass_on_gold(
     (mut refining, mut coarsening): (MessageReader<Refining>, MessageReader<Coarsening>),
     leaves: Single<&LeafEntities>,
-    (split, merged): (Query<Option<&Gold>, With<Refining>>, Query<Option<&Gold>, With<Coarsening>>),
+    split: Query<Option<&Gold>, With<Refining>>,
+    merged: Query<Option<&Gold>, With<Coarsening>>,
     mut commands: Commands,
 ) {
     let entity = |cell| leaves.get(cell).unwrap();

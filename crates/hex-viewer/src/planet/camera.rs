@@ -59,7 +59,7 @@ impl Orbit {
 
 pub(super) fn plugin(app: &mut App) {
     let color = Color::srgb(0.8, 0.88, 1.0);
-    app.insert_resource(GlobalAmbientLight { color, brightness: 200.0, ..default() })
+    app.insert_resource(GlobalAmbientLight { color, brightness: 330.0, ..default() })
         .add_systems(Startup, spawn)
         .add_systems(Update, (steer, place).chain());
 }
@@ -113,10 +113,10 @@ pub(super) fn place(
         (lens.near, lens.far) = (orbit.altitude_m as f32 / 100.0, 1e9);
     }
     // Near the ground the sun is low, which brings out gentle slopes, and so it must be brighter.
-    let rise = 0.2.lerp(1.2, (orbit.altitude_m / 3e6).min(1.0));
+    let rise = 0.5.lerp(1.2, (orbit.altitude_m / 3e6).min(1.0));
     let (sunlight, (mut sun, mut light)) =
         (DVec3::new(1.0, -0.2, -rise).normalize(), sun.into_inner());
     sun.look_to((orbit.frame * sunlight).as_vec3(), orbit.up().as_vec3());
-    light.illuminance = (2900.0 / -sunlight.z) as f32;
+    light.illuminance = (2750.0 / -sunlight.z) as f32;
     Ok(())
 }
