@@ -12,6 +12,9 @@ use crate::{MeshData, PlaneLayout, PlaneLook, Tile};
 /// How far the normals of a top lean outwards, which sets off cells of one colour and height.
 const DOME: f32 = 0.14;
 
+/// Neighbours round their shared corners differently, so prisms overlap, or cracks would sparkle.
+const SWELL: f32 = 1.0 + 1.0 / 512.0;
+
 /// How bright a wall is at its top and at its foot.
 const WALL_SHADES: [f32; 2] = [0.85, 0.5];
 
@@ -30,7 +33,7 @@ pub(super) fn mesh_chunk<S: Schema>(
 }
 
 fn mesh_tiles(tiles: &[Option<Tile>; CHUNK_CELLS], layout: PlaneLayout) -> MeshData {
-    let corners = layout.0.corners((0, 0)).map(|[x, z]| Vec2::new(x as f32, z as f32));
+    let corners = layout.0.corners((0, 0)).map(|[x, z]| Vec2::new(x as f32, z as f32) * SWELL);
     let top_normals = corners.map(|corner| {
         let lean = corner.normalize() * DOME;
         Vec3::new(lean.x, 1.0, lean.y).normalize().to_array()

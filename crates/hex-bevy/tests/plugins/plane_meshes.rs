@@ -86,8 +86,9 @@ fn prisms_are_closed_and_face_outwards_in_either_orientation() {
         let hexagon = 1.5 * 3f32.sqrt() * (layout.radius * layout.radius) as f32;
         let heights: f32 = region.positions().map(|at| f32::from(height(at))).sum();
         let (volume, area) = measure(&mesh);
-        assert!((volume / (heights * hexagon) - 1.0).abs() < 1e-3);
-        assert!(area.abs_diff_eq(Vec3::Y * hexagon * region.cell_count() as f32, 0.05));
+        assert!((volume / (heights * hexagon) - 1.0).abs() < 0.01, "prisms overlap only a little");
+        assert!((1.0..1.01).contains(&(area.y / (hexagon * region.cell_count() as f32))));
+        assert!(area.with_y(0.0).length() < 0.05);
         assert_eq!(mesh.colors[0], [1.0, 0.0, 0.0, 1.0]);
         assert_eq!(app.part::<MeshOrigin>(entity).0, PlaneLayout(layout).centre((64, 32)));
     }
