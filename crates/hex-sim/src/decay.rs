@@ -16,7 +16,7 @@ use hex_store::{HexWorld, Residency};
 use crate::adder::{Bits, count_six};
 
 /// With this few chunks due, prefetching costs more than it saves.
-const CACHED_CHUNKS: usize = 128;
+const CACHED_CHUNKS: usize = 1024;
 
 /// With more rows due than this, it is quicker to count the neighbours of all at once.
 const FEW_ROWS: u32 = 8;
@@ -109,6 +109,7 @@ fn visit_all<V: Simd, S: Schema>(simd: V, limits: &[u16; 8], chunks: &mut [DueCh
             far.prefetch();
             let due = due_rows(simd, near, now);
             set_bits(due | due << 1 | due >> 1).for_each(|row| near.prefetch_ages(row));
+            set_bits(due & !near.woken()).for_each(|row| near.prefetch_fields(row));
         }
         visit(simd, limits, &mut chunks[index], now);
     }

@@ -8,7 +8,7 @@ use crate::PageId;
 use crate::edges::Border;
 use crate::frame::Frame;
 use crate::schedule::NEVER;
-use crate::vector::prefetch;
+use crate::vector::{prefetch, prefetch_bytes};
 
 /// The wait of a row in which nothing will die.
 pub const NEVER_DUE: u16 = u16::MAX;
@@ -56,6 +56,19 @@ impl<S: Schema> DueChunk<S> {
     #[inline(always)]
     pub fn prefetch_ages(&self, row: usize) {
         prefetch(self.ages(row));
+    }
+
+    /// Starts to fetch the other fields of a row, which a death writes.
+    #[inline(always)]
+    pub fn prefetch_fields(&self, row: usize) {
+        let mut plane = std::ptr::from_ref(&self.frame.page).cast::<i8>();
+        for field in S::FIELDS {
+            let len = CHUNK_SIDE * field.kind.byte_size();
+            if !field.is_age {
+                prefetch_bytes(plane.wrapping_add(row * len), len);
+            }
+            plane = plane.wrapping_add(CHUNK_SIDE * len);
+        }
     }
 
     /// How far the stored ages are behind step `now`: at least 1, and saturating.

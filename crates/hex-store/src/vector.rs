@@ -39,10 +39,16 @@ impl VectorLevel {
     }
 }
 
-/// Starts to fetch a value into the cache, on processors that safe Rust can ask to. It goes to the
-/// second level, which can wait for more lines at once than the first.
+/// Starts to fetch a value into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_bytes(std::ptr::from_ref(value).cast(), size_of::<T>());
+}
+
+/// Starts to fetch bytes into the cache, on processors that safe Rust can ask to. They go to the
+/// second level, which can wait for more lines at once than the first.
+#[inline(always)]
+pub(crate) fn prefetch_bytes(start: *const i8, len: usize) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
@@ -54,11 +60,11 @@ pub(crate) fn prefetch<T>(value: &T) {
         );
         if let Some(sse2) = Level::baseline().as_sse2() {
             // Hiding the step keeps this a loop, whose stride the processor then follows by itself.
-            let line = if size_of::<T>() > 64 { std::hint::black_box(64) } else { 64 };
-            for offset in (0..size_of::<T>()).step_by(line) {
-                fetch(sse2, std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset));
+            let line = if len > 256 { std::hint::black_box(64) } else { 64 };
+            for offset in (0..len).step_by(line) {
+                fetch(sse2, start.wrapping_add(offset));
             }
         }
     }
-    let _ = value;
+    let _ = (start, len);
 }
