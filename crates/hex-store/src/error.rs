@@ -81,7 +81,8 @@ pub enum StoreError {
     NotDurable,
     /// A step failed midway. Until the same call is repeated and succeeds, or the world is rolled
     /// back, it refuses all other use, so that half a step is never seen. Its counts and lists of
-    /// chunks, which cannot refuse, mean nothing until then.
+    /// chunks, which cannot refuse, are those from before the step. If it was a replica's message
+    /// that failed, they mean nothing until then.
     #[error("a step was interrupted by an error; repeat it to use the world again")]
     StepInterrupted,
     /// An error ended the store's open transaction. The store still holds its last commit, and

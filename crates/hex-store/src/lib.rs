@@ -53,5 +53,5 @@ pub mod engine {
     pub use crate::due_chunk::{DecayRule, DueChunk, NEVER_DUE};
     pub use crate::parallel::{for_each_batch, thread_count};
     pub use crate::view::PageRef;
-    pub use crate::world::Engine;
+    pub use crate::world::{BeforeStep, Engine};
 }

@@ -62,6 +62,8 @@ pub struct HexWorld<R: Residency, S: Schema = Cell> {
     /// The chunks whose summary differs from the last commit's.
     uncommitted: IdSet,
     halt: Option<Halt>,
+    /// What the calls that cannot refuse show while a step is halted with some of its pages in.
+    before_step: Option<BeforeStep>,
     /// What a stepper keeps from one step to the next.
     memo: Option<Box<dyn Any + Send + Sync>>,
     vector_level: VectorLevel,
@@ -74,6 +76,15 @@ enum Halt {
     Step(Box<dyn Any + Send + Sync>),
     /// The store lost its transaction, for this reason.
     Lost(String),
+}
+
+/// How to tell the counts and the chunks from before a step.
+#[derive(Clone, Debug, Default)]
+pub struct BeforeStep {
+    /// The number of filled cells then.
+    pub cell_count: u64,
+    /// The chunks that have come to exist since, in order.
+    pub created: Vec<ChunkKey>,
 }
 
 /// Counts of the work that a world has done. They are not part of its content.
@@ -141,6 +152,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             streaming: streaming::Streaming::default(),
             uncommitted: IdSet::default(),
             halt: None,
+            before_step: None,
             memo: None,
             vector_level: VectorLevel::best(),
             stats: WorldStats::default(),
@@ -162,13 +174,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The number of filled cells in the chunks that exist.
     #[inline]
     pub fn cell_count(&self) -> u64 {
-        self.cell_count
+        self.before_step.as_ref().map_or(self.cell_count, |before| before.cell_count)
     }
 
     /// The number of chunks that exist, in memory or not.
     #[inline]
     pub fn chunk_count(&self) -> usize {
-        self.chunk_count
+        self.chunk_count - self.hidden_chunks().len()
     }
 
     /// The outline of the world.
@@ -249,13 +261,20 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     fn find(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
         let Some((along_q, along_r)) = Self::GRID else { return self.directory.find(key) };
         let (q, r) = (key.q() as u32 as usize, key.r() as u32 as usize);
-        let id = (q < along_q && r < along_r).then(|| PageId::new(q * along_r + r))?;
-        Some((id, self.directory.slot(id)))
+        // Checking the length first lets a caller's loop do so once.
+        let (slots, index) = (&self.directory.slots()[..along_q * along_r], q * along_r + r);
+        (q < along_q && r < along_r).then(|| (PageId::new(index), &slots[index]))
     }
 
     #[inline]
     fn find_existing(&self, key: ChunkKey) -> Option<PageId> {
         self.find(key).map(|(id, _)| id).filter(|&id| self.directory.record(id).exists())
+    }
+
+    /// The chunks that a halted step has created, in order.
+    #[inline]
+    fn hidden_chunks(&self) -> &[ChunkKey] {
+        self.before_step.as_ref().filter(|_| R::EVICTS).map_or(&[], |before| &before.created)
     }
 
     #[inline(always)]
@@ -305,6 +324,7 @@ impl<H: Shape, S: Schema> Clone for HexWorld<AlwaysResident<H>, S> {
             streaming: streaming::Streaming::default(),
             uncommitted: IdSet::default(),
             halt: None,
+            before_step: None,
             memo: None,
             ..*self
         }

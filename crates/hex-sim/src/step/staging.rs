@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 
 use hex_core::{ChunkKey, Page, Planes, Schema};
-use hex_store::engine::Engine;
+use hex_store::engine::{BeforeStep, Engine};
 use hex_store::{BackingStore, ChangeCursor, Draft, HexWorld, Residency, SpillFile, StoreError};
 
 use crate::{Simulation, Steady};
@@ -23,6 +23,8 @@ pub(crate) struct Staging<S: Schema> {
     staged: Vec<(ChunkKey, Option<Draft<S>>)>,
     /// How many of them the world has taken.
     applied: usize,
+    /// What the world was like before it took any.
+    before: BeforeStep,
     /// The steps that they stand for.
     ticks: u64,
     /// The type of the rule that made them, as no other may claim an interrupted step for its own.
@@ -51,10 +53,11 @@ impl<S: Schema> Staging<S> {
         let mut staging: Box<Self> = world.take_memo().unwrap_or_else(|| {
             let (staged, spill, bytes, spares, empty, settling, ended) = Default::default();
             let spill_folder = world.residency().spill_folder();
-            let (applied, ticks, rule, room) = Default::default();
+            let (applied, before, ticks, rule, room) = Default::default();
             Box::new(Self {
                 staged,
                 applied,
+                before,
                 ticks,
                 rule,
                 room,
@@ -166,12 +169,17 @@ impl<S: Schema> Staging<S> {
         ticks: u64,
     ) -> Result<(), StoreError> {
         self.ticks = ticks;
+        if self.applied == 0 {
+            self.before = BeforeStep { cell_count: world.cell_count(), created: Vec::new() };
+        }
         // A store that panics interrupts the step as one that fails does.
         let applied = catch_unwind(AssertUnwindSafe(|| {
             (self.applied..self.staged.len()).try_for_each(|_| self.apply_next(world))
         }));
         if !matches!(applied, Ok(Ok(()))) {
+            let before = self.before.clone();
             world.suspend(self);
+            world.hide_step(before);
             return applied.unwrap_or_else(|panic| resume_unwind(panic));
         }
         world.set_tick(world.tick().saturating_add(ticks));
@@ -197,7 +205,9 @@ impl<S: Schema> Staging<S> {
             *held = Some(draft);
         }
         if let Some(draft) = held {
+            let chunks = world.chunk_count();
             world.replace_chunk(*key, draft).map_err(Into::into)?;
+            self.before.created.extend((world.chunk_count() > chunks).then_some(*key));
         }
         // A sparse world's pages take over the unused budget as they go in.
         let keep = self.spares.len() < self.scratch_pages.unwrap_or(usize::MAX);

@@ -14,7 +14,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether a chunk exists, given its key or any position in it. Scenery does not.
     #[inline]
     pub fn has_chunk(&self, chunk: impl InChunk) -> bool {
-        self.find_existing(chunk.chunk_key()).is_some()
+        let key = chunk.chunk_key();
+        self.find_existing(key).is_some() && self.hidden_chunks().binary_search(&key).is_err()
     }
 
     /// A chunk's cells, without I/O: `None` if it is absent and there is no scenery.
@@ -155,6 +156,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     pub fn chunk_keys(&self) -> Vec<ChunkKey> {
         let mut keys = Vec::with_capacity(self.chunk_count);
         keys.extend(self.directory.existing().map(|id| self.directory.slot(id).key));
+        keys.retain(|key| self.hidden_chunks().binary_search(key).is_err());
         keys.sort_unstable();
         keys
     }

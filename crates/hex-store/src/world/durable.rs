@@ -75,6 +75,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         (self.directory, self.paging, self.ageing) =
             (Directory::new(), Paging::new(0), Ageing::default());
         (self.cell_count, self.chunk_count, self.memo, self.halt) = (0, 0, None, None);
+        self.before_step = None;
         self.feed = Feed::new(self.feed.capacity);
         self.uncommitted.clear();
         self.streaming.restart();

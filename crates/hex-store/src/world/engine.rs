@@ -5,7 +5,7 @@ use std::any::Any;
 use fearless_simd::Level;
 use hex_core::{ChunkKey, Schema};
 
-use super::Halt;
+use super::{BeforeStep, Halt};
 use crate::due_chunk::DecayRule;
 use crate::frame::Frame;
 use crate::view::PageRef;
@@ -37,6 +37,9 @@ pub trait Engine<S: Schema> {
 
     /// Makes a sparse world refuse use until [`resume`](Self::resume) takes `step` back.
     fn suspend(&mut self, step: Box<dyn Any + Send + Sync>);
+
+    /// Makes a suspended world show the counts and chunks from before its step.
+    fn hide_step(&mut self, before: BeforeStep);
 
     /// Takes back the suspended step, if there is one. Fails if the world refuses use for any
     /// other reason than a step of type `T` for which `is_mine` holds.
@@ -97,13 +100,20 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         self.halt.get_or_insert(Halt::Step(step));
     }
 
+    fn hide_step(&mut self, before: BeforeStep) {
+        self.before_step = Some(before).filter(|_| self.is_halted());
+    }
+
     fn resume<T: Any>(
         &mut self,
         is_mine: impl Fn(&T) -> bool,
     ) -> Result<Option<Box<T>>, StoreError> {
         let mine = |halt: &mut Halt| matches!(halt, Halt::Step(step) if step.downcast_ref().is_some_and(&is_mine));
         match self.halt.take_if(mine) {
-            Some(Halt::Step(step)) => Ok(step.downcast().ok()),
+            Some(Halt::Step(step)) => {
+                self.before_step = None;
+                Ok(step.downcast().ok())
+            }
             _ => self.check_usable().map(|()| None),
         }
     }

@@ -113,6 +113,31 @@ fn an_interrupted_step_is_finished_by_its_own_rule_and_no_other() {
 }
 
 #[test]
+fn an_interrupted_step_shows_the_counts_and_chunks_from_before_it() {
+    let outline = |world: &SparseResidentWorld| {
+        let has: Vec<_> =
+            Region::around((32, 32), 99).chunk_keys().map(|key| world.has_chunk(key)).collect();
+        (world.cell_count(), world.chunk_count(), world.chunk_keys(), has)
+    };
+    for calls in 0.. {
+        let fuse = Fuse::new();
+        let store = Fused(fuse.clone(), SpillFile::new(std::env::temp_dir()).unwrap());
+        let config = ResidencyConfig::with_budget(2 * PAGE).store(store);
+        let mut world = SparseResidentWorld::new(config).unwrap();
+        world.fill_region(square(64), |at| soup(1, 20, at)).unwrap();
+        let before = outline(&world);
+        let step = |world: &mut SparseResidentWorld| step_simulation(world, &Stir).unwrap();
+        fuse.light(calls);
+        if catch_unwind(AssertUnwindSafe(|| step(&mut world))).is_ok() {
+            return assert!(calls > 10);
+        }
+        assert_eq!(outline(&world), before, "after {calls} calls");
+        step(&mut world);
+        assert!(world.chunk_count() > 4 && world.chunk_count() == world.chunks().count());
+    }
+}
+
+#[test]
 fn a_forgotten_view_loses_nothing() {
     let forget = |world: &mut SparseResidentWorld, at| {
         let mut colors = world.field_span_mut::<ColorField>(at).unwrap();
