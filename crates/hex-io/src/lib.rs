@@ -23,6 +23,7 @@ mod error;
 #[cfg(feature = "png")]
 mod heightmap;
 mod line_feeds;
+mod packing;
 #[cfg(feature = "png")]
 mod picture;
 mod replace;

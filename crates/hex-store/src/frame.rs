@@ -182,7 +182,7 @@ impl<S: Schema> Frame<S> {
         shape: &impl Shape,
     ) -> Result<(), StoreError> {
         self.clip(key, shape);
-        let found = self.filled().count();
+        let found = self.count;
         if found == u32::from(filled) {
             return Ok(());
         }
@@ -205,9 +205,9 @@ impl<S: Schema> Frame<S> {
     }
 }
 
-/// A stored cell as the user sees it.
+/// A cell after `lag` decay steps that it survives. For a stored cell, that is what users see.
 #[inline(always)]
-pub(crate) fn aged<S: Schema>(mut cell: S, lag: u16) -> S {
+pub fn aged<S: Schema>(mut cell: S, lag: u16) -> S {
     let lag = select_unpredictable(S::HAS_AGE && cell.is_filled(), lag, 0);
     if let Some(age) = cell.age_mut() {
         *age = age.saturating_add(lag);

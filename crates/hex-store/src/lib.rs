@@ -51,6 +51,7 @@ pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats}
 /// What the other crates of `hex_world` build their steppers on. The facade does not export it.
 pub mod engine {
     pub use crate::due_chunk::{DecayRule, DueChunk, NEVER_DUE};
+    pub use crate::frame::aged;
     pub use crate::parallel::{for_each_batch, thread_count};
     pub use crate::view::PageRef;
     pub use crate::world::{BeforeStep, Engine};

@@ -1,10 +1,11 @@
 //! The chunks of a message: which cells of each were emptied, and which were written with what.
 
-use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema, set_bits};
+use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema};
 use hex_store::Draft;
 
 use super::ReplicaError::{self, Damaged};
 use super::blocks::{BlockReader, BlockWriter};
+use crate::packing::for_each_packed;
 
 const END: u64 = 0;
 const REMOVE: u64 = 1;
@@ -126,19 +127,6 @@ impl<S: Schema> Patch<S> {
         planes::<S>(self.written).try_for_each(|plane| reader.bytes(&mut self.bytes[plane]))?;
         let decoded = self.cells.page_mut().decode(&self.bytes);
         decoded.or(Err(Damaged("a field holds a value that its type does not have")))
-    }
-}
-
-/// Calls `each` with the number and the slot of every member. Words of two rows halve the loop
-/// exits that the processor has to guess.
-#[inline(always)]
-fn for_each_packed(slots: &Bitboard, mut each: impl FnMut(usize, usize)) {
-    let mut index = 0;
-    for (pair, &[low, high]) in slots.rows.as_chunks().0.iter().enumerate() {
-        for bit in set_bits(u64::from(high) << 32 | u64::from(low)) {
-            each(index % CHUNK_CELLS, (pair * 64 + bit) % CHUNK_CELLS);
-            index += 1;
-        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::fmt;
 use std::io::Write;
 
 use hex_core::{Cell, ChunkKey, Planes, Schema, Shape, Unbounded};
-use hex_store::engine::Engine;
+use hex_store::engine::{Engine, aged};
 use hex_store::{
     BackingStore, ChangeCursor, Draft, HexWorld, Residency, ResidencyConfig, SparseResidentWorld,
     StoreError,
@@ -204,16 +204,6 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         writer.word(base.hash());
         Ok(writer.finish()?)
     }
-}
-
-/// A cell as it will be after `steps` more decay steps, if it survives.
-#[inline(always)]
-fn aged<S: Schema>(mut cell: S, steps: u16) -> S {
-    let steps = steps * u16::from(cell.is_filled());
-    if let Some(age) = cell.age_mut() {
-        *age = age.saturating_add(steps);
-    }
-    cell
 }
 
 impl<H: Shape, S: Schema> fmt::Debug for Publisher<H, S> {

@@ -4,10 +4,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask16x32, u8x64, u16x32};
 use hex_core::{
     AgeField, Bitboard, CHUNK_CELLS, CHUNK_SIDE, Cell, ColorField, Field, HeightField, Page,
-    set_bits,
 };
 
 use super::{RECORD_BYTES, Record};
+use crate::packing::for_each_packed;
 
 /// Writes a record for each `filled` cell to the start of `records`, and may overwrite the others.
 /// Returns how many cells of the page are not all zero.
@@ -79,19 +79,15 @@ fn deal<V: Simd, const THIRD: usize>(simd: V, words: [u16x32<V>; 3], records: &m
 /// The planes are first interleaved in one vectorised pass, so that a record is a single load.
 #[inline(always)]
 fn by_cells(page: &Page<Cell>, filled: &Bitboard, records: &mut [Record; CHUNK_CELLS]) -> u32 {
-    let (mut words, mut non_zero, mut count) = ([[0; 2]; CHUNK_CELLS], 0, 0);
+    let (mut words, mut non_zero) = ([[0; 2]; CHUNK_CELLS], 0);
     for (slot, &age) in AgeField::span(page).iter().enumerate() {
         words[slot] = [color_and_height(page, slot), age];
         non_zero += u16::from(words[slot][0] | age != 0);
     }
-    for (pair, &[low, high]) in filled.rows.as_chunks().0.iter().enumerate() {
-        for bit in set_bits(u64::from(high) << 32 | u64::from(low)) {
-            let (slot, record) = (pair * 64 + bit, &mut records[count % CHUNK_CELLS]);
-            record[..2].copy_from_slice(&(slot as u16).to_le_bytes());
-            record[2..].copy_from_slice(words[slot].map(u16::to_le_bytes).as_flattened());
-            count += 1;
-        }
-    }
+    for_each_packed(filled, |index, slot| {
+        records[index][..2].copy_from_slice(&(slot as u16).to_le_bytes());
+        records[index][2..].copy_from_slice(words[slot].map(u16::to_le_bytes).as_flattened());
+    });
     non_zero.into()
 }
 
