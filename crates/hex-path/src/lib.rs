@@ -17,6 +17,7 @@
 //! # Ok::<(), hex_path::PathError>(())
 //! ```
 
+mod access;
 mod astar;
 mod error;
 mod field;
@@ -25,6 +26,7 @@ mod scratch;
 mod search;
 mod sight;
 
+pub use access::WorldAccess;
 pub use astar::{PathRequest, PathStatus, Route, astar_batch, astar_path, fetch_path};
 pub use error::PathError;
 pub use field::{
