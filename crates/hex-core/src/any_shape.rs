@@ -53,7 +53,12 @@ impl AnyShape {
     }
 }
 
-impl Sealed for AnyShape {}
+impl Sealed for AnyShape {
+    #[inline]
+    fn wrapping_map(&self) -> Option<Rectangle> {
+        self.rectangle()?.wrapping_map()
+    }
+}
 
 impl Shape for AnyShape {
     type Error = OutOfShape;
@@ -110,23 +115,8 @@ impl Shape for AnyShape {
     }
 
     #[inline]
-    fn period(&self) -> Option<Axial> {
-        self.rectangle()?.period()
-    }
-
-    #[inline]
     fn wrap(&self, position: Axial) -> Option<Axial> {
         let unwrapped = || self.contains(position).then_some(position);
         self.rectangle().map_or_else(unwrapped, |map| map.wrap(position))
-    }
-
-    #[inline]
-    fn seam_index(&self, position: Axial) -> Option<usize> {
-        self.rectangle()?.seam_index(position)
-    }
-
-    #[inline]
-    fn seam_cells(&self, key: ChunkKey) -> impl Iterator<Item = Axial> {
-        self.rectangle().into_iter().flat_map(move |map| map.seam_cells(key))
     }
 }

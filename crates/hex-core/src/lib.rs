@@ -15,6 +15,7 @@
 mod any_shape;
 mod axial;
 mod bitboard;
+mod border;
 mod cell;
 mod chunk;
 mod direction;
@@ -24,11 +25,13 @@ mod offset;
 mod rectangle;
 mod region;
 mod schema;
+mod seam;
 mod shape;
 
 pub use any_shape::AnyShape;
 pub use axial::Axial;
 pub use bitboard::{Bitboard, set_bits};
+pub use border::Border;
 pub use cell::{AgeField, Cell, ColorField, HeightField, cell_empty};
 pub use chunk::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, InChunk, chunk_idx_32, hex_idx_32};
 pub use direction::Direction;
@@ -36,13 +39,17 @@ pub use layout::{Layout, Orientation};
 pub use offset::OffsetLayout;
 pub use rectangle::{InvalidRectangle, Rectangle};
 pub use region::Region;
+#[allow(unused_imports, unreachable_pub, clippy::allow_attributes, reason = "")]
+pub use schema::stored::*;
 pub use schema::{
-    Field, FieldInfo, FieldKind, FieldValue, InvalidPage, Page, Planes, Schema, Span,
+    Field, FieldInfo, FieldKind, FieldSet, FieldValue, InvalidPage, Page, Planes, Schema, Span,
+    ValueNames,
 };
+pub use seam::Crossing;
 pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
 
 /// What the declaration macros call. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::schema::{FieldJob, decode_plane, encode_plane, same_name};
+    pub use crate::schema::{FieldJob, decode_plane, encode_plane, field_index, same_name};
 }

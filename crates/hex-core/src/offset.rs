@@ -53,7 +53,11 @@ impl OffsetLayout {
     /// The column and row of a cell. They can exceed the `i32` range by half.
     #[inline]
     pub fn to_offset(self, position: impl Into<Axial>) -> (i64, i64) {
-        let (q, r) = position.into().to_wide();
+        self.wide_to_offset(position.into().to_wide())
+    }
+
+    #[inline]
+    pub(crate) fn wide_to_offset(self, (q, r): (i64, i64)) -> (i64, i64) {
         match self.orientation() {
             Orientation::Pointy => (q + self.shift(r), r),
             Orientation::Flat => (q, r + self.shift(q)),

@@ -1,14 +1,18 @@
 //! The screen-shaped map, sized at run time.
 
+#[cfg(feature = "serde")]
+mod serialising;
+
 use std::ops::Range;
 
 use crate::shape::sealed::Sealed;
 use crate::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, InChunk, OffsetLayout, Orientation,
-    OutOfShape, Region, Shape, hex_idx_32,
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, OffsetLayout, Orientation, OutOfShape,
+    Region, Shape,
 };
 
-/// The classic strategy map: `width` columns by `height` rows, which can wrap east to west.
+/// The classic strategy map: `width` columns by `height` rows, which can wrap east to west,
+/// or both ways as a torus.
 ///
 /// Cells are addressed by axial position, as in every world. [`position`](Self::position) finds
 /// the cell at a column and row. A wrapping map names each cell once: positions past the seam are
@@ -26,12 +30,12 @@ use crate::{
 /// ```
 #[doc(alias("cylinder", "wraparound"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Rectangle {
     width: u32,
     height: u32,
     layout: OffsetLayout,
     wraps: bool,
+    torus: bool,
 }
 
 /// Why a [`Rectangle`] cannot be made.
@@ -47,6 +51,12 @@ pub enum InvalidRectangle {
     /// With flat tops, the first and last columns only mesh if one of them is pushed down.
     #[error("a flat-topped map needs an even width to wrap, not {0}")]
     OddWidthToWrap(u32),
+    /// With fewer than three rows, a cell would meet the same neighbour on two sides.
+    #[error("a map must be at least 3 rows high to be a torus, not {0}")]
+    TooLowForTorus(u32),
+    /// With pointy tops, the first and last rows only mesh if one of them is pushed right.
+    #[error("a pointy-topped map needs an even height to be a torus, not {0}")]
+    OddHeightForTorus(u32),
 }
 
 impl Rectangle {
@@ -75,7 +85,7 @@ impl Rectangle {
         if [width, height].iter().any(|side| !(1..=Self::MAX_SIDE).contains(side)) {
             return Err(InvalidRectangle::Size(width, height));
         }
-        Ok(Self { width, height, layout, wraps: false })
+        Ok(Self { width, height, layout, wraps: false, torus: false })
     }
 
     /// This map with its east and west edges joined.
@@ -91,6 +101,33 @@ impl Rectangle {
             return Err(InvalidRectangle::OddWidthToWrap(self.width));
         }
         Ok(Self { wraps: true, ..self })
+    }
+
+    /// This map with its east and west edges joined, and its north and south edges too.
+    ///
+    /// # Errors
+    ///
+    /// As [`wrapping`](Self::wrapping); or if it has fewer than three rows, or pointy tops and an
+    /// odd height.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Rectangle, Shape};
+    ///
+    /// let map = Rectangle::new(84, 54)?.torus()?;
+    /// let (top, bottom) = (map.position(5, 0).unwrap(), map.position(5, 53).unwrap());
+    /// assert_eq!(map.distance(top, bottom), 1);
+    /// # Ok::<(), hex_core::InvalidRectangle>(())
+    /// ```
+    pub fn torus(self) -> Result<Self, InvalidRectangle> {
+        if self.height < 3 {
+            return Err(InvalidRectangle::TooLowForTorus(self.height));
+        }
+        if self.layout.orientation() == Orientation::Pointy && self.height % 2 == 1 {
+            return Err(InvalidRectangle::OddHeightForTorus(self.height));
+        }
+        Ok(Self { torus: true, ..self.wrapping()? })
     }
 
     /// The map whose [`identity`](Shape::identity) this is, as a stored world names it, or `None`
@@ -110,7 +147,8 @@ impl Rectangle {
         let mut sides = identity.strip_prefix("rectangle ")?.split([' ', 'x']);
         let (width, height) = (sides.next()?.parse().ok()?, sides.next()?.parse().ok()?);
         let plain = OffsetLayout::ALL.map(|rows| Self::with_layout(width, height, rows));
-        let maps = plain.into_iter().flatten().flat_map(|map| [Ok(map), map.wrapping()]);
+        let maps =
+            plain.into_iter().flatten().flat_map(|map| [Ok(map), map.wrapping(), map.torus()]);
         maps.flatten().find(|map| map.identity() == identity)
     }
 
@@ -134,10 +172,16 @@ impl Rectangle {
         self.wraps
     }
 
-    /// The cell at `column` and `row`, or `None` off the map. Columns wrap if the map does.
+    /// Whether the north and south edges are joined as well.
+    pub const fn is_torus(&self) -> bool {
+        self.torus
+    }
+
+    /// The cell at `column` and `row`, or `None` off the map. Both wrap where the map does.
     #[inline]
     pub fn position(&self, column: i64, row: i64) -> Option<Axial> {
         let column = if self.wraps { column.rem_euclid(self.width.into()) } else { column };
+        let row = if self.torus { row.rem_euclid(self.height.into()) } else { row };
         self.holds(column, row).then(|| self.layout.to_axial(column, row)).flatten()
     }
 
@@ -170,7 +214,7 @@ impl Rectangle {
 
     /// The lowest and highest column and row in a chunk. Both grow with `q` and with `r`.
     #[inline]
-    fn extremes(&self, key: ChunkKey) -> [(i64, i64); 2] {
+    pub(crate) fn extremes(&self, key: ChunkKey) -> [(i64, i64); 2] {
         [0, CHUNK_CELLS - 1].map(|slot| self.layout.to_offset(key.position(slot)))
     }
 
@@ -182,7 +226,12 @@ impl Rectangle {
     }
 }
 
-impl Sealed for Rectangle {}
+impl Sealed for Rectangle {
+    #[inline]
+    fn wrapping_map(&self) -> Option<Rectangle> {
+        self.wraps.then_some(*self)
+    }
+}
 
 impl Shape for Rectangle {
     type Error = OutOfShape;
@@ -236,56 +285,17 @@ impl Shape for Rectangle {
 
     fn identity(&self) -> String {
         let layout = self.layout.name();
-        let wrapping = if self.wraps { " wrapping" } else { "" };
+        let wrapping = match (self.wraps, self.torus) {
+            (_, true) => " torus",
+            (true, _) => " wrapping",
+            _ => "",
+        };
         format!("rectangle {}x{} {layout}{wrapping}", self.width, self.height)
-    }
-
-    #[inline]
-    fn period(&self) -> Option<Axial> {
-        self.wraps.then(|| self.layout.to_axial(self.width.into(), 0)).flatten()
     }
 
     #[inline]
     fn wrap(&self, position: Axial) -> Option<Axial> {
         let (column, row) = self.layout.to_offset(position);
         if self.holds(column, row) { Some(position) } else { self.position(column, row) }
-    }
-
-    #[inline]
-    fn seam_index(&self, position: Axial) -> Option<usize> {
-        // Each `r` has at most one cell in the first column and one in the last.
-        let (column, row) = self.layout.to_offset(position);
-        let side = [0, i64::from(self.width) - 1].iter().position(|&edge| edge == column)?;
-        (self.wraps && self.holds(column, row)).then(|| side * CHUNK_SIDE + hex_idx_32(position.r))
-    }
-
-    fn seam_cells(&self, key: ChunkKey) -> impl Iterator<Item = Axial> {
-        let [(west, north), (east, south)] = self.extremes(key);
-        [0, i64::from(self.width) - 1]
-            .into_iter()
-            .filter(move |column| self.wraps && (west..=east).contains(column))
-            .flat_map(move |column| {
-                (north.max(0)..=south.min(i64::from(self.height) - 1))
-                    .filter_map(move |row| self.layout.to_axial(column, row))
-            })
-            .filter(move |position| position.chunk_key() == key)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<'de> serde::Deserialize<'de> for Rectangle {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(serde::Deserialize)]
-        #[serde(rename = "Rectangle")]
-        struct Unchecked {
-            width: u32,
-            height: u32,
-            layout: OffsetLayout,
-            wraps: bool,
-        }
-        let Unchecked { width, height, layout, wraps } = Unchecked::deserialize(deserializer)?;
-        Self::with_layout(width, height, layout)
-            .and_then(|map| if wraps { map.wrapping() } else { Ok(map) })
-            .map_err(serde::de::Error::custom)
     }
 }

@@ -42,6 +42,13 @@ impl Region {
         }
     }
 
+    /// The part of the coordinate range between two wide corners, if there is any.
+    pub(crate) fn clamped(min: (i64, i64), max: (i64, i64)) -> Option<Self> {
+        let (lowest, highest) = (i64::from(i32::MIN), i64::from(i32::MAX));
+        let min = Axial::from_wide(min.0.max(lowest), min.1.max(lowest))?;
+        Some(Self::new(min, Axial::from_wide(max.0.min(highest), max.1.min(highest))?))
+    }
+
     /// The corner with the lowest `q` and `r`.
     #[inline]
     pub const fn min(self) -> Axial {

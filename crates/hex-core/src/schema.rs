@@ -1,11 +1,14 @@
 //! What a cell is made of, and how a chunk of cells lies in memory.
 
 mod declare;
+mod field_set;
+pub(crate) mod stored;
 mod value;
 
 use std::fmt::Debug;
 
-pub use value::{FieldKind, FieldValue};
+pub use field_set::FieldSet;
+pub use value::{FieldKind, FieldValue, ValueNames};
 
 use crate::CHUNK_CELLS;
 
@@ -136,6 +139,9 @@ pub trait Field: 'static {
     /// The type of the field.
     type Value: FieldValue;
 
+    /// The place of the field in [`Schema::FIELDS`].
+    const INDEX: usize;
+
     /// Whether the field is marked as the age.
     const IS_AGE: bool;
 
@@ -158,6 +164,8 @@ pub struct FieldInfo {
     pub kind: FieldKind,
     /// Whether it is marked as the age.
     pub is_age: bool,
+    /// The names of its values, if it is an enum or a set of flags.
+    pub names: ValueNames,
 }
 
 impl std::fmt::Display for FieldInfo {
@@ -212,4 +220,13 @@ pub const fn same_name(a: &str, b: &str) -> bool {
         i += 1;
     }
     i == a.len() && i == b.len()
+}
+
+/// The place of the field of this name.
+pub const fn field_index(fields: &[FieldInfo], name: &str) -> usize {
+    let mut index = 0;
+    while !same_name(fields[index].name, name) {
+        index += 1;
+    }
+    index
 }

@@ -1,14 +1,36 @@
 //! What is inside a world, what is adjacent, and how far apart two cells are.
 
-use std::{fmt, io};
+mod error;
+mod plain;
 
-use crate::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, Region};
+use std::fmt;
+
+pub use error::{Never, OutOfShape};
+pub(crate) use plain::bounded_identity;
+pub use plain::{Bounded, Unbounded};
+
+use crate::{Axial, Bitboard, ChunkKey, Crossing, Direction, InChunk, Region, seam};
 
 /// The outline of a world.
 ///
 /// Outside its shape a world reads as empty, refuses writes, and lets nothing walk or flow. The
 /// shapes are [`Unbounded`], [`Bounded`] and [`Rectangle`](crate::Rectangle), and
 /// [`AnyShape`](crate::AnyShape) stands for one of them.
+///
+/// On a map that wraps, each cell has one position. Whatever takes a region or a radius follows the
+/// seam, and comes to each cell once, at that position. Calls on a single cell never wrap.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Rectangle, Region, Shape};
+///
+/// let map = Rectangle::new(84, 54)?.wrapping()?;
+/// let (west, east) = (map.position(0, 10).unwrap(), map.position(83, 10).unwrap());
+/// assert_eq!((map.range(west, 2).count(), map.ring(west, 2).count()), (19, 12));
+/// assert!(map.line(west, east).eq([west, east]) && map.covers(Region::around(west, 1), east));
+/// # Ok::<(), hex_core::InvalidRectangle>(())
+/// ```
 pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 'static {
     /// What a write outside the shape gives: [`OutOfShape`], or [`Never`] if there is no outside.
     type Error: std::error::Error
@@ -46,7 +68,15 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     /// For a shape that wraps, the offset that leads once around it from west to east.
     #[inline]
     fn period(&self) -> Option<Axial> {
-        None
+        let map = self.wrapping_map()?;
+        map.layout().to_axial(map.width().into(), 0)
+    }
+
+    /// For a torus, the offset that leads once around it from north to south.
+    #[inline]
+    fn vertical_period(&self) -> Option<Axial> {
+        let map = self.wrapping_map().filter(|map| map.is_torus())?;
+        map.layout().to_axial(0, map.height().into())
     }
 
     /// The cell inside the shape that a position stands for: itself, or where it comes to lie
@@ -56,27 +86,29 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         self.contains(position).then_some(position)
     }
 
-    /// For a cell on the seam of a wrapping shape, a number below 64 that no other seam cell of
-    /// its chunk has. A cell is on the seam if it has a neighbour across it.
+    /// The steps out of a chunk's cells that cross a seam, in no stated order.
     #[inline]
-    fn seam_index(&self, position: Axial) -> Option<usize> {
-        let _ = position;
-        None
+    fn seam_crossings(self, key: ChunkKey) -> impl Iterator<Item = Crossing> {
+        self.wrapping_map().into_iter().flat_map(move |map| seam::crossings(map, key))
     }
 
-    /// The cells of a chunk that are on the seam, in no stated order.
+    /// The chunks that a step across a seam leads to from this one, in key order. On a small map
+    /// that can be the chunk itself.
     #[inline]
-    fn seam_cells(&self, key: ChunkKey) -> impl Iterator<Item = Axial> {
-        let _ = key;
-        std::iter::empty()
+    fn chunks_across_seam(self, key: ChunkKey) -> Vec<ChunkKey> {
+        let mut keys: Vec<_> =
+            self.seam_crossings(key).map(|step| step.across.chunk_key()).collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
     }
 
-    /// The steps from a cell that cross the seam: for each, the position beyond the seam and the
-    /// cell that it stands for.
+    /// The chunks of the shape that lie beside this one, or across a seam from it. On a small map
+    /// that wraps, a chunk can be both, and then comes twice.
     #[inline]
-    fn crossings(&self, position: Axial) -> impl Iterator<Item = (Axial, Axial)> {
-        (position.neighbours())
-            .filter_map(|beyond| Some((beyond, self.wrap(beyond).filter(|&at| at != beyond)?)))
+    fn adjacent_chunks(self, key: ChunkKey) -> impl Iterator<Item = ChunkKey> {
+        let beside = key.neighbours().filter(move |&other| self.touches(other));
+        beside.chain(self.chunks_across_seam(key))
     }
 
     /// Whether a cell is inside.
@@ -91,20 +123,57 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         self.bounds().map(Region::cell_count)
     }
 
-    /// A part of `region`, within [`bounds`](Self::bounds), that has all its cells that are inside.
-    /// If it gives `None` there are none.
+    /// A part of `region`, within [`bounds`](Self::bounds), that has all its positions that are
+    /// inside. If it gives `None` there are none. It does not wrap: see [`pieces`](Self::pieces).
     #[inline]
     fn clip(&self, region: Region) -> Option<Region> {
         self.bounds().map_or(Some(region), |bounds| bounds.intersection(region))
     }
 
-    /// The chunks that have cells in both `region` and the shape, and a few beside them that have
-    /// cells in each, in key order.
+    /// Regions whose cells inside the shape are those that `region` covers: its own part, and the
+    /// parts past a seam, moved to where those cells are. They can overlap.
+    fn pieces(self, region: Region) -> impl Iterator<Item = Region> {
+        let map = self.wrapping_map();
+        let folded = map.into_iter().flat_map(move |map| seam::pieces(map, region));
+        map.is_none().then_some(region).into_iter().chain(folded).filter_map(move |r| self.clip(r))
+    }
+
+    /// Whether a cell is inside the shape and in `region`, on either side of a seam.
+    #[inline]
+    fn covers(self, region: Region, cell: Axial) -> bool {
+        let past_seam = || self.pieces(region).any(|piece| piece.contains(cell));
+        self.contains(cell) && (region.contains(cell) || self.period().is_some() && past_seam())
+    }
+
+    /// The cells of a chunk that `region` [`covers`](Self::covers).
+    #[inline]
+    fn region_mask(self, region: Region, key: ChunkKey) -> Bitboard {
+        let covered = self.pieces(region).fold(Bitboard::EMPTY, |all, piece| all | piece.mask(key));
+        covered & self.mask(key)
+    }
+
+    /// The positions in `region` that stand for a cell: its own first, then any past a seam.
+    fn images(self, cell: Axial, region: Region) -> impl Iterator<Item = Axial> {
+        let map = self.wrapping_map();
+        let own = (map.is_none() && region.contains(cell)).then_some(cell);
+        own.into_iter().chain(map.into_iter().flat_map(move |map| seam::images(map, cell, region)))
+    }
+
+    /// The chunks with cells that `region` [`covers`](Self::covers), and a few beside them that
+    /// the shape touches, in key order.
     fn chunk_keys(self, region: Region) -> impl Iterator<Item = ChunkKey> {
         // A long rectangle is a thin diagonal of its bounds, so each strip of chunks is clipped alone.
-        let strips = self.clip(region).into_iter().flat_map(Region::strips);
-        let keys = strips.filter_map(move |strip| self.clip(strip)).flat_map(Region::chunk_keys);
-        keys.filter(move |&key| self.touches(key))
+        let keys_of = move |piece: Region| {
+            let strips = piece.strips().filter_map(move |strip| self.clip(strip));
+            strips.flat_map(Region::chunk_keys).filter(move |&key| self.touches(key))
+        };
+        // One piece gives its keys in order, without holding them all.
+        let mut pieces: Vec<_> = self.pieces(region).collect();
+        let only = pieces.pop_if(|_| self.pieces(region).nth(1).is_none());
+        let mut merged: Vec<_> = pieces.into_iter().flat_map(keys_of).collect();
+        merged.sort();
+        merged.dedup();
+        only.into_iter().flat_map(keys_of).chain(merged)
     }
 
     /// The cell one step from `position`, across the seam if need be, or `None` off the edge.
@@ -123,162 +192,67 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     /// may be outside; [`wrap`](Self::wrap) undoes the move.
     #[inline]
     fn nearest_image(&self, from: Axial, to: Axial) -> Axial {
+        let nearer = |best, image| std::cmp::min_by_key(best, image, |&at| from.distance(at));
+        let either_way = |at: Axial, period| [at.checked_sub(period), at.checked_add(period)];
         let Some(period) = self.period() else { return to };
-        let images = [to.checked_sub(period), to.checked_add(period)].into_iter().flatten();
-        images.fold(to, |best, image| std::cmp::min_by_key(best, image, |&at| from.distance(at)))
+        let in_its_row = |at| either_way(at, period).into_iter().flatten().fold(at, nearer);
+        let rows = self.vertical_period().into_iter().flat_map(|period| either_way(to, period));
+        rows.flatten().map(in_its_row).fold(in_its_row(to), nearer)
     }
+
+    /// The cells of the shape at most `radius` steps from `centre`, each once, in the order of
+    /// [`Axial::range`]. Unlike that, it stops at the edge and goes on across a seam.
+    #[doc(alias("disk", "hexagon"))]
+    fn range(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
+        let centre = centre.into();
+        let centre = self.wrap(centre).unwrap_or(centre);
+        let near = near_enough(self, centre, radius).into_iter().flat_map(Region::positions);
+        near.filter(move |&at| centre.distance(at) <= radius.into())
+            .filter_map(move |at| cell_if_nearest(self, centre, at))
+    }
+
+    /// The cells of the shape exactly `radius` steps from `centre` by the shortest way, each once,
+    /// in the order of [`Axial::ring`].
+    fn ring(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
+        let centre = centre.into();
+        let centre = self.wrap(centre).unwrap_or(centre);
+        let span = |near: Region| near.size().0 + near.size().1 + near.distance(centre);
+        let near = near_enough(self, centre, radius).filter(|&near| span(near) > radius.into());
+        let ring = near.into_iter().flat_map(move |_| centre.ring(radius));
+        ring.filter_map(move |at| cell_if_nearest(self, centre, at))
+    }
+
+    /// The cells of the shape on the straight line between two, by the shorter way round. Along a
+    /// ragged edge the line can leave the shape, and those positions are skipped.
+    fn line(self, from: impl Into<Axial>, to: impl Into<Axial>) -> impl Iterator<Item = Axial> {
+        let [from, to] = [from.into(), to.into()].map(|at| self.wrap(at).unwrap_or(at));
+        from.line_to(self.nearest_image(from, to)).filter_map(move |at| self.wrap(at))
+    }
+}
+
+/// A region with the nearest image of every cell within `radius` of `centre`.
+fn near_enough(shape: impl Shape, centre: Axial, radius: u32) -> Option<Region> {
+    let around = Region::around(centre, radius);
+    let Some(bounds) = shape.bounds() else { return Some(around) };
+    let periods = [shape.period(), shape.vertical_period()].into_iter().flatten();
+    let (q, r) = periods.fold((0, 0), |(q, r), by| (q + by.q.abs(), r + by.r.abs()));
+    let (min, max) = (bounds.min().checked_sub((q, r))?, bounds.max().checked_add((q, r))?);
+    around.intersection(Region::new(min, max))
+}
+
+/// The cell that `position` stands for, unless another of its images is nearer to `centre`.
+#[inline]
+fn cell_if_nearest(shape: impl Shape, centre: Axial, position: Axial) -> Option<Axial> {
+    shape.wrap(position).filter(|&cell| shape.nearest_image(centre, cell) == position)
 }
 
 pub(crate) mod sealed {
     /// Storage relies on how shapes lay out their seams, so the list of shapes is closed.
-    pub trait Sealed {}
-}
-
-/// The whole coordinate range.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Unbounded;
-
-impl sealed::Sealed for Unbounded {}
-
-impl Shape for Unbounded {
-    type Error = Never;
-
-    #[inline]
-    fn check(&self, _: Axial) -> Result<(), Never> {
-        Ok(())
-    }
-
-    #[inline]
-    fn bounds(&self) -> Option<Region> {
-        None
-    }
-
-    #[inline]
-    fn mask(&self, _: ChunkKey) -> Bitboard {
-        Bitboard::FULL
-    }
-
-    #[inline]
-    fn touches(&self, _: ChunkKey) -> bool {
-        true
-    }
-
-    fn identity(&self) -> String {
-        "unbounded".to_owned()
-    }
-}
-
-/// The cells with `q` in `0..Q` and `r` in `0..R`. Both must be positive multiples of 32.
-///
-/// ```compile_fail
-/// let _ = hex_core::Bounded::<100, 64>::new();
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounded<const Q: u32, const R: u32>(());
-
-impl<const Q: u32, const R: u32> Bounded<Q, R> {
-    const GRID: (usize, usize) = {
-        const fn chunks_along(side: u32) -> usize {
-            let whole = (side as usize).is_multiple_of(CHUNK_SIDE);
-            assert!(whole && side > 0, "each side of `Bounded` must be a positive multiple of 32");
-            assert!(side <= 1 << 31, "a side of `Bounded` must fit the coordinate range");
-            side as usize / CHUNK_SIDE
+    pub trait Sealed {
+        /// The map, if the shape is one that wraps.
+        #[inline]
+        fn wrapping_map(&self) -> Option<crate::Rectangle> {
+            None
         }
-        (chunks_along(Q), chunks_along(R))
-    };
-
-    /// The number of chunks in the shape.
-    pub const CHUNK_COUNT: usize = Self::GRID.0 * Self::GRID.1;
-
-    /// The shape. Sides that are no multiple of 32 fail to compile.
-    pub const fn new() -> Self {
-        let _ = Self::GRID;
-        Self(())
-    }
-}
-
-impl<const Q: u32, const R: u32> Default for Bounded<Q, R> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<const Q: u32, const R: u32> sealed::Sealed for Bounded<Q, R> {}
-
-impl<const Q: u32, const R: u32> Shape for Bounded<Q, R> {
-    type Error = OutOfShape;
-
-    const CHUNK_GRID: Option<(usize, usize)> = Some(Self::GRID);
-
-    #[inline]
-    fn check(&self, position: Axial) -> Result<(), OutOfShape> {
-        let inside = (position.q as u32) < Q && (position.r as u32) < R;
-        if inside { Ok(()) } else { Err(OutOfShape { position }) }
-    }
-
-    #[inline]
-    fn bounds(&self) -> Option<Region> {
-        Some(Region::new((0, 0), ((Q - 1) as i32, (R - 1) as i32)))
-    }
-
-    #[inline]
-    fn mask(&self, key: ChunkKey) -> Bitboard {
-        if self.touches(key) { Bitboard::FULL } else { Bitboard::EMPTY }
-    }
-
-    #[inline]
-    fn touches(&self, key: ChunkKey) -> bool {
-        self.contains(key.origin())
-    }
-
-    fn identity(&self) -> String {
-        bounded_identity((Q.into(), R.into()))
-    }
-}
-
-pub(crate) fn bounded_identity((along_q, along_r): (u64, u64)) -> String {
-    format!("bounded {along_q}x{along_r}")
-}
-
-/// A write was aimed outside the world's shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cell {position} is outside the world's shape")]
-pub struct OutOfShape {
-    /// Where the write was aimed.
-    pub position: Axial,
-}
-
-impl From<OutOfShape> for io::Error {
-    fn from(error: OutOfShape) -> Self {
-        Self::new(io::ErrorKind::InvalidInput, error)
-    }
-}
-
-/// The error of a call that cannot fail. It has no values.
-///
-/// An unused `Result<(), Never>` raises no warning, `?` works on it, and `let Ok(value) = result;`
-/// takes a value out without a panic path.
-#[doc(alias = "Infallible")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Never {}
-
-impl From<Never> for io::Error {
-    fn from(never: Never) -> Self {
-        match never {}
-    }
-}
-
-impl From<Never> for OutOfShape {
-    fn from(never: Never) -> Self {
-        match never {}
-    }
-}
-
-impl TryFrom<OutOfShape> for Never {
-    type Error = OutOfShape;
-
-    fn try_from(error: OutOfShape) -> Result<Self, OutOfShape> {
-        Err(error)
     }
 }

@@ -19,6 +19,8 @@
 
 mod access;
 mod astar;
+mod components;
+mod crowd;
 mod error;
 mod field;
 mod movement;
@@ -36,6 +38,6 @@ pub use field::{
 pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;
 pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
-pub use sight::{
-    FieldOfView, fetch_field_of_view, fetch_line_of_sight, field_of_view, line_of_sight,
-};
+pub use sight::*;
+#[allow(unused_imports, unreachable_pub, clippy::allow_attributes, reason = "")]
+pub use {components::*, crowd::*};

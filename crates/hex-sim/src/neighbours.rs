@@ -32,7 +32,11 @@ pub fn neighbour_count<R: Residency, S: Schema>(
 fn count<R: Residency, S: Schema>(world: &HexWorld<R, S>, at: Axial) -> Result<u8, NotResident> {
     let shape = world.shape();
     let inner = |v| (1..CHUNK_SIDE - 1).contains(&hex_idx_32(v));
-    if inner(at.q) && inner(at.r) && shape.contains(at) && shape.seam_index(at).is_none() {
+    if inner(at.q)
+        && inner(at.r)
+        && (shape.period().is_none() || at.neighbours().all(|other| shape.contains(other)))
+        && shape.contains(at)
+    {
         let Some(chunk) = world.try_chunk(at)? else { return Ok(0) };
         let slot = |Axial { q, r }| Axial::new(at.q + q, at.r + r).slot();
         return Ok(Direction::ALL

@@ -1,10 +1,9 @@
 //! Finds what the world knows about a chunk from its key.
 
 use hashbrown::HashTable;
-use hex_core::{ChunkKey, Schema};
+use hex_core::{Border, ChunkKey, Schema};
 
 use crate::PageId;
-use crate::edges::Edges;
 use crate::frame::{Frame, UNWRITTEN};
 
 /// An entry for every chunk that exists or is resident.
@@ -36,7 +35,8 @@ pub(crate) struct Slot<S: Schema> {
 #[repr(C, packed(2))]
 pub(crate) struct Record {
     /// As last published, which is what the neighbours' halos hold.
-    pub(crate) edges: Edges,
+    pub(crate) edges: Border,
+    pub(crate) fingerprint: u32,
     /// That of the stored page, or [`UNWRITTEN`] if the chunk does not exist.
     pub(crate) settled_at: u64,
     /// That of the stored page.
@@ -45,7 +45,7 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn unwritten() -> Self {
-        Self { edges: Edges::default(), settled_at: UNWRITTEN, filled: 0 }
+        Self { edges: Border::default(), fingerprint: 0, settled_at: UNWRITTEN, filled: 0 }
     }
 
     #[inline]

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use hex_core::{CHUNK_SIDE, Planes, Schema, set_bits};
+use hex_core::{Border, CHUNK_SIDE, Planes, Schema, set_bits};
 
 use crate::PageId;
-use crate::edges::Border;
 use crate::frame::Frame;
 use crate::schedule::NEVER;
 use crate::vector::{prefetch, prefetch_bytes};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hex_core::ChunkKey;
+use hex_core::{ChunkKey, FieldSet};
 use lru::LruCache;
 
 /// How far one reader has read a world's changes. From [`change_cursor`].
@@ -16,6 +16,7 @@ pub struct ChangeCursor {
     /// Held so that the feed keeps this era's events, and all since.
     _era: Arc<u64>,
     next: u64,
+    pub(crate) decay_steps: u64,
 }
 
 /// What happened since a reader last looked. Each list is in key order and names a chunk once.
@@ -29,9 +30,16 @@ pub struct Changes {
     pub loaded: Vec<ChunkKey>,
     /// Chunks that left a sparse world's memory and have not come back.
     pub evicted: Vec<ChunkKey>,
+    /// Whether the ages of all filled cells have moved: decay steps were taken, or undone.
+    pub aged: bool,
 }
 
 impl Changes {
+    /// Those of the [`changed`](Self::changed) chunks in which one of `fields` may have changed.
+    pub fn touching(&self, fields: FieldSet) -> impl Iterator<Item = ChunkKey> {
+        self.changed.iter().copied().filter(move |_| !fields.is_empty())
+    }
+
     /// Whether nothing happened.
     pub fn is_empty(&self) -> bool {
         self.changed.is_empty() && self.loaded.is_empty() && self.evicted.is_empty()
@@ -116,7 +124,12 @@ impl Feed {
     }
 
     pub(crate) fn cursor(&self) -> ChangeCursor {
-        ChangeCursor { feed: self.readers.clone(), _era: self.era.clone(), next: self.next }
+        ChangeCursor {
+            feed: self.readers.clone(),
+            _era: self.era.clone(),
+            next: self.next,
+            decay_steps: 0,
+        }
     }
 
     pub(crate) fn since(&self, cursor: &ChangeCursor) -> Result<Changes, Resync> {

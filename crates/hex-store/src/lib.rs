@@ -26,24 +26,28 @@ mod feed;
 mod frame;
 mod generator;
 mod id_set;
+mod identity;
 mod parallel;
 mod residency;
 mod schedule;
 mod spill;
+mod summary;
 mod vector;
 mod view;
 mod world;
 
-pub use backing::{BackingStore, ChunkSummary, WorldIdentity, WorldState};
+pub use backing::{BackingStore, WorldState};
 pub use error::{BoxError, NotResident, StoreError};
 pub use feed::{ChangeCursor, Changes, Resync};
 pub use frame::Draft;
 pub use generator::Generator;
+pub use identity::WorldIdentity;
 pub use residency::{
     AlwaysResident, AlwaysResidentWorld, PageId, Residency, ResidencyConfig, SparseResident,
     SparseResidentWorld, world_empty,
 };
 pub use spill::SpillFile;
+pub use summary::ChunkSummary;
 pub use vector::VectorLevel;
 pub use view::{ChunkMut, ChunkRef, FieldMut, SpanMut};
 pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats};

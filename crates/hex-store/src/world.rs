@@ -202,11 +202,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// What a stored copy of this world must be opened with.
     pub fn identity(&self) -> WorldIdentity {
-        WorldIdentity {
-            shape: self.shape().identity(),
-            schema: S::identity(),
-            generator: self.generator().map(|generator| generator.identity()),
-        }
+        WorldIdentity::of::<S>(self.shape(), self.generator().map(|generator| generator.identity()))
     }
 
     /// Counts of the work done so far.
@@ -235,7 +231,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// ```
     pub fn change_cursor(&self) -> ChangeCursor {
         self.epoch.fetch_add(1, Ordering::Relaxed);
-        self.feed.cursor()
+        let mut cursor = self.feed.cursor();
+        cursor.decay_steps = self.ageing.steps;
+        cursor
     }
 
     /// What happened since `cursor` last looked, at a cost proportional to the answer. The cursor
@@ -248,7 +246,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if self.is_halted() {
             return Ok(Changes::default());
         }
-        self.feed.since(&std::mem::replace(cursor, self.change_cursor()))
+        let last = std::mem::replace(cursor, self.change_cursor());
+        let mut changes = self.feed.since(&last)?;
+        changes.aged = last.decay_steps != self.ageing.steps;
+        Ok(changes)
     }
 
     /// Sets how far a reader can fall behind: this many changed chunks plus loaded or evicted

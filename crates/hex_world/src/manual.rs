@@ -39,3 +39,19 @@ mod replica_format {}
 #[cfg(all(doctest, feature = "csv", feature = "png"))]
 #[doc = include_str!("../../../docs/formats.md")]
 mod formats {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/turns.md")]
+mod turns {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/areas.md")]
+mod areas {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sight.md")]
+mod sight {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/crowds.md")]
+mod crowds {}

@@ -5,4 +5,6 @@ mod databases;
 mod globe;
 mod manual;
 mod refusals;
+mod stored;
 mod support;
+mod turns;

@@ -62,8 +62,8 @@ macro_rules! schema {
             #[doc(hidden)]
             #[derive(Clone, Debug)]
             #[repr(C)]
-            $vis struct __Planes<const N: usize> {
-                $($field: [$type; N],)+
+            $vis struct __Planes<const __CELLS: usize> {
+                $($field: [$type; __CELLS],)+
             }
 
             impl ::core::default::Default for $name {
@@ -73,12 +73,13 @@ macro_rules! schema {
             }
 
             impl $crate::Schema for $name {
-                type Planes<const N: usize> = __Planes<N>;
+                type Planes<const __CELLS: usize> = __Planes<__CELLS>;
 
                 const FIELDS: &'static [$crate::FieldInfo] = &[$($crate::FieldInfo {
                     name: stringify!($field),
                     kind: <$type as $crate::FieldValue>::KIND,
                     is_age: is_age(stringify!($field)),
+                    names: <$type as $crate::FieldValue>::NAMES,
                 }),+];
 
                 const EMPTY: Self = Self { $($field: <$type as $crate::FieldValue>::ZERO),+ };
@@ -108,17 +109,17 @@ macro_rules! schema {
                 }
 
                 #[inline(always)]
-                fn run_field_job<const N: usize>(job: impl $crate::__private::FieldJob<Self, N>) {
+                fn run_field_job<const __CELLS: usize>(job: impl $crate::__private::FieldJob<Self, __CELLS>) {
                     $(
-                        let mut $field = [<$type as $crate::FieldValue>::ZERO; N];
+                        let mut $field = [<$type as $crate::FieldValue>::ZERO; __CELLS];
                         job.fill(|page| &page.$field, &mut $field);
                     )+
                     job.run(#[inline(always)] |index| Self { $($field: $field[index]),+ });
                 }
             }
 
-            impl<const N: usize> $crate::Planes<$name> for __Planes<N> {
-                const EMPTY: Self = Self { $($field: [<$type as $crate::FieldValue>::ZERO; N]),+ };
+            impl<const __CELLS: usize> $crate::Planes<$name> for __Planes<__CELLS> {
+                const EMPTY: Self = Self { $($field: [<$type as $crate::FieldValue>::ZERO; __CELLS]),+ };
 
                 #[inline(always)]
                 fn get(&self, index: usize) -> $name {
@@ -167,6 +168,10 @@ macro_rules! schema {
                 type Schema = $name;
                 type Value = $type;
 
+                const INDEX: usize = $crate::__private::field_index(
+                    <$name as $crate::Schema>::FIELDS,
+                    stringify!($field),
+                );
                 const IS_AGE: bool = is_age(stringify!($field));
 
                 #[inline]
@@ -185,5 +190,15 @@ macro_rules! schema {
                 }
             })+
         };
+    };
+    (
+        $(#[$meta:meta])*
+        $vis:vis struct $name:ident { $($fields:tt)* }
+        $(age = $age:ident;)?
+    ) => {
+        ::core::compile_error!(::core::concat!(
+            "the schema `", ::core::stringify!($name), "` must say which cells are filled: ",
+            "follow the struct with a line such as `filled = |cell| cell.color != 0;`"
+        ));
     };
 }

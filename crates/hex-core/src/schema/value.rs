@@ -13,11 +13,25 @@ pub trait FieldValue: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The value whose bits are 0, which every cell starts with.
     const ZERO: Self;
 
+    /// The names of its values. Stored worlds record them, and so notice if they are renumbered.
+    const NAMES: ValueNames = ValueNames::None;
+
     /// The value as an unsigned integer that fits [`KIND`](Self::KIND)'s size.
     fn to_bits(self) -> u64;
 
     /// The value with these bits, if there is one.
     fn from_bits(bits: u64) -> Option<Self>;
+}
+
+/// The names that a field's type gives to its values, each with its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueNames {
+    /// The values are plain numbers.
+    None,
+    /// A value is exactly one of these.
+    Variants(&'static [(&'static str, u64)]),
+    /// A value is any combination of these.
+    Flags(&'static [(&'static str, u64)]),
 }
 
 macro_rules! kinds {
@@ -80,8 +94,8 @@ kinds! {
 
 /// Declares an enum that a schema's field can hold.
 ///
-/// The first variant must be 0, and is what cells start with. Stored worlds hold the numbers, so
-/// a released game may add variants but must not renumber them.
+/// The first variant must be 0, and is what cells start with. Stored worlds record each
+/// variant's number: they open if variants were added, and need a migration if any was renumbered.
 ///
 /// # Examples
 ///
@@ -113,6 +127,10 @@ macro_rules! field_enum {
         impl $crate::FieldValue for $name {
             const KIND: $crate::FieldKind = <$repr as $crate::FieldValue>::KIND;
             const ZERO: Self = Self::$first;
+            const NAMES: $crate::ValueNames = $crate::ValueNames::Variants(&[
+                (stringify!($first), 0),
+                $((stringify!($variant), Self::$variant as $repr as u64 & (u64::MAX >> (64 - $repr::BITS))),)*
+            ]);
 
             #[inline]
             fn to_bits(self) -> u64 {
@@ -191,6 +209,9 @@ macro_rules! field_flags {
         impl $crate::FieldValue for $name {
             const KIND: $crate::FieldKind = <$repr as $crate::FieldValue>::KIND;
             const ZERO: Self = Self::NONE;
+            const NAMES: $crate::ValueNames = $crate::ValueNames::Flags(&[
+                $((stringify!($flag), Self::$flag.0 as u64 & (u64::MAX >> (64 - $repr::BITS))),)+
+            ]);
 
             #[inline]
             fn to_bits(self) -> u64 {

@@ -10,6 +10,7 @@ fn values_come_back_equal() {
         ChunkKey::new(-1, 2),
         Region::new((3, -4), (-5, 6)),
         Rectangle::with_layout(84, 54, OffsetLayout::EvenQ).unwrap().wrapping().unwrap(),
+        Rectangle::new(84, 54).unwrap().torus().unwrap(),
         Layout::flat(2.5),
         Cell { color: 1, height: 2, age: 3 },
     );

@@ -8,9 +8,10 @@ use proptest::prelude::*;
 fn rectangle() -> impl Strategy<Value = Rectangle> {
     use OffsetLayout::*;
     let layout = proptest::sample::select(vec![OddR, EvenR, OddQ, EvenQ]);
-    (1u32..80, 1u32..70, layout, any::<bool>()).prop_map(|(width, height, layout, wraps)| {
+    let side = |most: u32| prop_oneof![1u32..8, 1..most];
+    (side(80), side(70), layout, 0..3usize).prop_map(|(width, height, layout, wraps)| {
         let map = Rectangle::with_layout(width, height, layout).unwrap();
-        map.wrapping().ok().filter(|_| wraps).unwrap_or(map)
+        [Ok(map), map.wrapping(), map.torus()][wraps].unwrap_or(map)
     })
 }
 
@@ -21,6 +22,8 @@ fn bad_rectangles_are_refused_by_name() {
     assert_eq!(Rectangle::new(2, 5).unwrap().wrapping(), Err(InvalidRectangle::TooNarrowToWrap(2)));
     let flat = Rectangle::with_layout(5, 5, OffsetLayout::OddQ).unwrap();
     assert_eq!(flat.wrapping(), Err(InvalidRectangle::OddWidthToWrap(5)));
+    assert_eq!(Rectangle::new(5, 2).unwrap().torus(), Err(InvalidRectangle::TooLowForTorus(2)));
+    assert_eq!(Rectangle::new(5, 5).unwrap().torus(), Err(InvalidRectangle::OddHeightForTorus(5)));
 }
 
 #[test]
@@ -30,6 +33,7 @@ fn identities_are_pinned() {
         [Unbounded.identity(), Bounded::<64, 32>::new().identity(), map.identity()],
         ["unbounded", "bounded 64x32", "rectangle 84x54 odd-r wrapping"]
     );
+    assert_eq!(map.torus().unwrap().identity(), "rectangle 84x54 odd-r torus");
 }
 
 #[test]
@@ -47,10 +51,9 @@ fn check_any_shape(shape: impl Shape) {
     assert_eq!(any.clip(Region::around((-9, 20), 12)), shape.clip(Region::around((-9, 20), 12)));
     for key in Region::around((20, 20), 70).chunk_keys() {
         assert_eq!((any.mask(key), any.touches(key)), (shape.mask(key), shape.touches(key)));
-        assert!(any.seam_cells(key).eq(shape.seam_cells(key)));
+        assert!(any.seam_crossings(key).eq(shape.seam_crossings(key)));
         for at in key.region().positions() {
             assert_eq!((any.contains(at), any.wrap(at)), (shape.contains(at), shape.wrap(at)));
-            assert_eq!(any.seam_index(at), shape.seam_index(at));
         }
     }
 }
@@ -60,6 +63,7 @@ fn any_shape_answers_as_the_shape_it_stands_for() {
     check_any_shape(Unbounded);
     check_any_shape(Bounded::<64, 32>::new());
     check_any_shape(Rectangle::new(84, 54).unwrap().wrapping().unwrap());
+    check_any_shape(Rectangle::new(84, 54).unwrap().torus().unwrap());
     for identity in ["bounded 0x32", "bounded 33x32", "bounded 4294967264x32", "torus"] {
         assert_eq!(AnyShape::from_identity(identity), None);
     }
@@ -82,12 +86,14 @@ proptest! {
         for key in bounds.union(Region::around((0, 0), 40)).chunk_keys() {
             let mask = Bitboard::from_fn(|slot| map.contains(key.position(slot)));
             prop_assert_eq!((map.mask(key), map.touches(key)), (mask, !mask.is_empty()));
-            let seam: BTreeSet<_> = (mask.slots().map(|slot| key.position(slot)))
-                .filter(|&at| map.crossings(at).next().is_some())
-                .collect();
-            prop_assert_eq!(&map.seam_cells(key).collect::<BTreeSet<_>>(), &seam);
-            let indices: BTreeSet<_> = seam.iter().filter_map(|&at| map.seam_index(at)).collect();
-            prop_assert!(indices.len() == seam.len() && indices.iter().all(|&i| i < 64));
+            let steps = mask.slots().flat_map(|slot| Direction::ALL.map(|way| (key.position(slot), way)));
+            let steps: Vec<_> = steps.filter_map(|(at, way)| Some((at, way, map.neighbour(at, way)?))).collect();
+            let crosses = |&(at, way, to): &(Axial, Direction, Axial)| at.neighbour(way) != Some(to);
+            let mut found = Vec::from_iter(map.seam_crossings(key).map(|c| (c.from, c.direction, c.across)));
+            found.sort();
+            prop_assert_eq!(found, Vec::from_iter(steps.iter().copied().filter(crosses)));
+            let adjacent: Vec<_> = map.adjacent_chunks(key).chain([key]).collect();
+            prop_assert!(steps.iter().all(|(.., to)| adjacent.contains(&to.chunk_key())));
         }
     }
 
@@ -100,6 +106,45 @@ proptest! {
         }
         prop_assert!(keys.is_sorted_by(|a, b| a < b) && keys.iter().all(|&key| map.touches(key)));
         prop_assert_eq!(map.cell_count(), Some(map.positions().count() as u64));
+    }
+
+    #[test]
+    fn regions_follow_the_seam(map in rectangle(), corner in [-200..200, -200..200], size in [0..120, 0..120]) {
+        let region = Region::new(corner, (corner[0] + size[0], corner[1] + size[1]));
+        let mut images = BTreeMap::<_, Vec<_>>::new();
+        for at in region.positions() {
+            map.wrap(at).into_iter().for_each(|cell| images.entry(cell).or_default().push(at));
+        }
+        let keys: Vec<_> = map.chunk_keys(region).collect();
+        prop_assert!(keys.is_sorted_by(|a, b| a < b));
+        let cells = |&key: &ChunkKey| map.region_mask(region, key).slots().map(move |slot| key.position(slot));
+        prop_assert!(BTreeSet::from_iter(keys.iter().flat_map(cells)).iter().eq(images.keys()));
+        for cell in map.positions().step_by(7) {
+            prop_assert_eq!(map.covers(region, cell), images.contains_key(&cell));
+            let mut found: Vec<_> = map.images(cell, region).collect();
+            found.sort();
+            prop_assert_eq!(found, images.remove(&cell).unwrap_or_default());
+        }
+        let everything = Region::around((0, 0), u32::MAX);
+        prop_assert!(map.chunk_keys(everything).eq(map.chunk_keys(map.bounds().unwrap())));
+    }
+
+    #[test]
+    fn figures_have_each_cell_once(map in rectangle(), picks: [prop::sample::Index; 2], radius in 0..60u32) {
+        let cells: Vec<_> = map.positions().collect();
+        let [centre, end] = picks.map(|pick| *pick.get(&cells));
+        let sorted = |mut cells: Vec<Axial>| { cells.sort(); cells };
+        let within = |steps: std::ops::RangeInclusive<u32>| {
+            let near = |&at: &Axial| steps.contains(&(map.distance(centre, at) as u32));
+            sorted(cells.iter().copied().filter(near).collect())
+        };
+        for radius in [radius, radius / 8, u32::MAX] {
+            prop_assert_eq!(sorted(map.range(centre, radius).collect()), within(0..=radius));
+            prop_assert_eq!(sorted(map.ring(centre, radius).collect()), within(radius..=radius));
+        }
+        let line: Vec<_> = map.line(centre, end).collect();
+        prop_assert_eq!((line[0], line[line.len() - 1]), (centre, end));
+        prop_assert!(!map.is_torus() || line.len() as u64 == map.distance(centre, end) + 1);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Routes, fields and sight against plain reference models.
 
+mod components;
+mod crowd;
 mod determinism;
 mod fields;
 mod limits;

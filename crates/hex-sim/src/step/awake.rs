@@ -1,6 +1,6 @@
 //! Which chunks a step has to look at.
 
-use hex_core::{ChunkKey, Direction, InChunk, Schema, Shape};
+use hex_core::{ChunkKey, Direction, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 
 /// Where a rule can make something happen.
@@ -36,10 +36,7 @@ pub(crate) fn awake_chunks<R: Residency, S: Schema>(
     // At the ends of the coordinate range a sum can be inside although a part of it is not.
     let at_the_ends = stirred.iter().filter(|key| key.neighbours().count() < 6);
     keys.extend(at_the_ends.flat_map(|key| key.neighbours()));
-    if shape.period().is_some() {
-        let seam = stirred.iter().flat_map(|&key| shape.seam_cells(key));
-        keys.extend(seam.flat_map(|cell| shape.crossings(cell)).map(|(_, to)| to.chunk_key()));
-    }
+    keys.extend(stirred.iter().flat_map(|&key| shape.chunks_across_seam(key)));
     steppable(world, keys)
 }
 

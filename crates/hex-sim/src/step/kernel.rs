@@ -110,10 +110,12 @@ fn step_slots<S: Schema>(
     states: impl Fn(usize) -> S,
     next: &mut Page<S>,
 ) {
-    let (mut frozen, mut laps) = ([false; SPREAD_LEN], [0; SPREAD_LEN]);
+    let (mut frozen, mut laps_q, mut laps_r) =
+        ([false; SPREAD_LEN], [0; SPREAD_LEN], [0; SPREAD_LEN]);
     spread_ring(&marks.frozen, &mut frozen);
-    spread_ring(&marks.laps, &mut laps);
-    let (seed, origin, period) = (rule.seed(), key.origin(), marks.period);
+    spread_ring(&marks.laps[0], &mut laps_q);
+    spread_ring(&marks.laps[1], &mut laps_r);
+    let (seed, origin) = (rule.seed(), key.origin());
     // A macro, because a closure would be too large for the compiler to inline.
     macro_rules! next_state {
         ($slot:ident, $($direction:literal)+) => {{
@@ -124,8 +126,8 @@ fn step_slots<S: Schema>(
                 // This wraps only beyond the coordinate range, where a neighbour is frozen and
                 // needs just an id.
                 let position = Axial {
-                    q: position.q.wrapping_add(step.q + period.q * laps[at] as i32),
-                    r: position.r.wrapping_add(step.r + period.r * laps[at] as i32),
+                    q: position.q.wrapping_add(step.q + laps_q[at]),
+                    r: position.r.wrapping_add(step.r + laps_r[at]),
                 };
                 Neighbour::on_plane(states(at), position, Direction::ALL[$direction], frozen[at])
             }),+];

@@ -23,16 +23,15 @@ pub(super) struct Neighbourhood<'a, S: Schema> {
 /// What is special about the cells of a chunk and of the ring around it, from row and column -1 on.
 pub(super) struct Marks {
     pub(super) frozen: [[bool; RING_SIDE]; RING_SIDE],
-    /// For a position past the seam, how many `period`s lead from it to the cell it stands for.
-    pub(super) laps: [[i8; RING_SIDE]; RING_SIDE],
-    pub(super) period: Axial,
+    /// For a position past a seam, the offset along `q` and along `r` to the cell it stands for.
+    pub(super) laps: [[[i32; RING_SIDE]; RING_SIDE]; 2],
     /// The slots to step, unless that is all of them.
     pub(super) stepped: Option<[bool; CHUNK_CELLS]>,
 }
 
 impl Marks {
     pub(super) const NONE: Self =
-        Self { frozen: [[false; _]; _], laps: [[0; _]; _], period: Axial::ORIGIN, stepped: None };
+        Self { frozen: [[false; _]; _], laps: [[[0; _]; _]; _], stepped: None };
 
     /// Freezes the cells that the chunk at `offset` has here, but for those in `except`.
     fn freeze(&mut self, offset: Axial, except: &Bitboard) {
@@ -146,7 +145,6 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         let marks = self.marks.get_or_insert_with(|| Box::new(Marks::NONE));
         if !std::mem::replace(&mut self.marked, true) {
             **marks = Marks::NONE;
-            marks.period = self.world.shape().period().unwrap_or_default();
         }
         marks
     }
@@ -192,14 +190,15 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
                 marks.freeze(direction.offset(), &inside);
             }
         }
-        for (beyond, across) in shape.seam_cells(key).flat_map(|cell| shape.crossings(cell)) {
+        for hex_core::Crossing { beyond, across, .. } in shape.seam_crossings(key) {
             let found = self.find(across.chunk_key())?;
             let cell = self.page(found).get(across.slot());
             self.patch(beyond.chunk_key())?.set(beyond.slot(), cell);
             let (row, column) =
                 ((beyond.q - origin.q + 1) as usize, (beyond.r - origin.r + 1) as usize);
             self.marks().frozen[row][column] = !self.is_stepped(across.chunk_key());
-            self.marks().laps[row][column] = (across.q - beyond.q).signum() as i8;
+            self.marks().laps[0][row][column] = across.q - beyond.q;
+            self.marks().laps[1][row][column] = across.r - beyond.r;
         }
         Ok(())
     }

@@ -8,12 +8,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fearless_simd::dispatch;
-use hex_core::{Schema, Shape};
+use hex_core::{Border, Schema, Shape};
 
 use super::Engine;
 use super::halos::SceneryEdges;
 use crate::due_chunk::{DecayRule, DueChunk};
-use crate::edges::{Border, Edges};
 use crate::id_set::IdSet;
 use crate::parallel::for_each_batch;
 use crate::schedule::{NEVER, Schedule};
@@ -48,7 +47,7 @@ struct Step<S: Schema> {
     /// The chunks that lost edge cells, and those cells. That can be every stored chunk, so the
     /// few on a seam have a list of their own.
     lost: Vec<(PageId, Border)>,
-    lost_on_seam: Vec<(PageId, u64)>,
+    lost_on_seam: Vec<PageId>,
     deaths: u64,
 }
 
@@ -172,10 +171,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             return visited.unwrap_or_else(|panic| resume_unwind(panic));
         }
         for (id, border) in step.lost.drain(..) {
-            self.toggle_edges(id, Edges { border, seam: 0 });
+            self.toggle_edges(id, border);
         }
-        for (id, seam) in step.lost_on_seam.drain(..) {
-            self.toggle_edges(id, Edges { border: Border::default(), seam });
+        for id in step.lost_on_seam.drain(..) {
+            self.wake_across_seam(self.directory.slot(id).key);
         }
         self.cell_count -= std::mem::take(&mut step.deaths);
         self.tick = self.tick.saturating_add(1);
@@ -190,6 +189,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         rule: &impl DecayRule<S>,
     ) -> Result<(), StoreError> {
         let Step { pending, lent, wakes_every_row, .. } = step;
+        // Cells across a seam are read as they are, so that comes before any of them dies.
+        let shape = *self.shape();
+        for &id in pending.iter().filter(|_| shape.period().is_some()) {
+            self.read_across_seam(self.directory.slot(id).key)?;
+        }
         // A chunk whose halo cannot be made stays pending, and reports its error below.
         pending.retain(|&id| {
             let resident = !R::EVICTS || self.directory.slot(id).frame.is_some();
@@ -219,7 +223,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             let mut facing = border.facing().filter_map(|direction| key.neighbour(direction));
             let is_seen = facing.any(|key| self.find_existing(key) >= Some(next));
             if !is_seen {
-                self.toggle_edges(id, Edges { border, seam: 0 });
+                self.toggle_edges(id, border);
             }
             is_seen
         });
@@ -250,9 +254,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.stats.decay_visits += step.lent.len() as u64;
         for DueChunk { frame, id, deaths, border_deaths, due } in step.lent.drain(..) {
             if self.shape().period().is_some() && deaths > 0 {
-                let left = Edges::of(&frame.filled(), self.directory.slot(id).key, self.shape());
-                let seam = (left ^ self.directory.record(id).edges).seam;
-                step.lost_on_seam.extend((seam != 0).then_some((id, seam)));
+                step.lost_on_seam.push(id);
             }
             if !border_deaths.is_empty() {
                 step.lost.push((id, border_deaths));

@@ -12,6 +12,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Copies a region into `cells`, in the order of [`Region::positions`]. Chunks not in memory
     /// are streamed as by [`read_chunk`](Self::read_chunk).
     ///
+    /// A position past a seam shows the cell that it stands for. Each cell appears once, at its own
+    /// position if the region has that; the other positions are empty.
+    ///
     /// # Errors
     ///
     /// If the store or the generator fails.
@@ -34,6 +37,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                         (first.slot()..).zip(run).for_each(|(slot, cell)| *cell = chunk.get(slot))
                     }
                     None => run.fill(S::EMPTY),
+                }
+            }
+        }
+        self.read_past_seam(region, cells)
+    }
+
+    /// Puts each cell that `region` reaches only past a seam at its first position there.
+    fn read_past_seam(&self, region: Region, cells: &mut [S]) -> Result<(), R::Error> {
+        let (shape, stride) = (*self.shape(), region.size().1 as usize);
+        for (key, covered) in shape.period().into_iter().flat_map(|_| parts(region, shape)) {
+            let past_seam = covered & !region.mask(key);
+            let chunk = if past_seam.is_empty() { None } else { self.read_chunk(key)? };
+            let Some(chunk) = chunk else { continue };
+            for slot in past_seam.slots() {
+                if let Some(at) = shape.images(key.position(slot), region).next() {
+                    let (q, r) = (at.q.abs_diff(region.min().q), at.r.abs_diff(region.min().r));
+                    cells[q as usize * stride + r as usize] = chunk.get(slot);
                 }
             }
         }
@@ -120,7 +140,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 fn parts(region: Region, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, Bitboard)> {
     shape
         .chunk_keys(region)
-        .map(move |key| (key, region.mask(key) & shape.mask(key)))
+        .map(move |key| (key, shape.region_mask(region, key)))
         .filter(|(_, cells)| !cells.is_empty())
 }
 

@@ -193,15 +193,18 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// Fills the directory of an empty world from the store's last commit.
     fn restore(&mut self, store: &dyn BackingStore) -> Result<(), StoreError> {
-        let state =
-            self.list(store, |world, key, ChunkSummary { filled, settled_at, due, edges }| {
-                let id = world.directory.insert(key, Record { edges, settled_at, filled });
+        let state = self.list(
+            store,
+            |world, key, ChunkSummary { filled, settled_at, due, border: edges, fingerprint }| {
+                let id =
+                    world.directory.insert(key, Record { edges, fingerprint, settled_at, filled });
                 if S::HAS_AGE {
                     world.ageing.schedule.set(id, due);
                 }
                 world.cell_count += u64::from(filled);
                 world.chunk_count += 1;
-            })?;
+            },
+        )?;
         self.ageing.rule = state.decay_rule;
         Ok(())
     }
@@ -254,7 +257,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             filled: self.filled_count(id) as u16,
             settled_at: slot.frame.as_ref().map_or(record.settled_at, |frame| frame.settled_at),
             due: self.ageing.schedule.get(id),
-            edges: record.edges,
+            border: record.edges,
+            fingerprint: slot
+                .frame
+                .as_ref()
+                .map_or(record.fingerprint, |frame| crate::summary::fingerprint(&frame.filled())),
         };
         (slot.key, summary)
     }

@@ -5,16 +5,19 @@
 
 use std::num::NonZeroUsize;
 
-use hex_core::{Axial, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape};
+use hex_core::{Bitboard, Border, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape};
 use lru::LruCache;
 
-use crate::edges::{Edges, Halo};
+use crate::edges::Halo;
 use crate::frame::{PaddedRows, find_filled};
 use crate::{HexWorld, PageId, Residency, StoreError};
 
 /// The edges of recently needed scenery, which spares generating it again. It is made on first use.
 #[derive(Default)]
-pub(super) struct SceneryEdges(Option<LruCache<ChunkKey, Edges, ahash::RandomState>>);
+pub(super) struct SceneryEdges(
+    Option<LruCache<ChunkKey, Border, ahash::RandomState>>,
+    ahash::AHashMap<ChunkKey, Bitboard>,
+);
 
 const SCENERY_EDGES_KEPT: NonZeroUsize = NonZeroUsize::new(1 << 14).unwrap();
 
@@ -38,26 +41,27 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let edited = std::mem::take(&mut frame.edited);
         frame.woken |= edited | edited << 1 | edited >> 1;
         frame.epoch = 0;
-        let edges = Edges::of(&frame.filled(), self.directory.slot(id).key, self.residency.shape());
+        let edges = frame.filled().border();
+        self.wake_across_seam(self.directory.slot(id).key);
         self.wake(id);
         self.toggle_edges(id, edges ^ self.directory.record(id).edges);
     }
 
     /// Publishes that the `changed` edge cells of a chunk were filled or emptied.
-    pub(super) fn toggle_edges(&mut self, id: PageId, changed: Edges) {
+    pub(super) fn toggle_edges(&mut self, id: PageId, changed: Border) {
         let key = self.directory.slot(id).key;
         let record = self.directory.record_mut(id);
         record.edges = record.edges ^ changed;
         if self.ageing.rule.is_none() {
             return;
         }
-        for direction in changed.border.facing() {
+        for direction in changed.facing() {
             let Some(other) = key.neighbour(direction).and_then(|key| self.find_existing(key))
             else {
                 continue;
             };
-            let seen = changed.border.seen_from(direction);
-            let rows = (seen.touches() & self.directory.record(other).edges.border).rows();
+            let seen = Halo::of(changed, direction);
+            let rows = (seen.touches() & self.directory.record(other).edges).rows();
             if let Some(frame) = &mut self.directory.slot_mut(other).frame {
                 frame.set_halo(frame.halo() ^ seen);
                 frame.woken |= rows;
@@ -66,27 +70,32 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 self.wake(other);
             }
         }
-        if changed.seam != 0 {
-            self.wake_across_seam(key, changed.seam);
-        }
     }
 
     /// Wakes every chunk that touches `key`, and has it pull its halo afresh.
     pub(super) fn wake_around(&mut self, key: ChunkKey) {
         if self.ageing.rule.is_some() {
             key.neighbours().for_each(|other| self.wake_afresh(other));
-            self.wake_across_seam(key, u64::MAX);
+        }
+        self.wake_across_seam(key);
+    }
+
+    pub(super) fn wake_across_seam(&mut self, key: ChunkKey) {
+        for across in self.shape().chunks_across_seam(key) {
+            self.ageing.scenery.1.remove(&key);
+            self.wake_afresh(across);
         }
     }
 
-    fn wake_across_seam(&mut self, key: ChunkKey, seam: u64) {
-        let shape = *self.shape();
-        let chosen = |&cell: &Axial| shape.seam_index(cell).is_some_and(|i| seam >> i & 1 != 0);
-        for (_, across) in
-            shape.seam_cells(key).filter(chosen).flat_map(|cell| shape.crossings(cell))
-        {
-            self.wake_afresh(across.chunk_key());
+    pub(super) fn read_across_seam(&mut self, key: ChunkKey) -> Result<(), StoreError> {
+        for across in self.shape().chunks_across_seam(key) {
+            if !self.ageing.scenery.1.contains_key(&across) {
+                let chunk = self.read_chunk(across).map_err(Into::into)?;
+                let filled = chunk.map_or(Bitboard::EMPTY, |chunk| chunk.filled());
+                self.ageing.scenery.1.insert(across, filled);
+            }
         }
+        Ok(())
     }
 
     fn wake_afresh(&mut self, key: ChunkKey) {
@@ -111,13 +120,12 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let mut halo = Halo::default();
         for direction in Direction::ALL {
             if let Some(other) = key.neighbour(direction) {
-                halo = halo ^ self.edges_of(other)?.border.seen_from(direction.opposite());
+                halo = halo ^ Halo::of(self.edges_of(other)?, direction.opposite());
             }
         }
         let mut ghosts: Option<Box<PaddedRows>> = None;
-        for (beyond, across) in shape.seam_cells(key).flat_map(|cell| shape.crossings(cell)) {
-            let seam = self.edges_of(across.chunk_key())?.seam;
-            if shape.seam_index(across).is_some_and(|i| seam >> i & 1 != 0) {
+        for hex_core::Crossing { beyond, across, .. } in shape.seam_crossings(key) {
+            if self.ageing.scenery.1[&across.chunk_key()].get(across.slot()) {
                 // The row is counted from -1, as in `PaddedRows`.
                 let row = (beyond.q - key.origin().q + 1) as usize;
                 match beyond.r - key.origin().r {
@@ -138,12 +146,12 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// The published edges of a chunk, or those of its scenery.
-    fn edges_of(&mut self, key: ChunkKey) -> Result<Edges, StoreError> {
+    fn edges_of(&mut self, key: ChunkKey) -> Result<Border, StoreError> {
         if let Some(id) = self.find_existing(key) {
             return Ok(self.directory.record(id).edges);
         }
         if self.generator().is_none() {
-            return Ok(Edges::default());
+            return Ok(Border::default());
         }
         if let Some(&edges) = self.ageing.scenery.0.as_mut().and_then(|kept| kept.get(&key)) {
             return Ok(edges);
@@ -153,7 +161,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             Some((id, _)) => find_filled::<S>(&self.directory.frame(id).page, level),
             None => find_filled::<S>(&self.read_copy(key)?.page, level),
         };
-        let edges = Edges::of(&filled, key, self.shape());
+        let edges = filled.border();
         let new = || LruCache::with_hasher(SCENERY_EDGES_KEPT, ahash::RandomState::new());
         self.ageing.scenery.0.get_or_insert_with(new).put(key, edges);
         Ok(edges)

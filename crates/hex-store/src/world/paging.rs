@@ -217,7 +217,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.paging.dirty.remove(id);
         self.publish(id);
         self.directory.frame_mut(id).epoch = 0;
+        let fingerprint = crate::summary::fingerprint(&self.directory.frame(id).filled());
         let record = self.directory.record_mut(id);
+        record.fingerprint = fingerprint;
         (record.settled_at, record.filled) = (settled_at, filled);
         Ok(())
     }

@@ -224,10 +224,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     fn load_region(&mut self, region: Region) -> Result<(), StoreError> {
         self.check_usable()?;
-        let Some(region) = self.shape().clip(region) else { return Ok(()) };
-        let sparser = region.cell_count() / CHUNK_CELLS as u64 > self.chunk_count as u64;
+        let pieces: Vec<_> = self.shape().pieces(region).collect();
+        let cells = pieces.iter().map(|piece| piece.cell_count()).fold(0, u64::saturating_add);
+        let sparser = cells / CHUNK_CELLS as u64 > self.chunk_count as u64;
         let keys: Box<dyn Iterator<Item = ChunkKey>> = if sparser && self.generator().is_none() {
-            let inside = |key: &ChunkKey| key.region().intersection(region).is_some();
+            let inside = |key: &ChunkKey| {
+                pieces.iter().any(|piece| key.region().intersection(*piece).is_some())
+            };
             Box::new(self.chunk_keys().into_iter().filter(inside))
         } else {
             Box::new(self.shape().chunk_keys(region).filter(|&key| self.needs_page(key)))

@@ -106,7 +106,9 @@ impl<R: Residency> Pair<R> {
                     ..soup(seed, 1, at)
                 };
                 world.fill_region(Region::new(at, corner), cell).unwrap();
-                Region::new(at, corner).positions().for_each(|at| model.set(at, cell(at)));
+                let shape = model.shape;
+                let cells = Region::new(at, corner).positions().filter_map(|at| shape.wrap(at));
+                cells.for_each(|at| model.set(at, cell(at)));
             }
             Op::EditSpans(_, color) if inside => {
                 world.field_span_mut::<ColorField>(at).unwrap()[at.slot() ^ 1] = color;
@@ -136,7 +138,12 @@ impl<R: Residency> Pair<R> {
                 let region = Region::around(at, 3);
                 let mut cells = vec![colored(9); region.cell_count() as usize];
                 world.read_region(region, &mut cells).unwrap();
-                assert!(region.positions().map(|at| model.get(at)).eq(cells));
+                let first = |at| {
+                    let is_first =
+                        |&cell: &Axial| model.shape.images(cell, region).next() == Some(at);
+                    model.shape.wrap(at).filter(is_first).map_or(cell_empty(), |at| model.get(at))
+                };
+                assert!(region.positions().map(first).eq(cells));
             }
         }
     }
@@ -247,7 +254,8 @@ fn map() -> impl Strategy<Value = Rectangle> {
     (select(vec![3, 4, 10, 32, 37, 48, 64]), 1..40u32, select(vec![OddR, EvenR, OddQ, EvenQ]), 0..5)
         .prop_map(|(width, height, layout, wraps)| {
             let map = Rectangle::with_layout(width, height, layout).unwrap();
-            map.wrapping().ok().filter(|_| wraps > 0).unwrap_or(map)
+            let torus = map.torus().ok().filter(|_| wraps > 2);
+            torus.or(map.wrapping().ok().filter(|_| wraps > 0)).unwrap_or(map)
         })
 }
 

@@ -33,9 +33,13 @@ impl Focus {
     /// can come more than once.
     pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
         let centre = shape.wrap(self.position).unwrap_or(self.position);
-        let images =
-            shape.period().map(|period| [centre.checked_sub(period), centre.checked_add(period)]);
-        std::iter::once(centre).chain(images.into_iter().flatten().flatten()).flat_map(
+        let around = |period: Option<Axial>| {
+            move |at: Axial| {
+                let others = period.map(|period| [at.checked_sub(period), at.checked_add(period)]);
+                std::iter::once(at).chain(others.into_iter().flatten().flatten())
+            }
+        };
+        around(shape.vertical_period())(centre).flat_map(around(shape.period())).flat_map(
             move |centre| {
                 (shape.clip(Region::around(centre, self.radius)).into_iter())
                     .flat_map(Region::chunk_keys)

@@ -1,0 +1,1 @@
+//! What `info` and `verify` say of stored worlds.

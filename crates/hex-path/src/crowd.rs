@@ -1,0 +1,1 @@
+//! Many units that step at once.
