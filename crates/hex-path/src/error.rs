@@ -41,6 +41,15 @@ pub enum PathError {
         /// The request's limit.
         max_chunks: usize,
     },
+    /// An index or components were asked to cover an endless world, or too large a region.
+    #[error(
+        "at most {max_chunks} chunks can be covered; \
+         name a smaller region, as an endless world always needs"
+    )]
+    RegionTooLarge {
+        /// The limit.
+        max_chunks: usize,
+    },
     /// A view's radius is above [`FieldOfView::MAX_RADIUS`].
     #[error("a view's radius can be at most {}, not {radius}", FieldOfView::MAX_RADIUS)]
     RadiusTooLarge {

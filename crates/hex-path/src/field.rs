@@ -5,8 +5,6 @@ mod flood;
 mod request;
 mod slices;
 
-use std::sync::Mutex;
-
 use costs::Costs;
 pub use costs::DistanceField;
 pub(crate) use flood::FloodScratch;
@@ -16,6 +14,7 @@ pub use request::FieldRequest;
 
 use crate::error::check_inside;
 use crate::search::{Fetching, Guide, Limits, Resident, Search, SearchScratch, Source, Stop};
+use crate::watch::Watch;
 use crate::{CostKind, MissingChunkPolicy, Movement, PathError, PathScratch};
 
 /// A field that reaches fewer steps than this is not flooded, as a flood prices whole chunks.
@@ -48,8 +47,8 @@ pub fn distance_field<R: Residency, S: Schema>(
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
     let PathScratch { source, search, flood, .. } = scratch;
-    let field = spread(Resident::new(world, source), request, movement, Outward, search, flood)?;
-    Ok(field.watching(world))
+    let found = spread(Resident::new(world, source), request, movement, Outward, search, flood)?;
+    Ok(finished(world, movement, found))
 }
 
 /// What it costs to walk from each cell to the nearest source, and which way to step, without I/O.
@@ -67,8 +66,8 @@ pub fn flow_field<R: Residency, S: Schema>(
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
     let PathScratch { source, search, flood, .. } = scratch;
-    let field = spread(Resident::new(world, source), request, movement, Inward, search, flood)?;
-    Ok(field.watching(world))
+    let found = spread(Resident::new(world, source), request, movement, Inward, search, flood)?;
+    Ok(finished(world, movement, found))
 }
 
 /// The cells that a unit at `start` can reach for at most `max_cost`: the [`distance_field`] with
@@ -100,8 +99,8 @@ pub fn fetch_distance_field<R: Residency, S: Schema>(
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
     let PathScratch { source, search, flood, .. } = scratch;
-    let field = spread(Fetching::new(world, source), request, movement, Outward, search, flood)?;
-    Ok(field.watching(world))
+    let found = spread(Fetching::new(world, source), request, movement, Outward, search, flood)?;
+    Ok(finished(world, movement, found))
 }
 
 /// [`flow_field`], loading or generating each chunk as the field comes to it.
@@ -116,8 +115,8 @@ pub fn fetch_flow_field<R: Residency, S: Schema>(
     scratch: &mut PathScratch<S>,
 ) -> Result<DistanceField<R::Shape>, PathError> {
     let PathScratch { source, search, flood, .. } = scratch;
-    let field = spread(Fetching::new(world, source), request, movement, Inward, search, flood)?;
-    Ok(field.watching(world))
+    let found = spread(Fetching::new(world, source), request, movement, Inward, search, flood)?;
+    Ok(finished(world, movement, found))
 }
 
 /// [`movement_range`], loading or generating each chunk as the range comes to it.
@@ -158,7 +157,7 @@ fn spread<W: Source, G: Guide>(
     guide: G,
     scratch: &mut SearchScratch,
     flood_scratch: &mut FloodScratch,
-) -> Result<DistanceField<W::Shape>, PathError> {
+) -> Result<(Costs, Vec<ChunkKey>), PathError> {
     let shape = source.shape();
     request.sources.iter().try_for_each(|&cell| check_inside(&shape, cell))?;
     if request.sources_by_chunk().count() > request.max_chunks {
@@ -174,7 +173,16 @@ fn spread<W: Source, G: Guide>(
     if request.policy == MissingChunkPolicy::Indeterminate && !missing.is_empty() {
         return Err(PathError::Indeterminate { missing });
     }
-    Ok(DistanceField { shape, costs, missing, fresh_until: Mutex::new(None) })
+    Ok((costs, missing))
+}
+
+fn finished<R: Residency, S: Schema>(
+    world: &HexWorld<R, S>,
+    movement: &(impl Movement<S> + ?Sized),
+    (costs, missing): (Costs, Vec<ChunkKey>),
+) -> DistanceField<R::Shape> {
+    let watch = Watch::new(world, movement.reads());
+    DistanceField { shape: *world.shape(), costs, missing, watch }
 }
 
 /// The costs, and the missing chunks that could change them.

@@ -27,6 +27,7 @@ mod movement;
 mod scratch;
 mod search;
 mod sight;
+mod watch;
 
 pub use access::WorldAccess;
 pub use astar::{PathRequest, PathStatus, Route, astar_batch, astar_path, fetch_path};

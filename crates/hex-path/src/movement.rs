@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hex_core::{Axial, Direction};
+use hex_core::{Axial, Direction, FieldSet};
 
 /// A rule from a step to its cost. [`Walkable`], [`EntryCost`] and [`StepCost`] make one from a
 /// closure.
@@ -46,6 +46,24 @@ pub trait Movement<S> {
     fn kind(&self) -> CostKind {
         CostKind::PerStep
     }
+
+    /// The fields of a cell that [`cost`](Self::cost) looks at: all of them, unless you name fewer.
+    /// What is kept of a rule's answers goes stale only when one of these may have changed, so a
+    /// rule that leaves out the age is not disturbed by mere ageing.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, ColorField, FieldSet};
+    /// use hex_path::{Movement, Walkable};
+    ///
+    /// let ground = FieldSet::of::<ColorField>();
+    /// let walk = Walkable::new(|_, cell: Cell| cell.color != 0).reading(ground);
+    /// assert_eq!(walk.reads(), ground);
+    /// ```
+    fn reads(&self) -> FieldSet {
+        FieldSet::ALL
+    }
 }
 
 /// What the costs of a [`Movement`] depend on.
@@ -54,10 +72,10 @@ pub trait Movement<S> {
 pub enum CostKind {
     /// Anything in the [`Step`], as for [`StepCost`].
     PerStep,
-    /// Only the position and the cell entered, as for [`EntryCost`].
+    /// Only the position and the cell entered, as for [`EntryCost`]. The other fields of the step
+    /// may then hold anything.
     PerCell,
-    /// The same, and every step that is not blocked costs the minimum, as for [`Walkable`]. The
-    /// other fields of the step may then hold anything.
+    /// The same, and every step that is not blocked costs the minimum, as for [`Walkable`].
     Uniform,
 }
 
@@ -98,7 +116,10 @@ impl<S> Step<S> {
 /// let on_land = hex_path::Walkable::new(|_, cell: hex_core::Cell| cell.color != 0);
 /// ```
 #[derive(Clone, Copy)]
-pub struct Walkable<F>(F);
+pub struct Walkable<F> {
+    can_enter: F,
+    reads: FieldSet,
+}
 
 impl<F> Walkable<F> {
     /// From a test of the position and the cell entered.
@@ -106,7 +127,13 @@ impl<F> Walkable<F> {
     where
         F: Fn(Axial, S) -> bool,
     {
-        Self(can_enter)
+        Self { can_enter, reads: FieldSet::ALL }
+    }
+
+    /// Names the fields that the rule [reads](Movement::reads).
+    #[must_use]
+    pub fn reading(self, fields: FieldSet) -> Self {
+        Self { reads: fields, ..self }
     }
 }
 
@@ -118,12 +145,17 @@ impl<S, F: Fn(Axial, S) -> bool> Movement<S> for Walkable<F> {
 
     #[inline(always)]
     fn cost(&self, step: Step<S>) -> Option<u32> {
-        self.0(step.to, step.to_cell).then_some(1)
+        (self.can_enter)(step.to, step.to_cell).then_some(1)
     }
 
     #[inline(always)]
     fn kind(&self) -> CostKind {
         CostKind::Uniform
+    }
+
+    #[inline]
+    fn reads(&self) -> FieldSet {
+        self.reads
     }
 }
 
@@ -142,6 +174,7 @@ impl<S, F: Fn(Axial, S) -> bool> Movement<S> for Walkable<F> {
 pub struct EntryCost<F> {
     min_cost: u32,
     cost: F,
+    reads: FieldSet,
 }
 
 impl<F> EntryCost<F> {
@@ -150,7 +183,13 @@ impl<F> EntryCost<F> {
     where
         F: Fn(Axial, S) -> Option<u32>,
     {
-        Self { min_cost, cost }
+        Self { min_cost, cost, reads: FieldSet::ALL }
+    }
+
+    /// Names the fields that the rule [reads](Movement::reads).
+    #[must_use]
+    pub fn reading(self, fields: FieldSet) -> Self {
+        Self { reads: fields, ..self }
     }
 }
 
@@ -169,6 +208,11 @@ impl<S, F: Fn(Axial, S) -> Option<u32>> Movement<S> for EntryCost<F> {
     fn kind(&self) -> CostKind {
         CostKind::PerCell
     }
+
+    #[inline]
+    fn reads(&self) -> FieldSet {
+        self.reads
+    }
 }
 
 /// Movement that sees the whole [`Step`], as slopes and rivers need.
@@ -186,6 +230,7 @@ impl<S, F: Fn(Axial, S) -> Option<u32>> Movement<S> for EntryCost<F> {
 pub struct StepCost<F> {
     min_cost: u32,
     cost: F,
+    reads: FieldSet,
 }
 
 impl<F> StepCost<F> {
@@ -194,7 +239,13 @@ impl<F> StepCost<F> {
     where
         F: Fn(Step<S>) -> Option<u32>,
     {
-        Self { min_cost, cost }
+        Self { min_cost, cost, reads: FieldSet::ALL }
+    }
+
+    /// Names the fields that the rule [reads](Movement::reads).
+    #[must_use]
+    pub fn reading(self, fields: FieldSet) -> Self {
+        Self { reads: fields, ..self }
     }
 }
 
@@ -207,6 +258,11 @@ impl<S, F: Fn(Step<S>) -> Option<u32>> Movement<S> for StepCost<F> {
     #[inline(always)]
     fn cost(&self, step: Step<S>) -> Option<u32> {
         (self.cost)(step)
+    }
+
+    #[inline]
+    fn reads(&self) -> FieldSet {
+        self.reads
     }
 }
 

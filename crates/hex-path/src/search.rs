@@ -222,7 +222,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
 /// The cells of a chunk that are inside both the shape and the region.
 #[inline]
 pub(crate) fn usable_cells(shape: impl Shape, region: Option<Region>, key: ChunkKey) -> Bitboard {
-    region.map_or_else(|| shape.mask(key), |region| shape.mask(key) & region.mask(key))
+    region.map_or_else(|| shape.mask(key), |region| shape.region_mask(region, key))
 }
 
 /// A bit for each column of a row for which `test` holds, in a form that runs in vector lanes.

@@ -131,7 +131,7 @@ impl<H: Shape> Guide for Compass<'_, H> {
 }
 
 /// Covers the goals with a few discs, each centred on the goal farthest from the centres before
-/// it. On a wrapping shape every disc is repeated to the west and to the east.
+/// it. On a wrapping shape every disc is repeated on both sides of each seam.
 fn cover(shape: impl Shape, goals: &[Axial], targets: &mut Vec<Target>) {
     let mut centres = [goals[0]; MAX_TARGETS];
     let nearest = |centres: &[Axial], goal: Axial| {
@@ -150,8 +150,8 @@ fn cover(shape: impl Shape, goals: &[Axial], targets: &mut Vec<Target>) {
         let (distance, index): (u64, usize) = nearest(&centres[..count], goal);
         targets[index].radius = targets[index].radius.max(distance as i64);
     }
-    if let Some((dq, dr)) = shape.period().map(Axial::to_wide) {
-        for index in 0..count {
+    for (dq, dr) in shape.period().into_iter().chain(shape.vertical_period()).map(Axial::to_wide) {
+        for index in 0..targets.len() {
             let Target { centre: (q, r), radius } = targets[index];
             targets.extend([-1, 1].map(|k| Target { centre: (q + k * dq, r + k * dr), radius }));
         }

@@ -1,26 +1,26 @@
 //! A finished field.
 
 use std::fmt;
-use std::sync::{Mutex, MutexGuard};
 
 use hex_core::{
     Axial, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded, set_bits,
 };
-use hex_store::{ChangeCursor, HexWorld, Residency};
+use hex_store::{HexWorld, Residency};
 
 use super::slices::Slices;
 use crate::search::{ChunkNumbers, Labels, join};
+use crate::watch::Watch;
 
 /// For each cell that it covers, the cost to or from the nearest source, and the way there.
 ///
 /// It takes 4 KiB or less for each chunk, or 12 KiB if costs pass 2²⁹. It does not borrow the world.
+#[derive(Clone)]
 #[doc(alias("FlowField", "DijkstraMap"))]
 pub struct DistanceField<H: Shape = Unbounded> {
     pub(super) shape: H,
     pub(super) costs: Costs,
     pub(super) missing: Vec<ChunkKey>,
-    /// How far the world's changes are known not to matter. `None` once one has.
-    pub(super) fresh_until: Mutex<Option<ChangeCursor>>,
+    pub(super) watch: Watch,
 }
 
 /// The cells of a field, as the method that found them left them.
@@ -151,35 +151,16 @@ impl<H: Shape> DistanceField<H> {
         &self.missing
     }
 
-    /// Whether a chunk that the field looked at has changed since, or a [missing](Self::missing)
-    /// one was loaded. Any other world than the field's own makes it stale too.
+    /// Whether the field may no longer be right: a chunk that it looked at has changed in a field
+    /// that its rule [reads](crate::Movement::reads), cells have aged and the rule reads the age, or
+    /// a [missing](Self::missing) chunk was loaded. It is stale for any other world than its own.
     ///
-    /// It cannot know of mere ageing, or of what the movement rule reads outside the world.
+    /// It cannot know of what the rule reads outside the world.
     pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
-        let mut cursor = self.cursor();
-        let is_fresh =
-            cursor.as_mut().and_then(|cursor| world.changes(cursor).ok()).is_some_and(|changes| {
-                changes.changed.iter().all(|&key| self.costs.chunks().get(key).is_none())
-                    && self.missing.iter().all(|&key| !world.is_resident(key))
-            });
-        cursor.take_if(|_| !is_fresh);
-        !is_fresh
-    }
-
-    /// Makes the field fresh as of now.
-    pub(super) fn watching<R: Residency, S: Schema>(self, world: &HexWorld<R, S>) -> Self {
-        Self { fresh_until: Mutex::new(Some(world.change_cursor())), ..self }
-    }
-
-    fn cursor(&self) -> MutexGuard<'_, Option<ChangeCursor>> {
-        self.fresh_until.lock().expect("nothing panics while the cursor is held")
-    }
-}
-
-impl<H: Shape> Clone for DistanceField<H> {
-    fn clone(&self) -> Self {
-        let (costs, missing) = (self.costs.clone(), self.missing.clone());
-        Self { shape: self.shape, costs, missing, fresh_until: Mutex::new(self.cursor().clone()) }
+        if self.missing.iter().any(|&key| world.is_resident(key)) {
+            self.watch.spoil();
+        }
+        self.watch.is_stale(world, |key| self.costs.chunks().get(key).is_some())
     }
 }
 

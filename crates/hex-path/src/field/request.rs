@@ -53,7 +53,8 @@ impl FieldRequest {
         Self { max_cost, ..self }
     }
 
-    /// Treats everything outside `region` as a wall, sources included.
+    /// Treats everything outside `region` as a wall, sources included. On a map that wraps, the
+    /// region goes on across the seam.
     pub fn within(self, region: Region) -> Self {
         Self { region: Some(region), ..self }
     }

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use hex_core::{Axial, Bounded, Cell, InChunk, Region, Shape, Unbounded};
+use hex_core::{
+    Axial, Bounded, Cell, ColorField, FieldSet, InChunk, Rectangle, Region, Shape, Unbounded,
+};
 use hex_path::{
     DistanceField, FieldRequest, MissingChunkPolicy, Movement, PathError, PathScratch, Walkable,
     distance_field, fetch_distance_field, fetch_flow_field, flow_field, movement_range,
 };
+use hex_store::engine::Engine;
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
 use proptest::prelude::*;
 
 use crate::residency::scenery;
-use crate::support::{Land, Rule, WALL, config, dijkstra, islands, keys, maps, plain, rules};
+use crate::support::{Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, plain, rules};
 
 proptest! {
     #![proptest_config(config(60))]
@@ -22,7 +25,7 @@ proptest! {
     }
 
     #[test]
-    fn fields_match_dijkstra_across_a_seam(land in maps(), rule in rules(), pages in 1..10usize) {
+    fn fields_match_dijkstra_across_a_seam(land in maps_and_tori(), rule in rules(), pages in 1..10usize) {
         check(&land, rule, &rule, pages);
     }
 
@@ -32,7 +35,7 @@ proptest! {
     }
 
     #[test]
-    fn floods_match_dijkstra_across_a_seam(land in maps(), pages in 1..10usize) {
+    fn floods_match_dijkstra_across_a_seam(land in maps_and_tori(), pages in 1..10usize) {
         check(&land, Rule::Even(1), &Walkable::new(|_, cell: Cell| cell.color != 0), pages);
     }
 }
@@ -50,10 +53,11 @@ fn check<H: Shape>(land: &Land<H>, rule: Rule, movement: &dyn Movement<Cell>, pa
         request = request.max_cost(max_cost);
     }
     if land.seed >> 10 & 3 == 0 {
-        request = request.within(*region.insert(Region::new(picks[0], picks[3])));
+        request =
+            request.within(*region.insert(Region::around(picks[0], (land.seed >> 24) as u32 % 40)));
     }
 
-    let is_within = |cell: &Axial| region.is_none_or(|region| region.contains(*cell));
+    let is_within = |cell: &Axial| region.is_none_or(|region| land.shape.covers(region, *cell));
     let step = |near, far| {
         let (from, to) = if is_flow { (far, near) } else { (near, far) };
         land.step(rule, from, to).filter(|_| is_within(&far))
@@ -173,6 +177,34 @@ fn only_an_edit_that_it_could_feel_makes_a_field_stale() {
     assert!(
         on_plain(&world, FieldRequest::new([(0, 0)]).max_cost(1)).unwrap().is_stale(&world.clone())
     );
+}
+
+#[test]
+fn ageing_makes_a_field_stale_unless_its_rule_leaves_out_the_age() {
+    let (mut world, scratch) = (world_empty(), &mut PathScratch::new());
+    let Ok(()) = world.fill_region(Region::around((0, 0), 5), |_| WALL);
+    let young = Walkable::new(|_, cell: Cell| cell.color != 0 && cell.age == 0);
+    let filled =
+        Walkable::new(|_, cell: Cell| cell.color != 0).reading(FieldSet::of::<ColorField>());
+    let by_age = movement_range(&world, (0, 0), 3, &young, scratch).unwrap();
+    let by_color = movement_range(&world, (0, 0), 3, &filled, scratch).unwrap();
+    world.age_by(1).unwrap();
+    let now = movement_range(&world, (0, 0), 3, &young, scratch).unwrap();
+    assert_eq!((by_age.cell_count(), now.cell_count()), (37, 1));
+    assert!(by_age.is_stale(&world) && !now.is_stale(&world) && !by_color.is_stale(&world));
+    let Ok(()) = world.set_cell((1, 0), Cell::default());
+    assert!(by_color.is_stale(&world));
+}
+
+#[test]
+fn a_region_goes_on_across_the_seam() {
+    let map = Rectangle::new(128, 80).unwrap();
+    for (map, row) in [(map.wrapping().unwrap(), 40), (map.torus().unwrap(), 0)] {
+        let (world, centre) = (AlwaysResidentWorld::with_shape(map), map.position(0, row).unwrap());
+        let request = FieldRequest::new([centre]).within(Region::around(centre, 2));
+        assert_eq!(on_plain(&world, request.clone().max_cost(2)).unwrap().cell_count(), 19);
+        assert_eq!(on_plain(&world, request).unwrap().cell_count(), 25);
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use hex_store::{BoxError, Generator, ResidencyConfig, SparseResidentWorld, Store
 use proptest::prelude::*;
 
 use crate::support::{
-    Land, Rule, WALL, config, dijkstra, islands, keys, maps, plain, route, rules,
+    Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, plain, route, rules,
 };
 
 proptest! {
@@ -20,7 +20,7 @@ proptest! {
     }
 
     #[test]
-    fn residency_never_shows_across_a_seam(land in maps(), rule in rules(), pages in 1..10usize) {
+    fn residency_never_shows_across_a_seam(land in maps_and_tori(), rule in rules(), pages in 1..10usize) {
         check(&land, rule, pages);
     }
 }

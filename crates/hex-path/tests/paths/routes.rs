@@ -7,7 +7,7 @@ use hex_path::{
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 
-use crate::support::{Land, Rule, config, islands, lands, maps, mix, plain, route, rules, walled};
+use crate::support::{Land, Rule, config, islands, lands, maps_and_tori, mix, plain, route, rules, walled};
 
 proptest! {
     #![proptest_config(config(100))]
@@ -18,7 +18,7 @@ proptest! {
     }
 
     #[test]
-    fn routes_are_cheapest_across_a_seam(land in maps(), rule in rules()) {
+    fn routes_are_cheapest_across_a_seam(land in maps_and_tori(), rule in rules()) {
         check(&land, rule);
     }
 

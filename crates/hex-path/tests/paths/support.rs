@@ -141,6 +141,14 @@ pub(crate) fn maps() -> impl Strategy<Value = Land<Rectangle>> {
     })
 }
 
+/// As [`maps`], but about half of those that can wrap both ways do.
+pub(crate) fn maps_and_tori() -> impl Strategy<Value = Land<Rectangle>> {
+    (maps(), any::<bool>()).prop_map(|(land, is_torus)| {
+        let torus = land.shape.torus().ok().filter(|_| is_torus);
+        Land { shape: torus.unwrap_or(land.shape), ..land }
+    })
+}
+
 pub(crate) fn lands<H: Shape>(shape: H, region: Region) -> impl Strategy<Value = Land<H>> {
     (any::<u64>(), prop::sample::select(vec![0, 5, 20, 35, 48]))
         .prop_map(move |(seed, wall_percent)| Land::new(shape, region, seed, wall_percent))
