@@ -14,7 +14,9 @@ use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
 use proptest::prelude::*;
 
 use crate::residency::scenery;
-use crate::support::{Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, plain, rules};
+use crate::support::{
+    Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, plain, rules,
+};
 
 proptest! {
     #![proptest_config(config(60))]

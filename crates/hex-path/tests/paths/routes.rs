@@ -7,7 +7,9 @@ use hex_path::{
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 
-use crate::support::{Land, Rule, config, islands, lands, maps_and_tori, mix, plain, route, rules, walled};
+use crate::support::{
+    Land, Rule, config, islands, lands, maps_and_tori, mix, plain, route, rules, walled,
+};
 
 proptest! {
     #![proptest_config(config(100))]
