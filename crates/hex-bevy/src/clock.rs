@@ -5,6 +5,7 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_time::{Time, Virtual};
 
+use crate::delivery::Stepped;
 use crate::{DetailUpdate, SimulationUpdate};
 
 /// Sets the pace of [`SimulationUpdate`], and pauses it. The default is 20 steps a second.
@@ -23,6 +24,7 @@ use crate::{DetailUpdate, SimulationUpdate};
 pub struct SimulationClock {
     period: Duration,
     max_steps_per_frame: u32,
+    max_held_frames: u32,
     paused: bool,
     /// The steps asked for by [`Self::step`] and not yet taken.
     pending: u64,
@@ -69,8 +71,30 @@ impl SimulationClock {
         self.max_steps_per_frame = steps.max(1);
     }
 
+    /// Sets how many frames of a pause a message is sure to outlast, to be read by the next step.
+    /// The default is 36,000, which is ten minutes at 60 frames a second.
+    ///
+    /// It bounds what a pause holds in memory: the messages, of every kind, of at most twice as
+    /// many frames. With 0, messages expire during a pause as they do in plain Bevy.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut clock = hex_bevy::SimulationClock::default();
+    /// clock.set_max_held_frames(60 * 3600);
+    /// assert_eq!(clock.max_held_frames(), 216_000);
+    /// ```
+    pub fn set_max_held_frames(&mut self, frames: u32) {
+        self.max_held_frames = frames;
+    }
+
+    /// How many frames of a pause a message is sure to outlast.
+    pub fn max_held_frames(&self) -> u32 {
+        self.max_held_frames
+    }
+
     /// Stops the simulation after the step in progress. Streaming, meshing, saving and level of
-    /// detail go on.
+    /// detail go on, and messages [wait](Self::set_max_held_frames) for the next step.
     pub fn pause(&mut self) {
         self.paused = true;
     }
@@ -102,6 +126,11 @@ impl SimulationClock {
         self.steps
     }
 
+    /// Whether this clock or Bevy's is paused, with no step asked for.
+    pub(crate) fn stands_still(&self, time: &Time<Virtual>) -> bool {
+        self.pending == 0 && (self.paused || time.effective_speed() == 0.0)
+    }
+
     /// Begins a step if one is due, and gives its time.
     fn begin_step(&mut self) -> Option<Time> {
         if self.pending > 0 {
@@ -120,6 +149,7 @@ impl Default for SimulationClock {
         Self {
             period: Duration::from_millis(50),
             max_steps_per_frame: 16,
+            max_held_frames: 36_000,
             paused: false,
             pending: 0,
             unspent: Duration::ZERO,
@@ -141,11 +171,12 @@ pub(crate) fn run_due_steps(world: &mut World) {
         let Some(time) = world.resource_mut::<SimulationClock>().begin_step() else { break };
         *world.resource_mut::<Time>() = time;
         world.run_schedule(SimulationUpdate);
+        world.resource_mut::<Stepped>().0 = true;
     }
     *world.resource_mut::<Time>() = frame_time;
 
     let clock = world.resource::<SimulationClock>();
-    if clock.steps == before && (clock.paused || frame.effective_speed() == 0.0) {
+    if clock.steps == before && clock.stands_still(&frame) {
         world.run_schedule(DetailUpdate);
     }
 }

@@ -21,6 +21,7 @@
 //! ```
 
 mod clock;
+mod delivery;
 mod error;
 mod hosting;
 mod mesh;

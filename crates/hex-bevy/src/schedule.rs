@@ -1,10 +1,13 @@
 //! The schedules and system sets, and their order within a frame.
 
-use bevy_app::{App, Last, MainScheduleOrder, Plugin, PostUpdate, Update};
+use bevy_app::{App, First, Last, MainScheduleOrder, Plugin, PostUpdate, Update};
+use bevy_ecs::message::MessageUpdateSystems;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
+use bevy_time::TimeSystems;
 
 use crate::clock::run_due_steps;
+use crate::delivery::{Stepped, hold_messages};
 use crate::mesh::place_meshes;
 use crate::origin::shift_origin;
 use crate::{OriginShifted, SimulationClock, WorldError};
@@ -20,7 +23,8 @@ pub struct SimulationPlugin;
 /// and not at all while that is paused.
 ///
 /// `Res<Time>` here advances by exactly one period a step. Bevy warns of systems here whose order
-/// is ambiguous, as they would make runs differ.
+/// is ambiguous, as they would make runs differ. A `MessageReader` here gets every message once,
+/// at any frame rate and step rate.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SimulationUpdate;
 
@@ -122,8 +126,10 @@ impl Plugin for SimulationPlugin {
             app.add_systems(StreamingUpdate, place_meshes.in_set(Draw));
         }
         app.init_resource::<SimulationClock>()
+            .init_resource::<Stepped>()
             .add_message::<OriginShifted>()
             .add_message::<WorldError>()
+            .add_systems(First, hold_messages.before(MessageUpdateSystems).before(TimeSystems))
             .add_systems(RunSimulation, run_due_steps);
 
         #[cfg(feature = "render")]

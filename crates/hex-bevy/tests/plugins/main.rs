@@ -4,6 +4,7 @@ mod clock;
 mod determinism;
 mod failures;
 mod leaves;
+mod orders;
 mod origin;
 mod picking;
 mod plane_meshes;
