@@ -1,4 +1,5 @@
-//! Compares `hexworld life` with Golly's `bgolly` on random soups, cell for cell.
+//! Compares `hexworld life` with Golly's `bgolly` on random soups, cell for cell, and checks that
+//! `hexworld convert` keeps a pattern's place on a bounded grid.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -14,22 +15,55 @@ const RULES: [&str; 5] = ["B2/S34H", "B245/S3H", "B24/S35H", "B1/S12H", "B34/S02
 /// The side of the soup, the steps, and our memory budget.
 const RUNS: [(u64, &str, &str); 3] = [(20, "1", "1GiB"), (100, "150", "1GiB"), (70, "33", "4096")];
 
+/// Bounded grids, on which a pattern's place decides how it runs. Each has the size that the header
+/// claims for a soup of 9x9.
+const GRIDS: [(&str, u64); 6] =
+    [("T12,10", 9), ("P11,14", 9), ("T0,10", 9), ("K12*,11", 9), ("S13", 0), ("P12", 40)];
+
 pub(crate) fn run() -> Result<()> {
+    check_steps()?;
+    check_copies()
+}
+
+fn hexworld() -> Command {
+    let mut command = cargo();
+    command.args(["run", "--quiet", "--bin", "hexworld", "--"]);
+    command
+}
+
+/// Has Golly step `input`, and save the result as `result`.
+fn golly(input: &Path, steps: &str, result: &Path) -> Result<()> {
+    let options = ["-a", "QuickLife", "-q", "-q", "-m", steps, "-o"];
+    let golly = Command::new("bgolly").args(options).arg(result).arg(input).output();
+    let golly = golly.context("cannot start `bgolly`, which comes with Golly")?;
+    ensure!(golly.status.success(), "bgolly: {}", String::from_utf8_lossy(&golly.stderr));
+    Ok(())
+}
+
+/// Golly must run our copy of a pattern as it runs the original.
+fn check_copies() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let [original, copy, result] =
+        ["original.rle", "copy.rle", "result.rle"].map(|name| folder.path().join(name));
+    for (seed, (grid, claimed)) in (1..).zip(GRIDS) {
+        let soup = random_rle(seed, 9, &format!("B24/S35H:{grid}"));
+        fs::write(&original, soup.replace("= 9,", &format!("= {claimed},")))?;
+        output(hexworld().arg("convert").arg(&original).arg(&copy))?;
+        let run = |input| golly(input, "8", &result).and_then(|()| Ok(fs::read(&result)?));
+        ensure!(run(&original)? == run(&copy)?, "our copy runs differently on :{grid}");
+        println!("a copy on :{grid} runs as its original");
+    }
+    Ok(())
+}
+
+fn check_steps() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let [soup, theirs_rle, theirs, ours] =
         ["soup.rle", "theirs.rle", "theirs.csv", "ours.csv"].map(|name| folder.path().join(name));
-    let hexworld = || {
-        let mut command = cargo();
-        command.args(["run", "--quiet", "--bin", "hexworld", "--"]);
-        command
-    };
     for (seed, rule) in (1..).zip(RULES) {
         for (side, steps, budget) in RUNS {
             fs::write(&soup, random_rle(seed * side, side, rule))?;
-            let options = ["-a", "QuickLife", "-q", "-q", "-m", steps, "-o"];
-            let golly = Command::new("bgolly").args(options).arg(&theirs_rle).arg(&soup).output();
-            let golly = golly.context("cannot start `bgolly`, which comes with Golly")?;
-            ensure!(golly.status.success(), "bgolly: {}", String::from_utf8_lossy(&golly.stderr));
+            golly(&soup, steps, &theirs_rle)?;
             output(hexworld().arg("convert").arg(&theirs_rle).arg(&theirs))?;
             let options = ["--steps", steps, "--budget", budget, "-o"];
             output(hexworld().arg("life").arg(&soup).args(options).arg(&ours))?;

@@ -16,9 +16,14 @@ const MAX_SAMPLE_BYTES: u64 = (1 << 28) + (1 << 16);
 /// The text chunk that holds the column and row of the top left pixel.
 const ORIGIN_KEYWORD: &str = "hex_world origin";
 
+/// The text chunk that holds the name of the [`OffsetLayout`].
+const LAYOUT_KEYWORD: &str = "hex_world layout";
+
 /// Adds a cell of colour 1 for each pixel of a greyscale PNG, with the pixel's grey as its height,
-/// and returns how many. Pixels are the columns and rows of `layout`, from (0, 0) unless
-/// [`heightmap_write`] recorded another corner. Wholly transparent ones are skipped.
+/// and returns how many. Wholly transparent pixels are skipped.
+///
+/// A file from [`heightmap_write`] records its layout and its corner, so its cells come back where
+/// they were. In any other, pixels are the columns and rows of `layout`, from (0, 0).
 ///
 /// # Errors
 ///
@@ -33,7 +38,7 @@ const ORIGIN_KEYWORD: &str = "hex_world origin";
 /// let (mut world, mut copy) = (hex_store::world_empty(), hex_store::world_empty());
 /// world.set_cell((-3, 5), Cell { color: 1, height: 200, age: 0 });
 /// let mut png = Vec::new();
-/// hex_io::heightmap_write(&world, &mut png, OffsetLayout::OddR)?;
+/// hex_io::heightmap_write(&world, &mut png, OffsetLayout::EvenQ)?;
 /// hex_io::heightmap_read(&mut copy, std::io::Cursor::new(png), OffsetLayout::OddR)?;
 /// assert_eq!(copy.get_cell((-3, 5)).height, 200);
 /// # Ok::<(), hex_io::FileError>(())
@@ -44,6 +49,7 @@ pub fn heightmap_read<R: Residency>(
     layout: OffsetLayout,
 ) -> Result<u64, FileError> {
     let (image, shape) = (Image::decode(reader)?, *world.shape());
+    let layout = image.layout.unwrap_or(layout);
     image.each_cell(layout, |position, _| shape.check(position).map_err(FileError::outside))?;
     let mut cells = 0;
     image.each_cell(layout, |position, height| {
@@ -53,8 +59,31 @@ pub fn heightmap_read<R: Residency>(
     Ok(cells)
 }
 
+/// The layout that a heightmap records, if it does. No pixel is kept in memory.
+///
+/// # Errors
+///
+/// If the file is no PNG, or its record is damaged.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::OffsetLayout;
+///
+/// let mut png = Vec::new();
+/// hex_io::heightmap_write(&hex_store::world_empty(), &mut png, OffsetLayout::EvenQ)?;
+/// assert_eq!(hex_io::heightmap_layout(std::io::Cursor::new(png))?, Some(OffsetLayout::EvenQ));
+/// # Ok::<(), hex_io::FileError>(())
+/// ```
+pub fn heightmap_layout(reader: impl BufRead + Seek) -> Result<Option<OffsetLayout>, FileError> {
+    let mut reader = png::Decoder::new(reader).read_info().map_err(unsound)?;
+    // An editor may have moved the text behind the pixels.
+    reader.finish().map_err(unsound)?;
+    recorded(reader.info(), LAYOUT_KEYWORD, parse_layout)
+}
+
 /// Writes the heights of the filled cells as a greyscale PNG, which is transparent elsewhere.
-/// Pixels are the columns and rows of `layout`.
+/// Pixels are the columns and rows of `layout`, which the file records.
 ///
 /// # Errors
 ///
@@ -88,8 +117,10 @@ pub fn heightmap_write<R: Residency>(
     if !is_solid {
         encoder.set_color(png::ColorType::GrayscaleAlpha);
     }
-    (encoder.add_text_chunk(ORIGIN_KEYWORD.to_owned(), format!("{left},{top}")))
-        .map_err(std::io::Error::from)?;
+    let origin = format!("{left},{top}");
+    for (keyword, text) in [(ORIGIN_KEYWORD, origin.as_str()), (LAYOUT_KEYWORD, layout.name())] {
+        encoder.add_text_chunk(keyword.into(), text.into()).map_err(std::io::Error::from)?;
+    }
     Ok(finish_png(encoder, &samples)?)
 }
 
@@ -102,6 +133,7 @@ fn check_size([width, height]: [u64; 2], channels: usize) -> Result<(), FileErro
 /// A decoded PNG, at eight bits a sample.
 struct Image {
     origin: [i64; 2],
+    layout: Option<OffsetLayout>,
     width: usize,
     channels: usize,
     samples: Vec<u8>,
@@ -109,25 +141,18 @@ struct Image {
 
 impl Image {
     fn decode(reader: impl BufRead + Seek) -> Result<Self, FileError> {
-        let invalid = |error| FileError::Invalid(format!("it is no sound PNG: {error}"));
         let mut decoder = png::Decoder::new(reader);
         decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info().map_err(invalid)?;
+        let mut reader = decoder.read_info().map_err(unsound)?;
         let (size, channels) = (reader.info().size(), reader.output_color_type().0.samples());
         check_size([size.0.into(), size.1.into()], channels)?;
         let mut samples = vec![0; size.0 as usize * size.1 as usize * channels];
-        reader.next_frame(&mut samples).map_err(invalid)?;
-        reader.finish().map_err(invalid)?;
+        reader.next_frame(&mut samples).map_err(unsound)?;
+        reader.finish().map_err(unsound)?;
 
-        let mut texts = reader.info().uncompressed_latin1_text.iter();
-        let origin =
-            texts.find(|text| text.keyword == ORIGIN_KEYWORD).map_or(Some([0; 2]), |text| {
-                let (column, row) = text.text.split_once(',')?;
-                Some([column.parse().ok()?, row.parse().ok()?])
-            });
-        let origin =
-            origin.ok_or_else(|| FileError::Invalid("its origin is damaged".to_owned()))?;
-        Ok(Self { origin, width: size.0 as usize, channels, samples })
+        let origin = recorded(reader.info(), ORIGIN_KEYWORD, parse_origin)?.unwrap_or_default();
+        let layout = recorded(reader.info(), LAYOUT_KEYWORD, parse_layout)?;
+        Ok(Self { origin, layout, width: size.0 as usize, channels, samples })
     }
 
     /// Shows each pixel that is not transparent, in squares, so that few chunks are in use at once.
@@ -160,6 +185,30 @@ impl Image {
         }
         Ok(())
     }
+}
+
+/// The value of the text chunk with this keyword, if the file has one.
+fn recorded<T>(
+    info: &png::Info<'_>,
+    keyword: &str,
+    parse: fn(&str) -> Option<T>,
+) -> Result<Option<T>, FileError> {
+    let damaged = || FileError::Invalid(format!("its text chunk `{keyword}` is damaged"));
+    let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword);
+    chunk.map(|chunk| parse(&chunk.text).ok_or_else(damaged)).transpose()
+}
+
+fn parse_origin(text: &str) -> Option<[i64; 2]> {
+    let (column, row) = text.split_once(',')?;
+    Some([column.parse().ok()?, row.parse().ok()?])
+}
+
+fn parse_layout(text: &str) -> Option<OffsetLayout> {
+    OffsetLayout::ALL.into_iter().find(|layout| layout.name() == text)
+}
+
+fn unsound(error: png::DecodingError) -> FileError {
+    FileError::Invalid(format!("it is no sound PNG: {error}"))
 }
 
 #[cold]

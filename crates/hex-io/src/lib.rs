@@ -39,10 +39,10 @@ mod wrld;
 pub use self::csv::{CsvTable, csv_read, csv_write};
 pub use error::{FileError, WrldFault};
 #[cfg(feature = "png")]
-pub use heightmap::{heightmap_read, heightmap_write};
+pub use heightmap::{heightmap_layout, heightmap_read, heightmap_write};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
-pub use replace::replace_file;
+pub use replace::{Unsynced, replace_file, resolve_output};
 pub use replica::{MessageInfo, Publisher, Replica, ReplicaError};
 pub use rle::{RlePattern, rle_read, rle_write};
 pub use stage::MAX_IMPORT_CHUNKS;

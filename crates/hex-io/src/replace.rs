@@ -1,17 +1,20 @@
 //! Replacing a file all at once.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::Path;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
 /// Has `write` fill a temporary file beside `path`, then puts that in its place, atomically and
 /// durably. After any failure or crash, `path` holds either all of the old bytes or all of the new.
 ///
-/// A symbolic link is followed, and the old file's permissions are kept.
+/// A symbolic link is followed, even to a file that does not exist yet. The old file's owner, group
+/// and permissions are kept.
 ///
 /// # Errors
 ///
-/// If `write` fails, the system does, or `path` is read-only or is not a regular file.
+/// If `write` fails or the system does; or if `path` is read-only, is not a regular file, or has an
+/// owner that this user cannot give the new file. The old file is then untouched, unless the error
+/// is [`Unsynced`].
 ///
 /// # Examples
 ///
@@ -28,30 +31,118 @@ pub fn replace_file<T, E: From<io::Error>>(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut File) -> Result<T, E>,
 ) -> Result<T, E> {
-    let old = open_to_replace(path.as_ref())?;
-    let path = if old.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let path = resolve_output(path)?;
+    let old = open_to_replace(&path)?.map(|old| old.metadata()).transpose()?;
     let folder = path.parent().unwrap_or(&path);
     let mut new = tempfile::Builder::new()
         .prefix(".hex_world-")
         .suffix(".tmp")
         .make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
-        new.as_file().set_permissions(old.metadata()?.permissions())?;
+        // Changing the owner clears some permission bits, so it comes first.
+        #[cfg(unix)]
+        keep_owner(new.as_file(), &old)?;
+        new.as_file().set_permissions(old.permissions())?;
     }
     let written = write(new.as_file_mut())?;
     new.as_file().sync_all()?;
-    new.persist(&path).map_err(|failure| failure.error)?;
-    #[cfg(unix)]
-    File::open(folder)?.sync_all()?;
+    let new = new.persist(&path).map_err(|failure| failure.error)?;
+    sync_rename(folder, &new).map_err(|cause| io::Error::other(Unsynced(cause)))?;
     Ok(written)
 }
 
+/// The absolute path of the file that writing to `path` would create or replace, after following
+/// symbolic links. It opens nothing, so it is a safe way to refuse an output before doing any work.
+///
+/// # Errors
+///
+/// If the folder is missing, the links form a loop, or something other than a regular file is there.
+///
+/// # Examples
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// assert!(hex_io::resolve_output(folder.path().join("new.csv"))?.is_absolute());
+/// assert!(hex_io::resolve_output(folder.path()).is_err());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn resolve_output(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    // The system refuses a loop of links here, so the chain that is walked below has an end.
+    if existing_file(&path)?.is_some() {
+        return fs::canonicalize(path);
+    }
+    while let Ok(target) = fs::read_link(&path) {
+        path.pop();
+        path.push(target);
+    }
+    if !path.parent().is_some_and(Path::is_dir) {
+        return Err(io::Error::new(ErrorKind::NotFound, "no such folder"));
+    }
+    Ok(path)
+}
+
+/// The one failure of [`replace_file`] that comes after the file was replaced: the disk did not
+/// confirm it, so a power cut could still bring the old file back. It arrives inside an
+/// [`io::Error`].
+///
+/// # Examples
+///
+/// ```
+/// let error = std::io::Error::from(std::io::ErrorKind::StorageFull);
+/// let was_replaced = error.get_ref().is_some_and(|cause| cause.is::<hex_io::Unsynced>());
+/// assert!(!was_replaced);
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[error("the file was replaced, but a power cut could still undo that: {0}")]
+pub struct Unsynced(io::Error);
+
 /// The file at `path`, if there is one. Opening it for writing asks whether it may be changed.
 pub(crate) fn open_to_replace(path: &Path) -> io::Result<Option<File>> {
+    existing_file(path)?.map(|_| File::options().read(true).write(true).open(path)).transpose()
+}
+
+fn existing_file(path: &Path) -> io::Result<Option<Metadata>> {
     match fs::metadata(path) {
-        Ok(old) if old.is_file() => File::options().read(true).write(true).open(path).map(Some),
-        Ok(_) => Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file")),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Ok(old) if old.is_file() => Ok(Some(old)),
+        Ok(_) => Err(io::Error::new(ErrorKind::InvalidInput, "it is not a regular file")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
+    }
+}
+
+#[cfg(unix)]
+fn keep_owner(new: &File, old: &Metadata) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    let made = new.metadata()?;
+    if (made.uid(), made.gid()) == (old.uid(), old.gid()) {
+        return Ok(());
+    }
+    // A group that has the same rights as everyone else can be lost without anyone noticing.
+    let group_matters = old.mode() >> 3 & 0o7 != old.mode() & 0o7;
+    match fchown(new, Some(old.uid()), Some(old.gid())) {
+        Err(error) if made.uid() != old.uid() || group_matters => {
+            let cause = "replacing the file would change its owner or group; \
+                         write to another name, or remove it first";
+            Err(io::Error::new(error.kind(), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Waits until the disk has the file's new name.
+///
+/// That takes syncing its folder, which is impossible on Windows, on some network disks, and in a
+/// folder that may be written but not listed. There the file is synced again, which on a
+/// journalling file system also commits the rename.
+fn sync_rename(folder: &Path, file: &File) -> io::Result<()> {
+    use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(error.kind(), PermissionDenied | InvalidInput | Unsupported) => {
+            file.sync_all()
+        }
+        outcome => outcome,
     }
 }

@@ -1,5 +1,6 @@
 //! Golly's run-length patterns. Golly's (x, y) is the cell q = x - y, r = y.
 
+mod grid;
 mod read;
 mod write;
 

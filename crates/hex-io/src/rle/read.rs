@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Bytes, Read};
 use hex_core::{Axial, CHUNK_SIDE, Cell, Shape};
 use hex_store::{HexWorld, Residency};
 
+use super::grid::Grid;
 use crate::FileError;
 use crate::line_feeds::LineFeeds;
 use crate::stage::Stage;
@@ -31,13 +32,15 @@ pub struct RlePattern {
 
 /// Adds the live cells of a two-state Golly pattern to the world, with colour 1.
 ///
-/// Golly's (x, y) is the cell q = x - y, r = y. The pattern starts at (0, 0) or at its
-/// `#CXRLE Pos`, and its `Gen`, if it has one, becomes the tick.
+/// Golly's (x, y) is the cell q = x - y, r = y. The pattern starts at its `#CXRLE Pos`. Without
+/// one it lies where Golly puts it: from (0, 0), or centred if its rule names a grid such as
+/// `:T10,10`. Its `Gen`, if it has one, becomes the tick.
 ///
 /// # Errors
 ///
 /// If the file is malformed, which is reported with the line and column, has a cell outside the
-/// world's shape, or has runs that would fill over 65,536 chunks. The world is then as it was.
+/// world's shape or the rule's grid, or has runs that would fill over 65,536 chunks. The world is
+/// then as it was.
 ///
 /// # Examples
 ///
@@ -61,9 +64,21 @@ pub fn rle_read<R: Residency>(
 
 #[derive(Default)]
 struct Header {
-    origin: [i64; 2],
+    position: Option<[i64; 2]>,
+    size: [i64; 2],
     generation: Option<u64>,
     rule: Option<String>,
+    grid: Grid,
+}
+
+impl Header {
+    /// Takes a rule from the start of `text`, where Golly allows a comma after it.
+    fn set_rule(&mut self, text: &str) -> Result<(), &'static str> {
+        let rule = word(text).trim_end_matches(',');
+        self.grid = Grid::of_rule(rule).ok_or(Grid::MALFORMED)?;
+        self.rule = (!rule.is_empty()).then(|| rule.to_owned());
+        Ok(())
+    }
 }
 
 /// The bytes of a file, with their place.
@@ -106,7 +121,7 @@ fn parse(reader: &mut dyn Read, stage: &mut Stage<impl Shape>) -> Result<Header,
     }
     let mut text = Text { bytes: reader.bytes(), previous: 0, line: 1, column: 0 };
     let header = parse_header(&mut text)?;
-    parse_runs(&mut text, header.origin, stage)?;
+    parse_runs(&mut text, &header, stage)?;
     Ok(header)
 }
 
@@ -126,21 +141,26 @@ fn parse_header(text: &mut Text<'_>) -> Result<Header, FileError> {
         if whole.get(..6).is_some_and(|tag| tag.eq_ignore_ascii_case("#CXRLE")) {
             if let Some(rest) = after_key(&whole, "pos") {
                 let cause = "`Pos` needs two whole numbers, as in Pos=-3,5";
-                header.origin = position(rest).ok_or_else(|| fault(rest, cause))?;
+                header.position = Some(position(rest).ok_or_else(|| fault(rest, cause))?);
             }
             if let Some(rest) = after_key(&whole, "gen") {
                 let cause = "`Gen` needs a whole number from 0 to 18446744073709551615";
                 header.generation = Some(word(rest).parse().map_err(|_| fault(rest, cause))?);
             }
+        } else if let Some(rest) = whole.strip_prefix("#r ") {
+            header.set_rule(rest).map_err(|cause| fault(rest, cause))?;
         } else if whole.split_once('=').is_some_and(|(key, _)| matches!(key.trim(), "x" | "X")) {
-            for key in ["x", "y"] {
+            for (key, side) in ["x", "y"].into_iter().zip(&mut header.size) {
                 let rest = after_key(&whole, key).unwrap_or_default();
-                if !rest.starts_with(|digit: char| digit.is_ascii_digit()) {
+                let digits = rest.split(|digit: char| !digit.is_ascii_digit()).next();
+                let Some(digits) = digits.filter(|digits| !digits.is_empty()) else {
                     return Err(fault(rest, "the header needs a size, as in `x = 3, y = 2`"));
-                }
+                };
+                *side = digits.parse().unwrap_or(i64::MAX);
             }
-            let rule = after_key(&whole, "rule").map(word);
-            header.rule = rule.filter(|rule| !rule.is_empty()).map(str::to_owned);
+            if let Some(rest) = after_key(&whole, "rule") {
+                header.set_rule(rest).map_err(|cause| fault(rest, cause))?;
+            }
             if let Some(at) = whole.find(['$', '!']) {
                 return Err(fault(&whole[at..], "the cells must start on a line of their own"));
             }
@@ -168,9 +188,10 @@ fn position(text: &str) -> Option<[i64; 2]> {
 
 fn parse_runs(
     text: &mut Text<'_>,
-    [left, mut y]: [i64; 2],
+    header: &Header,
     stage: &mut Stage<impl Shape>,
 ) -> Result<(), FileError> {
+    let [left, mut y] = header.position.unwrap_or_else(|| header.grid.place(header.size));
     let (mut x, mut count) = (left, None::<i64>);
     while let Some(byte) = text.next()? {
         if byte.is_ascii_digit() {
@@ -188,6 +209,9 @@ fn parse_runs(
                 let cell = |x: i64| Axial::from_wide(x.checked_sub(y)?, y);
                 let (first, last) = (cell(x).zip(cell(x.saturating_add(len - 1))))
                     .ok_or_else(|| text.fault("the run is beyond the coordinate range"))?;
+                if !(header.grid.holds([x, y]) && header.grid.holds([x + len - 1, y])) {
+                    return Err(text.fault("the run is outside the grid that the rule names"));
+                }
                 let limit = MAX_RUN_CHUNKS + 2 * stage.run_count;
                 let too_long = || text.fault(format!("runs fill over {MAX_RUN_CHUNKS} chunks"));
                 if len as u64 / CHUNK_SIDE as u64 > limit {

@@ -6,6 +6,7 @@ use hex_core::{Axial, CHUNK_SIDE, Schema, set_bits};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
 
+use super::grid::Grid;
 use crate::FileError;
 use crate::span::Span;
 use crate::wrld::{BUFFER_BYTES, check_plain};
@@ -18,7 +19,8 @@ const LINE_BYTES: usize = 70;
 ///
 /// # Errors
 ///
-/// If the world has a generator, `rule` is not one word, or the writer or the store fails.
+/// If the world has a generator, `rule` is not one word or names a grid that a cell is outside of,
+/// or the writer or the store fails.
 ///
 /// # Examples
 ///
@@ -42,6 +44,10 @@ pub fn rle_write<R: Residency, S: Schema>(
     }
     let span = Span::of(world, |chunk| chunk.filled(), golly_position).map_err(FileError::store)?;
     let ([left, top], [width, height]) = span.origin_and_size();
+    let grid = Grid::of_rule(rule).ok_or_else(|| FileError::Invalid(Grid::MALFORMED.to_owned()))?;
+    if width > 0 && !(grid.holds(span.min) && grid.holds(span.max)) {
+        return Err(FileError::Invalid(format!("cells lie outside the grid of the rule {rule}")));
+    }
     let mut writer = BufWriter::with_capacity(BUFFER_BYTES, &mut writer as &mut dyn Write);
     writeln!(writer, "#CXRLE Pos={left},{top} Gen={}", world.tick())?;
     writeln!(writer, "x = {width}, y = {height}, rule = {rule}")?;

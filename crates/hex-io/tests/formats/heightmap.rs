@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use hex_core::OffsetLayout::{self, EvenQ, EvenR, OddQ, OddR};
-use hex_io::{heightmap_read, heightmap_write};
+use hex_io::{heightmap_layout, heightmap_read, heightmap_write};
 use hex_store::world_empty;
 use png::{BitDepth, ColorType};
 use proptest::prelude::*;
@@ -39,7 +39,8 @@ proptest! {
         cells.retain(|at, _| at.distance((0, 0)) < 100);
         let (mut png, mut world) = (Vec::new(), one_page_world());
         heightmap_write(&world_of(&cells), &mut png, layout)?;
-        prop_assert_eq!(heightmap_read(&mut world, Cursor::new(png), layout)?, cells.len() as u64);
+        prop_assert_eq!(heightmap_layout(Cursor::new(&png))?, Some(layout));
+        prop_assert_eq!(heightmap_read(&mut world, Cursor::new(png), OddR)?, cells.len() as u64);
         cells.values_mut().for_each(|kept| *kept = cell(1, kept.height, 0));
         prop_assert_eq!(filled(&world), cells);
     }
@@ -78,4 +79,13 @@ fn an_unfit_image_is_refused_before_it_is_decoded_or_applied() {
     }
     let wide = world_of(&cells(&[((i32::MIN, 0), cell(1, 0, 0)), ((i32::MAX, 0), cell(1, 0, 0))]));
     assert_has(&heightmap_write(&wide, Vec::new(), OddR).unwrap_err().to_string(), "limit");
+}
+
+#[test]
+fn an_image_that_records_no_layout_is_read_in_the_one_given() {
+    let (png, mut world) =
+        (image([2, 1], ColorType::Grayscale, BitDepth::Eight, &[5, 6]), world_empty());
+    assert_eq!(heightmap_layout(png.clone()).unwrap(), None);
+    heightmap_read(&mut world, png, EvenQ).unwrap();
+    assert_eq!(filled(&world), cells(&[((0, 0), cell(1, 5, 0)), ((1, -1), cell(1, 6, 0))]));
 }

@@ -6,6 +6,8 @@ mod csv;
 mod heightmap;
 #[cfg(feature = "png")]
 mod picture;
+#[cfg(unix)]
+mod replacing;
 mod rle;
 mod support;
 #[cfg(feature = "tiled")]

@@ -93,6 +93,8 @@ fn a_fault_is_named_with_its_position_under_every_line_end() {
         ("x = 1, y = 1 o!", "line 1, column 15: the cells must start"),
         ("#CXRLE Pos=1\nx = 1, y = 1\no!", "line 1, column 12: `Pos` needs"),
         ("#CXRLE Gen=-1\nx = 1, y = 1\no!", "line 1, column 12: `Gen` needs"),
+        ("x = 1, y = 1, rule = B2/S34H:Q9\no!", "line 1, column 22: the rule's grid"),
+        ("x = 5, y = 1, rule = B2/S34H:T4,4\n5o!", "line 2, column 2: the run is outside the grid"),
         ("x = 1, y = 1\n\no2B!", "line 3, column 3: found `B`"),
         ("x = 1, y = 1\no0b!", "line 2, column 3: a run length is 0"),
         ("#CXRLE Gen=5\nx = 1, y = 1\n3o$2o", "line 3, column 5: the pattern does not end"),
@@ -115,4 +117,26 @@ fn a_run_that_leaves_the_shape_changes_nothing() {
     let error = rle_read(&mut world, &b"x = 41, y = 1\n41o!"[..]).unwrap_err();
     assert_has(&error.to_string(), "cell (40, 0) is outside");
     assert_eq!(rle_read(&mut world, &b"x = 1, y = 1\nbo!"[..]).unwrap().cells, world.cell_count());
+}
+
+#[test]
+fn a_pattern_on_a_bounded_grid_lies_where_golly_puts_it() {
+    for (header, corner) in [
+        ("x = 8, y = 1, rule = B2/S34H:T10,10", (-4, 0)),
+        ("x = 5, y = 7, rule = B2/S34H:p0,9,", (-2, -3)),
+        ("x = 5, y = 3, rule = B2/S34H:K30*+1,20", (-2, -1)),
+        ("#r B2/S34H:S9\nx = 5, y = 3", (-2, -1)),
+        ("x = 0, y = 0, rule = B2/S34H:T11+2,20", (-5, -10)),
+        ("x = 3, y = 30, rule = B2/S34H:T10", (-5, -5)),
+        ("x = 8, y = 4, rule = B2/S34H:T0,0", (0, 0)),
+        ("#CXRLE Pos=1,2\nx = 8, y = 1, rule = B2/S34H:T10,10", (1, 2)),
+    ] {
+        let (mut world, mut copy) = (world_empty(), Vec::new());
+        let rule = rle_read(&mut world, format!("{header}\no!").as_bytes()).unwrap().rule.unwrap();
+        assert!(filled(&world).into_keys().eq(reference_cells("o!", corner)), "{header}");
+        rle_write(&world, &mut copy, &rule).unwrap();
+        assert!(copy.starts_with(format!("#CXRLE Pos={},{} ", corner.0, corner.1).as_bytes()));
+    }
+    let outside = world_of(&cells(&[((5, 0), cell(1, 0, 0))]));
+    assert_has(&rle_write(&outside, Vec::new(), "B2/S34H:T10").unwrap_err().to_string(), "outside");
 }
