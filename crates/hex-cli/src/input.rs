@@ -1,7 +1,7 @@
 //! Opening a file of any format as a world.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Seek};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,7 +10,7 @@ use hex_world::{AnyShape, OffsetLayout, Orientation, WorldIdentity, io};
 
 use crate::format::{Format, about};
 use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count, temporary};
-use crate::{parse, progress, spill};
+use crate::{parse, progress, report, spill};
 
 /// The smallest record of a chunk with a cell in a WRLD file.
 const MIN_WRLD_CHUNK_BYTES: u64 = 18;
@@ -22,16 +22,20 @@ pub(crate) struct Input {
     /// Read only this layer or group of a .tmx map [default: every visible one, topmost winning]
     #[arg(long, value_name = "NAME", help_heading = "Formats")]
     layer: Option<String>,
-    /// How the pixels of a .png lie as cells: odd-r, even-r, odd-q or even-q
-    #[arg(long, default_value = "odd-r", value_parser = parse::layout, help_heading = "Formats")]
-    pub(crate) layout: OffsetLayout,
+    /// How the pixels of a .png lie as cells: odd-r, even-r, odd-q or even-q [default: the input's
+    /// own, or odd-r]
+    #[arg(long, value_parser = parse::layout, help_heading = "Formats")]
+    layout: Option<OffsetLayout>,
 }
 
 /// What a file says besides its cells.
 #[derive(Default)]
 pub(crate) struct Hints {
     pub(crate) rule: Option<String>,
+    /// How the hexagons of the input stand.
     pub(crate) orientation: Orientation,
+    /// The layout for a .png that is written: the one asked for, or else the input's own.
+    pub(crate) layout: OffsetLayout,
 }
 
 /// How a database is opened. Other formats are copied into a temporary world.
@@ -77,6 +81,7 @@ impl Input {
             Format::Hexdb => self.connect(resources, access)?,
             _ => World::new(temporary(resources.budget())?)?,
         };
+        let mut own_layout = world.shape().rectangle().map(|map| map.layout());
         match format {
             Format::Wrld => {
                 if path.metadata()?.len() > MAX_CHUNKS * MIN_WRLD_CHUNK_BYTES {
@@ -88,23 +93,31 @@ impl Input {
             Format::Csv => {
                 let ignored = io::csv_read(&mut world, File::open(path)?)?.ignored_columns;
                 if !ignored.is_empty() {
-                    eprintln!("note: these columns were not read: {ignored:?}");
+                    report::note(format_args!("these columns were not read: {ignored:?}"));
                 }
             }
-            Format::Png => {
-                io::heightmap_read(&mut world, BufReader::new(File::open(path)?), self.layout)?;
-                hints.orientation = self.layout.orientation();
-            }
+            Format::Png => own_layout = Some(self.read_heightmap(&mut world)?),
             Format::Tmx => {
-                hints.orientation =
-                    io::tmx_load(&mut world, path, self.layer.as_deref())?.layout.orientation();
+                own_layout = Some(io::tmx_load(&mut world, path, self.layer.as_deref())?.layout);
             }
-            Format::Hexdb => {
-                let layout = world.shape().rectangle().map(|map| map.layout());
-                hints.orientation = layout.unwrap_or_default().orientation();
-            }
+            Format::Hexdb => {}
         }
+        hints.orientation = own_layout.unwrap_or_default().orientation();
+        hints.layout = self.layout.or(own_layout).unwrap_or_default();
         Ok((world, hints))
+    }
+
+    /// Returns the layout that the pixels were read in.
+    fn read_heightmap(&self, world: &mut World) -> Result<OffsetLayout> {
+        let mut file = BufReader::new(File::open(&self.file)?);
+        let layout = io::heightmap_layout(&mut file)?.or(self.layout).unwrap_or_default();
+        if self.layout.is_some_and(|asked| asked != layout) {
+            let (name, layout) = (self.file.display(), layout.name());
+            report::note(format_args!("{name} is read as {layout}, the layout that it records"));
+        }
+        file.rewind()?;
+        io::heightmap_read(world, file, layout)?;
+        Ok(layout)
     }
 
     /// Opens a database's world, with the shape and generator that it was stored with.

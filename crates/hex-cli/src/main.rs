@@ -3,10 +3,12 @@
 mod commands;
 mod format;
 mod input;
+mod loss;
 mod output;
 mod palette;
 mod parse;
 mod progress;
+mod report;
 mod resources;
 mod search;
 mod spill;
@@ -41,7 +43,7 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            report::error(&error);
             ExitCode::FAILURE
         }
     }

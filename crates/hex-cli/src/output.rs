@@ -1,26 +1,32 @@
 //! Saving a world in any format, whole or not at all.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use hex_world::prelude::*;
 use hex_world::{OffsetLayout, db, io};
 
 use crate::format::{Format, about};
-use crate::progress;
+use crate::input::Hints;
 use crate::resources::World;
+use crate::{loss, progress, report};
 
 /// The rule of a Golly pattern that has no other. It tells Golly that the cells are hexagons.
 const DEFAULT_RULE: &str = "B2/S34H";
 
 pub(crate) struct Output<'a> {
+    /// The name that the user gave.
     path: &'a Path,
+    /// The file that the name leads to.
+    target: PathBuf,
     format: Format,
-    /// Whether cells that the format cannot hold may be left out.
+    /// Whether what the format cannot hold may be left out.
     pub(crate) lossy: bool,
-    pub(crate) layout: OffsetLayout,
-    pub(crate) rule: Option<String>,
+    layout: OffsetLayout,
+    rule: Option<String>,
+    /// What the input had that the world to be saved no longer has.
+    pub(crate) lost: Vec<String>,
 }
 
 impl<'a> Output<'a> {
@@ -28,8 +34,16 @@ impl<'a> Output<'a> {
     pub(crate) fn new(path: &'a Path) -> Result<Self> {
         let format = Format::of(path)?;
         ensure!(format != Format::Tmx, "{}: a .tmx map can only be read", path.display());
-        check_folder(path)?;
-        Ok(Self { path, format, lossy: false, layout: OffsetLayout::default(), rule: None })
+        let (target, layout) = (check_output(path)?, OffsetLayout::default());
+        Ok(Self { path, target, format, lossy: false, layout, rule: None, lost: Vec::new() })
+    }
+
+    /// Takes over what the input said besides its cells. `rule` replaces the input's own.
+    pub(crate) fn inherit(&mut self, hints: Hints, rule: Option<LifeRule>) {
+        if rule.is_some() || self.format != Format::Rle {
+            self.lost.extend(hints.rule.as_deref().and_then(loss::grid));
+        }
+        (self.layout, self.rule) = (hints.layout, rule.map(|rule| rule.to_string()).or(hints.rule));
     }
 
     /// Refuses, before any step is taken, a world that cannot be saved once it reaches `tick`.
@@ -43,23 +57,52 @@ impl<'a> Output<'a> {
             Format::Wrld if i32::try_from(tick).is_err() => {
                 format!("{}; use a .hexdb", FileError::TickTooLarge(tick))
             }
+            Format::Wrld if !self.lossy => match &loss::beside_cells(world)?[..] {
+                [] => return Ok(()),
+                lost => format!(
+                    "a .wrld cannot hold {}; write a .hexdb, or pass --lossy to keep only the cells",
+                    loss::list(lost)
+                ),
+            },
             _ => return Ok(()),
         };
         bail!("{}: {refusal}", self.path.display())
     }
 
+    /// Replaces the file, and says what it leaves out.
     pub(crate) fn save(&self, world: &mut World) -> Result<()> {
         self.check(world, world.tick())?;
-        let _spinner = progress::spinner("writing");
-        about(self.path, self.write(world))
+        let spinner = progress::spinner("writing");
+        let lost = about(self.path, self.losses(world))?;
+        replaced(self.path, self.write(world))?;
+        drop(spinner);
+        loss::tell(self.path, &[&self.lost[..], &lost].concat());
+        Ok(())
+    }
+
+    /// What the file will lack. Whole cells are refused unless that was asked for.
+    fn losses(&self, world: &World) -> Result<Vec<String>> {
+        // A .wrld counts the cells that it skips as it is written, which saves a pass.
+        if self.format == Format::Hexdb || self.format == Format::Wrld && !self.lossy {
+            return Ok(Vec::new());
+        }
+        let census = loss::Census::of(world, self.format)?;
+        if !self.lossy {
+            refuse_loss(census.unfilled)?;
+        }
+        let mut lost = loss::beside_cells(world)?;
+        if world.tick() > 0 && matches!(self.format, Format::Csv | Format::Png) {
+            lost.push("the tick".to_owned());
+        }
+        lost.extend(census.lost());
+        Ok(lost)
     }
 
     fn write(&self, world: &mut World) -> Result<()> {
-        if matches!(self.format, Format::Rle | Format::Png) && !self.lossy {
-            refuse_loss(unfilled_cell_count(world)?)?;
-        }
-        let (path, rule) = (self.path, self.rule.as_deref().unwrap_or(DEFAULT_RULE));
+        let (path, rule) = (&self.target, self.rule.as_deref().unwrap_or(DEFAULT_RULE));
         match self.format {
+            // A database's errors name the path that it is given.
+            Format::Hexdb if !self.path.is_symlink() => db::save_as(world, self.path)?,
             Format::Hexdb => db::save_as(world, path)?,
             Format::Wrld if self.lossy => drop(world_save(world, path)?),
             Format::Wrld => match io::world_save_lossless(world, path) {
@@ -86,21 +129,28 @@ fn refuse_loss(count: u64) -> Result<()> {
     Ok(())
 }
 
-/// The cells that are not filled, yet are not all zero.
-fn unfilled_cell_count(world: &World) -> Result<u64> {
-    world.chunks().try_fold(0, |count, chunk| {
-        let chunk = chunk?;
-        let page = chunk.page();
-        let is_lost = |cell: Cell| u16::from(!cell.is_filled() & !cell.is_same(&Cell::EMPTY));
-        let lost: u16 = (0..hex_world::CHUNK_CELLS).map(|slot| is_lost(page.get(slot))).sum();
-        Ok(count + u64::from(lost))
-    })
+/// Refuses a name that no file can be written to, and gives the file that it leads to.
+pub(crate) fn check_output(path: &Path) -> Result<PathBuf> {
+    about(path, io::resolve_output(path))
 }
 
-pub(crate) fn check_folder(path: &Path) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "{}: no such folder", path.display());
-    Ok(())
+/// The outcome of writing `path`. Once the file is replaced the command must succeed, or whoever
+/// tries it again would take its steps twice.
+pub(crate) fn replaced(path: &Path, outcome: Result<(), impl Into<anyhow::Error>>) -> Result<()> {
+    let is_unsynced = |error: &anyhow::Error| {
+        let system = match error.downcast_ref() {
+            Some(FileError::Io(system)) => Some(system),
+            _ => error.downcast_ref::<std::io::Error>(),
+        };
+        system.and_then(std::io::Error::get_ref).is_some_and(|cause| cause.is::<io::Unsynced>())
+    };
+    match about(path, outcome) {
+        Err(error) if is_unsynced(&error) => {
+            report::note(format_args!("{error:#}"));
+            Ok(())
+        }
+        outcome => outcome,
+    }
 }
 
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {

@@ -1,6 +1,5 @@
 //! `hexworld convert`
 
-use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -9,8 +8,8 @@ use hex_world::prelude::*;
 use crate::format::about;
 use crate::input::{Access, Input};
 use crate::output::{Output, is_same_file};
-use crate::parse;
 use crate::resources::{Resources, World, check_chunk_count, temporary};
+use crate::{loss, parse, report};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -24,7 +23,7 @@ pub(crate) struct Args {
     /// The rule to name in an .rle file [default: that of an .rle input, or B2/S34H]
     #[arg(long, help_heading = "Formats")]
     rule: Option<LifeRule>,
-    /// Leave out cells that the output's format cannot hold
+    /// Leave out cells, a shape or blobs that the output's format cannot hold
     #[arg(long)]
     lossy: bool,
 }
@@ -35,12 +34,14 @@ impl Args {
         ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
         let (mut world, hints) = self.input.open(resources, Access::Read)?;
         if let Some(region) = self.region {
+            output.lost = about(&self.input.file, loss::beside_cells(&world))?;
             world = about(&self.input.file, bake(&world, region))?;
         }
-        (output.lossy, output.layout) = (self.lossy, self.input.layout);
-        output.rule = self.rule.map(|rule| rule.to_string()).or(hints.rule);
+        output.lossy = self.lossy;
+        output.inherit(hints, self.rule);
         output.save(&mut world)?;
-        Ok(writeln!(stdout(), "{}: {} cells", self.out.display(), world.cell_count())?)
+        report::done(format_args!("{}: {} cells", self.out.display(), world.cell_count()));
+        Ok(())
     }
 }
 

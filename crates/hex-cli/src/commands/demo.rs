@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use hex_world::io::{Extent, Picture};
+use hex_world::io::{Extent, Picture, replace_file};
 use hex_world::prelude::*;
 use hex_world::terrain::Ground;
 use hex_world::{CHUNK_CELLS, CHUNK_SIDE, ChunkRef, Generator, Orientation};
 use indicatif::HumanBytes;
 
 use crate::format::about;
+use crate::output::{check_output, replaced};
 use crate::palette::Palette;
-use crate::progress;
 use crate::resources::{Resources, World, temporary};
+use crate::{progress, report};
 
 const SEED: u64 = 7;
 const STEPS: u64 = 60;
@@ -44,6 +45,7 @@ impl Args {
         let (size, threads) = (self.size, rayon::current_num_threads());
         let (world_path, picture_path) = (self.out.join("demo.wrld"), self.out.join("demo.png"));
         about(&self.out, fs::create_dir_all(&self.out))?;
+        check_output(&world_path).and(check_output(&picture_path))?;
         let terrain = self.aged_terrain()?;
         writeln!(stdout(), "{size}x{size} cells, {STEPS} decay steps, {threads} threads")?;
 
@@ -61,10 +63,8 @@ impl Args {
         self.fill(&mut sparse, &terrain)?;
         self.decay(&mut sparse)?;
 
-        writeln!(stdout(), "\nThrough {}", world_path.display())?;
-        let (mut loaded, cells) = (world_empty(), sparse.cell_count());
-        timed("save", cells, || about(&world_path, world_save(&sparse, &world_path)))?;
-        timed("load", cells, || about(&world_path, try_world_load(&mut loaded, &world_path)))?;
+        writeln!(stdout(), "\nThrough a file in {}", self.out.display())?;
+        let loaded = about(&self.out, self.save_and_load(&sparse))?;
 
         writeln!(stdout(), "\nContent hashes")?;
         let hashes = [resident.content_hash()?, sparse.content_hash()?, loaded.content_hash()?];
@@ -75,8 +75,24 @@ impl Args {
         writeln!(stdout(), "  The hashes agree.")?;
 
         let sheet = Picture::sheet(&[&[before?, after?], &[before_close?, after_close?]]);
-        about(&picture_path, sheet.save(&picture_path))?;
-        Ok(writeln!(stdout(), "\nBefore and after: {}", picture_path.display())?)
+        // Both files are written before either is replaced.
+        let saved = replace_file(&picture_path, |file| {
+            about(&picture_path, sheet.write_png(file))?;
+            replaced(&world_path, world_save(&loaded, &world_path).map(drop))
+        });
+        replaced(&self.out, saved)?;
+        let (world, picture) = (world_path.display(), picture_path.display());
+        report::done(format_args!("\nThe world: {world}\nBefore and after: {picture}"));
+        Ok(())
+    }
+
+    /// Goes through a temporary file, so that a demo that fails later has replaced nothing.
+    fn save_and_load(&self, world: &World) -> Result<AlwaysResidentWorld> {
+        let file = tempfile::Builder::new().prefix(".hex_world-").tempfile_in(&self.out)?;
+        let (path, mut loaded) = (file.into_temp_path(), world_empty());
+        timed("save", world.cell_count(), || Ok(world_save(world, &path)?))?;
+        timed("load", world.cell_count(), || Ok(try_world_load(&mut loaded, &path)?))?;
+        Ok(loaded)
     }
 
     /// Terrain whose low ground is the oldest, so that decay thins the sea and frays the coasts.

@@ -1,6 +1,5 @@
 //! `hexworld generate`
 
-use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -8,8 +7,8 @@ use hex_world::CHUNK_SIDE;
 use hex_world::prelude::*;
 
 use crate::output::Output;
-use crate::progress;
 use crate::resources::{MAX_CHUNKS, Resources, World, temporary};
+use crate::{progress, report};
 
 const MAX_SIZE: i64 = (MAX_CHUNKS.isqrt() * CHUNK_SIDE as u64) as i64;
 
@@ -67,7 +66,8 @@ impl Args {
         drop(bar);
         output.save(&mut world)?;
         let (out, cells) = (self.out.display(), world.cell_count());
-        Ok(writeln!(stdout(), "{out}: {cells} cells, scale {scale}")?)
+        report::done(format_args!("{out}: {cells} cells, scale {scale}"));
+        Ok(())
     }
 
     /// A map narrower than its continents can be all sea, so a small one gets small continents.

@@ -3,7 +3,7 @@
 mod camera;
 mod scene;
 
-use std::io::{Write, stdout};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -12,10 +12,9 @@ use hex_world::prelude::*;
 use hex_world::sim::{EcoCell, Ecosystem};
 
 use self::camera::Camera;
-use crate::format::about;
-use crate::output::check_folder;
+use crate::output::{check_output, replaced};
 use crate::resources::Resources;
-use crate::{parse, progress};
+use crate::{parse, progress, report};
 
 /// The least height of the picture's camera, so that it is never inside the ground.
 const EYE_HEIGHT_M: f64 = 1.5;
@@ -87,13 +86,14 @@ impl Args {
     /// It only descends, so there is never any coarsened detail for a budget to limit.
     pub(crate) fn run(&self, _: &Resources) -> Result<()> {
         let output = Output::of(&self.out)?;
-        check_folder(&self.out)?;
+        check_output(&self.out)?;
         let viewpoint = Viewpoint::new(self.at[0], self.at[1], self.altitude)?;
         ensure!(self.heading.is_finite(), "--heading must be a number");
         let is_tilt = |tilt| (0.0..=90.0).contains(&tilt);
         ensure!(self.tilt.is_none_or(is_tilt), "--tilt must be from 0 to 90");
 
         let planet = self.planet(viewpoint)?;
+        let below = planet.leaf_at(self.at[0], self.at[1])?;
         let spinner = progress::spinner("writing");
         let written = replace_file(&self.out, |file| match output {
             Output::Png => self.draw(&planet, file),
@@ -101,10 +101,8 @@ impl Args {
             Output::Csv => Ok(planet.write_csv(file)?),
         });
         drop(spinner);
-        about(&self.out, written)?;
-        let below = planet.leaf_at(self.at[0], self.at[1])?;
-        Ok(writeln!(
-            stdout(),
+        replaced(&self.out, written)?;
+        report::done(format_args!(
             "{}: {} cells, tick {}, hash {:016x}; below is {} at resolution {}, {:?} at {} m",
             self.out.display(),
             planet.leaf_count(),
@@ -114,7 +112,8 @@ impl Args {
             below.resolution(),
             below.ground.biome,
             below.ground.height_mm / 1000,
-        )?)
+        ));
+        Ok(())
     }
 
     fn planet(&self, viewpoint: Viewpoint) -> Result<Planet<EcoCell>> {

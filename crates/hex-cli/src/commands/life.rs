@@ -1,8 +1,9 @@
 //! `hexworld life`
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use hex_world::prelude::*;
 
+use crate::loss;
 use crate::resources::Resources;
 use crate::stepping::Stepping;
 
@@ -20,15 +21,19 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        let (world, mut hints) = self.stepping.open(resources)?;
+        let (world, hints) = self.stepping.open(resources)?;
         let rule = match self.rule {
             Some(rule) => rule,
             None => {
-                let text = hints.rule.context("the file names no rule; give one with --rule")?;
+                let text =
+                    hints.rule.as_ref().context("the file names no rule; give one with --rule")?;
+                if let Some(grid) = loss::grid(text) {
+                    bail!("`life` cannot step {grid}; give --rule to step on the open plane");
+                }
                 text.parse().with_context(|| format!("the file's rule is {text:?}"))?
             }
         };
-        hints.rule = Some(rule.to_string());
-        self.stepping.step(world, hints, |world, steps| Ok(step_life(world, &rule, steps)?))
+        self.stepping
+            .step(world, hints, Some(rule), |world, steps| Ok(step_life(world, &rule, steps)?))
     }
 }

@@ -1,6 +1,5 @@
 //! `hexworld render`
 
-use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -11,11 +10,11 @@ use hex_world::{AnyShape, Orientation};
 
 use crate::format::{Format, about};
 use crate::input::{Access, Input};
-use crate::output::{check_folder, is_same_file};
+use crate::output::{check_output, is_same_file, replaced};
 use crate::palette::Palette;
 use crate::resources::{Resources, World};
 use crate::search::{LIMIT_REACHED, Search};
-use crate::{parse, progress};
+use crate::{parse, progress, report};
 
 /// How far around the origin a world of nothing but scenery is shown.
 const SCENERY_RADIUS: u32 = 256;
@@ -66,13 +65,14 @@ impl Args {
         let is_png = Format::of(&self.out).is_ok_and(|format| format == Format::Png);
         ensure!(is_png, "{}: a picture's extension must be .png", self.out.display());
         ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
-        check_folder(&self.out)?;
+        check_output(&self.out)?;
         let (mut world, hints) = self.input.open(resources, Access::Read)?;
         let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
         let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
-        about(&self.out, picture.save(&self.out))?;
+        replaced(&self.out, picture.save(&self.out))?;
         let [width, height] = picture.size();
-        Ok(writeln!(stdout(), "{}: {width}x{height} pixels", self.out.display())?)
+        report::done(format_args!("{}: {width}x{height} pixels", self.out.display()));
+        Ok(())
     }
 
     fn draw(&self, world: &mut World, orientation: Orientation) -> Result<Picture> {

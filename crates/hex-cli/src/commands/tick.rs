@@ -26,7 +26,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
         let (world, hints) = self.stepping.open(resources)?;
-        self.stepping.step(world, hints, |world, steps| {
+        self.stepping.step(world, hints, None, |world, steps| {
             Ok(fast_forward_decay(world, self.base, self.lease, self.window, steps)?)
         })
     }

@@ -7,6 +7,10 @@ use crate::support::{Folder, colored, soup};
 
 const FILES: [&str; 2] = ["a.wrld", "a.hexdb"];
 
+/// Under B245/S3H it moves by (1, -1) in five steps.
+const GLIDER: [(i32, i32); 9] =
+    [(-2, 3), (-1, 4), (0, 0), (0, 2), (0, 5), (1, 3), (2, 0), (3, 1), (3, 3)];
+
 #[test]
 fn the_demo_agrees_with_itself_and_leaves_a_world_and_a_picture() {
     let folder = Folder::new();
@@ -83,9 +87,8 @@ fn idle_steps_are_jumped_over() {
 
 #[test]
 fn a_glider_flies_through_a_pattern_file_under_its_own_rule() {
-    let glider = [(-2, 3), (-1, 4), (0, 0), (0, 2), (0, 5), (1, 3), (2, 0), (3, 1), (3, 3)];
     let (folder, [mut start, mut end]) = (Folder::new(), [world_empty(), world_empty()]);
-    for (q, r) in glider {
+    for (q, r) in GLIDER {
         start.set_cell((q, r), colored(1));
         end.set_cell((q + 200, r - 200), colored(1));
     }
@@ -95,6 +98,23 @@ fn a_glider_flies_through_a_pattern_file_under_its_own_rule() {
     folder.ok("life a.rle --steps 500 -o b.rle");
     folder.ok("life b.rle --steps 500 -o c.wrld --budget 4096");
     folder.assert_holds("c.wrld", &end);
+}
+
+#[test]
+fn life_stores_none_of_the_chunks_that_it_made_and_emptied() {
+    let (folder, mut world) = (Folder::new(), world_empty());
+    for (q, r) in GLIDER {
+        world.set_cell((q + 10, r + 10), colored(1));
+    }
+    world.ensure_chunk((-500, -500));
+    for options in ["", "-o b.hexdb", "--budget 4096"] {
+        folder.save("a", &mut world);
+        folder.ok(&format!("life a.hexdb --rule B245/S3H --steps 48000 {options}"));
+        let info =
+            folder.json(if options.contains("-o") { "info b.hexdb" } else { "info a.hexdb" });
+        // The two that the file had, and the one that the glider has reached.
+        assert_eq!([&info["chunks"], &info["cells"]], [3, 9], "{options}");
+    }
 }
 
 #[test]
@@ -129,7 +149,7 @@ fn conversions_keep_what_the_formats_can_hold() {
     let height = |cell: Cell| Cell { height: cell.height, ..colored(cell.color.min(1)) };
     part.fill_region(region, |at| height(world.get_cell(at)));
     folder.ok("convert a.csv a.png --region -40,-3,5,35 --layout even-q --budget 4096");
-    folder.assert_holds("a.png --layout even-q", &part);
+    folder.assert_holds("a.png", &part);
 }
 
 #[test]

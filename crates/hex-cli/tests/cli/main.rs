@@ -1,9 +1,12 @@
 //! The `hexworld` command, run as a user runs it, against the library.
 
 mod commands;
+mod conversions;
 mod databases;
 mod globe;
 mod manual;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod refusals;
 mod stored;
 mod support;

@@ -9,7 +9,7 @@ use hex_world::prelude::*;
 use serde_json::Value;
 use tempfile::TempDir;
 
-const PROGRAM: &str = env!("CARGO_BIN_EXE_hexworld");
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_hexworld");
 
 pub(crate) struct Folder(TempDir);
 
@@ -49,7 +49,13 @@ impl Folder {
     /// Runs the command after a shell's `ulimit`. A write past the limit fails, as on a full disk.
     #[cfg(target_os = "linux")]
     pub(crate) fn run_limited(&self, limit: &str, line: &str) -> Output {
-        let script = format!(r#"ulimit {limit}; trap "" XFSZ; exec "$0" "$@""#);
+        self.run_after(&format!(r#"ulimit {limit}; trap "" XFSZ"#), line)
+    }
+
+    /// Runs the command in a shell that has run `setup`, such as a redirection.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn run_after(&self, setup: &str, line: &str) -> Output {
+        let script = format!(r#"{setup}; exec "$0" "$@""#);
         self.output(Command::new("sh").args(["-c", &script, PROGRAM]), line)
     }
 
@@ -63,6 +69,15 @@ impl Folder {
         let Output { status, stdout, stderr } = self.run(line);
         assert!(status.success(), "{line}: {}", String::from_utf8_lossy(&stderr));
         String::from_utf8(stdout).unwrap()
+    }
+
+    /// What a command that succeeds says on standard error.
+    #[track_caller]
+    pub(crate) fn notes(&self, line: &str) -> String {
+        let Output { status, stderr, .. } = self.run(line);
+        let notes = String::from_utf8(stderr).unwrap();
+        assert!(status.success(), "{line}: {notes}");
+        notes
     }
 
     #[track_caller]
