@@ -2,14 +2,16 @@
 
 mod extent;
 mod layer;
+mod placement;
 
 use std::io::Write;
 use std::path::Path;
 
 pub use extent::Extent;
-use hex_core::{Axial, Layout, Orientation, Schema};
+use hex_core::{Axial, Layout, Orientation, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 use layer::Layer;
+use placement::{Placement, Point};
 
 use crate::span::non_zero;
 use crate::{FileError, replace_file};
@@ -53,8 +55,7 @@ const GUTTER: usize = 8;
 #[doc(alias("render", "image", "png"))]
 #[derive(Clone, PartialEq)]
 pub struct Picture {
-    size: [usize; 2],
-    layout: Layout,
+    placement: Placement,
     pixels: Vec<Rgb>,
 }
 
@@ -74,7 +75,10 @@ impl Picture {
         let sides = Self::MIN_SIDE..=Self::MAX_SIDE;
         assert!(sides.contains(&max_side), "a picture's side must be in {sides:?}");
         let (size, layout) = extent.fit(orientation, max_side);
-        Self { size, layout, pixels: vec![BACKGROUND; size[0] * size[1]] }
+        Self {
+            placement: Placement::new(size, layout),
+            pixels: vec![BACKGROUND; size[0] * size[1]],
+        }
     }
 
     /// Rows of pictures on one sheet, a little apart. It has the layout of the first.
@@ -84,30 +88,30 @@ impl Picture {
             let mut left = 0;
             for part in *row {
                 placed.push((part, left, top));
-                size = [size[0].max(left + part.size[0]), size[1].max(top + part.size[1])];
-                left += part.size[0] + GUTTER;
+                size = [size[0].max(left + part.size()[0]), size[1].max(top + part.size()[1])];
+                left += part.size()[0] + GUTTER;
             }
             top = size[1] + GUTTER;
         }
         let mut pixels = vec![BACKGROUND; size[0] * size[1]];
         for (part, left, top) in placed {
-            for (y, line) in (top..).zip(part.pixels.chunks(part.size[0])) {
+            for (y, line) in (top..).zip(part.pixels.chunks(part.size()[0])) {
                 pixels[y * size[0] + left..][..line.len()].copy_from_slice(line);
             }
         }
         let first = rows.iter().copied().flatten().next();
-        let layout = first.map_or(Layout::pointy(1.0), |first| first.layout);
-        Self { size, layout, pixels }
+        let layout = first.map_or(Layout::pointy(1.0), Self::layout);
+        Self { placement: Placement::new(size, layout), pixels }
     }
 
     /// The width and height in pixels.
     pub fn size(&self) -> [usize; 2] {
-        self.size
+        self.placement.size
     }
 
     /// Where cells lie in the picture.
     pub fn layout(&self) -> Layout {
-        self.layout
+        self.placement.layout
     }
 
     /// The pixels, row by row from the top.
@@ -120,6 +124,9 @@ impl Picture {
     ///
     /// Chunks are streamed, so a sparse world keeps its budget. Scenery is drawn too.
     ///
+    /// A view that reaches past the seam of a wrapping map shows the cells that lie there. Each is
+    /// drawn once, and `color` gets its own position. Fields and routes drawn afterwards follow it.
+    ///
     /// # Errors
     ///
     /// If the store or the generator fails, or the world has scenery and the view holds over
@@ -129,7 +136,8 @@ impl Picture {
         world: &HexWorld<R, S>,
         mut color: impl FnMut(Axial, S) -> Option<Rgb>,
     ) -> Result<(), FileError> {
-        let mut layer = Layer::new(self.size, self.layout);
+        let placement = self.placement.around(*world.shape());
+        let mut layer = Layer::new(&placement);
         let limit = MAX_SCENERY_CHUNKS + 2 * world.chunk_count();
         let mut keys = match world.generator() {
             None => world.chunk_keys(),
@@ -138,7 +146,7 @@ impl Picture {
                 limit: limit as u64,
             })?,
         };
-        keys.retain(|&key| layer.shows(key));
+        keys.retain(|&key| world.shape().touches(key) && layer.shows(key));
         for key in keys {
             let Some(chunk) = world.read_chunk(key).map_err(Into::into)? else { continue };
             non_zero(&chunk).slots().for_each(|slot| {
@@ -149,12 +157,13 @@ impl Picture {
             });
         }
         layer.lay_over(&mut self.pixels, 1.0);
+        self.placement = placement;
         Ok(())
     }
 
     /// Tints cells by their distance, from pale yellow at 0 to dark violet at `farthest`.
     pub fn draw_field(&mut self, distances: impl IntoIterator<Item = (Axial, u64)>, farthest: u64) {
-        let mut layer = Layer::new(self.size, self.layout);
+        let mut layer = Layer::new(&self.placement);
         let steps_per_unit = (RAMP.len() - 1) as f32 / farthest.max(1) as f32;
         for (position, distance) in distances {
             let along = distance.min(farthest) as f32 * steps_per_unit;
@@ -166,15 +175,17 @@ impl Picture {
     }
 
     /// Draws a line through the cells, with a dot on each end. It breaks between cells that do not
-    /// touch, as at the seam of a wrapping map.
+    /// touch. At the seam of a wrapping map it leaves on one side and comes in on the other.
     pub fn draw_route(&mut self, route: &[Axial], color: Rgb) {
-        let half_width = (self.layout.radius * 0.2).max(1.0);
+        let half_width = (self.layout().radius * 0.2).max(1.0);
         for (color, outline) in [(BACKGROUND, 1.0), (color, 0.0)] {
-            for &[from, to] in route.array_windows().filter(|[a, b]| a.distance(*b) == 1) {
-                self.stroke([from, to], half_width + outline, color);
+            for &[from, to] in route.array_windows() {
+                for line in self.placement.step(from, to) {
+                    self.stroke(line, half_width + outline, color);
+                }
             }
             for &end in route.first().into_iter().chain(route.last()) {
-                self.stroke([end, end], 2.5 * half_width + outline, color);
+                self.stroke([self.placement.centre(end); 2], 2.5 * half_width + outline, color);
             }
         }
     }
@@ -185,7 +196,7 @@ impl Picture {
     ///
     /// If the writer fails.
     pub fn write_png(&self, mut writer: impl Write) -> Result<(), FileError> {
-        let [width, height] = self.size.map(|side| side as u32);
+        let [width, height] = self.size().map(|side| side as u32);
         let mut encoder = png::Encoder::new(&mut writer as &mut dyn Write, width, height);
         encoder.set_color(png::ColorType::Rgb);
         Ok(finish_png(encoder, self.pixels.as_flattened())?)
@@ -200,18 +211,17 @@ impl Picture {
         replace_file(path, |file| self.write_png(file))
     }
 
-    /// Paints what lies within `reach` pixels of the line between the centres of two cells.
-    fn stroke(&mut self, ends: [Axial; 2], reach: f64, color: Rgb) {
-        let [[x0, y0], [x1, y1]] = ends.map(|end| self.layout.to_pixel(end));
+    /// Paints what lies within `reach` pixels of the line between two points.
+    fn stroke(&mut self, [[x0, y0], [x1, y1]]: [Point; 2], reach: f64, color: Rgb) {
         let (dx, dy) = (x1 - x0, y1 - y0);
         let length_squared = (dx * dx + dy * dy).max(f64::MIN_POSITIVE);
-        for y in layer::pixels_near(y0 + dy / 2.0, dy.abs() / 2.0 + reach, self.size[1]) {
-            for x in layer::pixels_near(x0 + dx / 2.0, dx.abs() / 2.0 + reach, self.size[0]) {
+        for y in layer::pixels_near(y0 + dy / 2.0, dy.abs() / 2.0 + reach, self.size()[1]) {
+            for x in layer::pixels_near(x0 + dx / 2.0, dx.abs() / 2.0 + reach, self.size()[0]) {
                 let (px, py) = (x as f64 + 0.5 - x0, y as f64 + 0.5 - y0);
                 let along = ((px * dx + py * dy) / length_squared).clamp(0.0, 1.0);
                 let (off_x, off_y) = (px - along * dx, py - along * dy);
                 let cover = reach + 0.5 - (off_x * off_x + off_y * off_y).sqrt();
-                let pixel = &mut self.pixels[y * self.size[0] + x];
+                let pixel = &mut self.pixels[y * self.placement.size[0] + x];
                 *pixel = blend(*pixel, color.map(f32::from), cover.clamp(0.0, 1.0) as f32);
             }
         }
@@ -220,7 +230,7 @@ impl Picture {
 
 impl std::fmt::Debug for Picture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (f.debug_struct("Picture").field("size", &self.size).field("layout", &self.layout))
+        (f.debug_struct("Picture").field("size", &self.size()).field("layout", &self.layout()))
             .finish_non_exhaustive()
     }
 }

@@ -22,6 +22,7 @@ mod plane;
 mod planet;
 mod random;
 mod relief;
+mod seam;
 mod settings;
 
 pub use ground::{Biome, Ground};

@@ -1,12 +1,15 @@
 //! Terrain for the plane.
 
 use fearless_simd::{Level, dispatch};
-use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, Page, Planes, Schema};
+use hex_core::{
+    Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, Page, Planes, Rectangle, Schema, Shape,
+};
 use hex_store::{BoxError, Generator};
 
 use crate::octave::Octave;
 use crate::random::Random;
 use crate::relief::{Climate, Relief};
+use crate::seam::Seams;
 use crate::{Biome, Ground, InvalidTerrain, TerrainSettings, perlin};
 
 /// The number changes whenever the cells would.
@@ -35,6 +38,7 @@ pub struct Terrain {
     seed: u64,
     settings: TerrainSettings,
     octaves: Vec<(Octave<2>, Relief)>,
+    seams: Option<Seams>,
     level: Level,
 }
 
@@ -51,6 +55,25 @@ impl Terrain {
     /// If a setting is past its limits.
     pub fn with_settings(seed: u64, settings: TerrainSettings) -> Result<Self, InvalidTerrain> {
         settings.validate().map(|()| Self::build(seed, settings))
+    }
+
+    /// This terrain, made to meet itself across the seams of `map`. Only a band before each seam
+    /// changes, and nothing if the map does not wrap.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::Rectangle;
+    /// use hex_terrain::Terrain;
+    ///
+    /// let terrain = Terrain::new(7).wrapping(Rectangle::new(84, 54)?.wrapping()?);
+    /// assert_eq!(terrain.ground((-1, 0)), terrain.ground((83, 0)));
+    /// # Ok::<(), hex_core::InvalidRectangle>(())
+    /// ```
+    #[doc(alias("seamless", "tileable", "torus"))]
+    #[must_use]
+    pub fn wrapping(self, map: Rectangle) -> Self {
+        Self { seams: Seams::new(map, self.settings.scale), ..self }
     }
 
     /// The terrain whose [`identity`](Generator::identity) this is, as a stored world names it.
@@ -78,11 +101,15 @@ impl Terrain {
                 roughness: values.next()?.parse().ok()?,
                 sea_level: values.next()?.parse().ok()?,
             };
-            (identity_of(seed, settings) == identity).then_some((seed, settings))
+            let map =
+                identity.split_once(" on ").and_then(|(_, map)| Rectangle::from_identity(map));
+            let map = map.filter(Rectangle::wraps);
+            (identity_of(seed, settings, map) == identity).then_some((seed, settings, map))
         };
-        let (seed, settings) =
+        let (seed, settings, map) =
             parse().ok_or_else(|| InvalidTerrain::OtherGenerator(identity.to_owned()))?;
-        Self::with_settings(seed, settings)
+        let terrain = Self::with_settings(seed, settings)?;
+        Ok(map.into_iter().fold(terrain, Self::wrapping))
     }
 
     fn build(seed: u64, settings: TerrainSettings) -> Self {
@@ -95,7 +122,7 @@ impl Terrain {
             })
             .zip(Relief::weights(f64::from(settings.roughness) / 100.0))
             .collect();
-        Self { seed, settings, octaves, level: Level::new() }
+        Self { seed, settings, octaves, seams: None, level: Level::new() }
     }
 
     /// The seed that it was made with.
@@ -110,11 +137,20 @@ impl Terrain {
 
     /// The ground at one cell. For many cells, [`chunk`](Self::chunk) is several times quicker.
     pub fn ground(&self, position: impl Into<Axial>) -> Ground {
-        let Axial { q, r } = position.into();
+        let position = position.into();
+        let relief = match self.seams.filter(|seams| !seams.leaves_alone(position)) {
+            Some(seams) => seams.blend(position, |source| self.relief(source)),
+            None => self.relief(position),
+        };
+        relief.ground(self.climate())
+    }
+
+    /// The sums of noise at a cell of the endless plane.
+    fn relief(&self, Axial { q, r }: Axial) -> Relief {
         let add = |sums: Relief, (octave, weights): &(Octave<2>, _)| {
             sums.plus(weights, perlin::at(octave.place([q, r])))
         };
-        self.octaves.iter().fold(Relief::default(), add).ground(self.climate())
+        self.octaves.iter().fold(Relief::default(), add)
     }
 
     /// The ground at each cell of a chunk, indexed by slot.
@@ -168,6 +204,12 @@ impl Terrain {
                 visit(first + i, row.get(i).ground(climate));
             }
         }
+        // Cells near a seam are few, so they are visited again, one by one.
+        if let Some(seams) = &self.seams {
+            for slot in (0..CHUNK_CELLS).filter(|&slot| !seams.leaves_alone(key.position(slot))) {
+                visit(slot, self.ground(key.position(slot)));
+            }
+        }
     }
 }
 
@@ -178,14 +220,15 @@ impl Generator<Cell> for Terrain {
     }
 
     fn identity(&self) -> String {
-        identity_of(self.seed, self.settings)
+        identity_of(self.seed, self.settings, self.seams.map(|seams| seams.map))
     }
 }
 
-fn identity_of(seed: u64, settings: TerrainSettings) -> String {
+fn identity_of(seed: u64, settings: TerrainSettings, map: Option<Rectangle>) -> String {
+    let on = map.map(|map| format!(" on {}", map.identity())).unwrap_or_default();
     let TerrainSettings { scale, octaves, roughness, sea_level } = settings;
     format!(
-        "{NAME} seed={seed} scale={scale} octaves={octaves} roughness={roughness} sea_level={sea_level}"
+        "{NAME} seed={seed} scale={scale} octaves={octaves} roughness={roughness} sea_level={sea_level}{on}"
     )
 }
 

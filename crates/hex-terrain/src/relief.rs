@@ -60,6 +60,16 @@ impl Relief {
         }
     }
 
+    /// These sums with a part of another place's.
+    pub(crate) fn plus_share(self, other: Self, share: f64) -> Self {
+        Self {
+            continent: self.continent + other.continent * share,
+            fault: self.fault + other.fault * share,
+            crags: self.crags + other.crags * share,
+            moisture: self.moisture + other.moisture * share,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn ground(self, climate: Climate) -> Ground {
         let limit = f64::from(Ground::MAX_HEIGHT_MM);

@@ -11,5 +11,6 @@ mod plane_meshes;
 mod planet_meshes;
 mod preludes;
 mod saving;
+mod seams;
 mod streaming;
 mod support;

@@ -16,7 +16,7 @@ pub(crate) fn look() -> PlaneLook {
 }
 
 /// Waits for the meshes, and gives their keys and how many have been built in all.
-fn meshed(app: &mut App, world: Entity) -> (Vec<ChunkKey>, u64) {
+pub(crate) fn meshed(app: &mut App, world: Entity) -> (Vec<ChunkKey>, u64) {
     app.until(|app| app.part::<PlaneMeshes>(world).pending() == 0);
     let mut keys: Vec<_> = app.all::<ChunkMesh>().iter().map(|(_, mesh)| mesh.0).collect();
     keys.sort_unstable();

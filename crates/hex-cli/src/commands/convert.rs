@@ -45,23 +45,35 @@ impl Args {
     }
 }
 
-/// A plain world with the cells of a region, in what `world` leaves of its budget.
+/// A plain world with the cells of a region, in what `world` leaves of its budget. Cells past a
+/// seam keep their own positions.
 fn bake(world: &World, region: Region) -> Result<World> {
-    let mut keys = world.chunk_keys();
-    if let Some(region) = world.generator().and(world.shape().clip(region)) {
-        let (low, high) = (region.min().chunk_key(), region.max().chunk_key());
-        check_chunk_count(Region::new((low.q(), low.r()), (high.q(), high.r())).cell_count())?;
-        keys = world.shape().chunk_keys(region).collect();
-    }
+    let shape = *world.shape();
+    let keys = match world.generator() {
+        Some(_) => scenery_chunks(shape, region)?,
+        None => world.chunk_keys(),
+    };
     let unused = world.byte_budget() - world.resident_byte_size();
     let mut baked = World::new(temporary(unused.max(Cell::PAGE_BYTE_SIZE))?)?;
     for key in keys {
-        if let Some(part) = region.intersection(key.region())
+        let covered = shape.region_mask(region, key);
+        if !covered.is_empty()
             && let Some(chunk) = world.read_chunk(key)?
         {
-            baked.fill_region(part, |position| chunk.get(position.slot()))?;
+            let cell = |slot| if covered.get(slot) { chunk.get(slot) } else { Cell::EMPTY };
+            baked.fill_region(key.region(), |position| cell(position.slot()))?;
         }
     }
     baked.set_tick(world.tick());
     Ok(baked)
+}
+
+/// The chunks that a region covers. A region past the limit is refused before they are listed.
+fn scenery_chunks(shape: impl Shape, region: Region) -> Result<Vec<ChunkKey>> {
+    for piece in shape.pieces(region) {
+        let (low, high) = (piece.min().chunk_key(), piece.max().chunk_key());
+        check_chunk_count(Region::new((low.q(), low.r()), (high.q(), high.r())).cell_count())?;
+    }
+    let keys: Vec<_> = shape.chunk_keys(region).collect();
+    check_chunk_count(keys.len() as u64).map(|()| keys)
 }

@@ -8,6 +8,7 @@ mod manual;
 #[cfg(target_os = "linux")]
 mod outputs;
 mod refusals;
+mod seams;
 mod stored;
 mod support;
 mod turns;

@@ -11,7 +11,7 @@ use crate::span::{Span, non_zero};
 const MAX_RADIUS: f64 = 24.0;
 
 /// The blank pixels around the cells.
-const MARGIN: f64 = 4.0;
+pub(super) const MARGIN: f64 = 4.0;
 
 /// The smallest upright box around some cells. Collect one from positions, or take a world's.
 ///

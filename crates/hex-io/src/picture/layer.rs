@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Layout, Orientation};
 
+use super::placement::Placement;
 use super::{Rgb, blend};
 
 pub(super) const SQRT_3: f64 = 1.732_050_807_568_877_2;
@@ -17,30 +18,43 @@ const HEXAGON_RADIUS: f64 = 0.7;
 /// The radius in pixels from which a line is left between hexagons.
 const GRID_RADIUS: f64 = 4.0;
 
-pub(super) struct Layer {
-    size: [usize; 2],
-    layout: Layout,
+pub(super) struct Layer<'a> {
+    placement: &'a Placement,
     /// For each pixel, the weighted sums of red, green, blue and 1.
     sums: Vec<[f32; 4]>,
 }
 
-impl Layer {
-    pub(super) fn new(size: [usize; 2], layout: Layout) -> Self {
-        Self { size, layout, sums: vec![[0.0; 4]; size[0] * size[1]] }
+impl<'a> Layer<'a> {
+    pub(super) fn new(placement: &'a Placement) -> Self {
+        Self { placement, sums: vec![[0.0; 4]; placement.size[0] * placement.size[1]] }
     }
 
     /// Whether any of a chunk can be in view.
     pub(super) fn shows(&self, key: ChunkKey) -> bool {
-        let [low, high] = [0, CHUNK_CELLS - 1].map(|slot| self.layout.to_pixel(key.position(slot)));
-        let reach = self.layout.radius + 1.0;
-        (0..2).all(|i| high[i] > -reach && low[i] < self.size[i] as f64 + reach)
+        self.placement.layouts().any(|layout| {
+            let [low, high] = [0, CHUNK_CELLS - 1].map(|slot| layout.to_pixel(key.position(slot)));
+            let reach = layout.radius + 1.0;
+            (0..2).all(|i| high[i] > -reach && low[i] < self.placement.size[i] as f64 + reach)
+        })
     }
 
-    /// The chunks in view and a few around them, unless they are more than `limit`.
+    /// The chunks in view and a few around them, each once, unless the view has room for more than
+    /// `limit`.
     pub(super) fn chunks_in_view(&self, limit: usize) -> Option<Vec<ChunkKey>> {
-        let Layout { orientation, radius, origin } = self.layout;
+        let mut keys = Vec::new();
+        for layout in self.placement.layouts() {
+            keys.append(&mut self.chunks_under(layout, limit)?);
+        }
+        keys.sort_unstable();
+        keys.dedup();
+        Some(keys)
+    }
+
+    fn chunks_under(&self, layout: Layout, limit: usize) -> Option<Vec<ChunkKey>> {
+        let Layout { orientation, radius, origin } = layout;
         let chunk = radius * CHUNK_SIDE as f64;
-        let ends = [0, 1].map(|i| [0, self.size[i]].map(|end| (end as f64 - origin[i]) / chunk));
+        let ends =
+            [0, 1].map(|i| [0, self.placement.size[i]].map(|end| (end as f64 - origin[i]) / chunk));
         let [[left, right], [top, bottom]] = oriented(orientation, ends);
         let keys = ((top / 1.5) as i32 - 2..=(bottom / 1.5) as i32 + 1).flat_map(|line| {
             let [first, last] = [left, right].map(|x| (x / SQRT_3 - f64::from(line) / 2.0) as i32);
@@ -54,8 +68,8 @@ impl Layer {
     #[inline]
     pub(super) fn add(&mut self, position: Axial, [red, green, blue]: Rgb) {
         let color = [red, green, blue, 1].map(f32::from);
-        let centre = self.layout.to_pixel(position);
-        if self.layout.radius < HEXAGON_RADIUS {
+        let centre = self.placement.centre(position);
+        if self.placement.layout.radius < HEXAGON_RADIUS {
             self.add_point(centre, color);
         } else {
             self.add_hexagon(centre, color);
@@ -65,7 +79,7 @@ impl Layer {
     /// Shares a weight of 1 among the four nearest pixels, which avoids moiré.
     #[inline]
     fn add_point(&mut self, [x, y]: [f64; 2], color: [f32; 4]) {
-        let ([width, height], x, y) = (self.size, x - 0.5, y - 0.5);
+        let ([width, height], x, y) = (self.placement.size, x - 0.5, y - 0.5);
         let (column, row) = (x as u32, y as u32);
         if x < 0.0 || y < 0.0 || column as usize >= width - 1 || row as usize >= height - 1 {
             return;
@@ -80,23 +94,23 @@ impl Layer {
 
     /// Weighs each pixel by how far its centre is inside the nearest edge.
     fn add_hexagon(&mut self, [x, y]: [f64; 2], color: [f32; 4]) {
-        let Layout { orientation, radius, .. } = self.layout;
+        let Layout { orientation, radius, .. } = self.placement.layout;
         let gap = if radius >= GRID_RADIUS { 0.15 + radius * 0.02 } else { 0.0 };
         let inside = (radius * SQRT_3 / 2.0 - gap + 0.5) as f32;
-        let columns = pixels_near(x, radius, self.size[0]);
-        for row in pixels_near(y, radius, self.size[1]) {
+        let columns = pixels_near(x, radius, self.placement.size[0]);
+        for row in pixels_near(y, radius, self.placement.size[1]) {
             for column in columns.clone() {
                 let offset = [column as f64 + 0.5 - x, row as f64 + 0.5 - y];
                 let [along, across] = oriented(orientation, offset.map(|v| v.abs() as f32));
                 let out = along.max(0.5 * along + (SQRT_3 / 2.0) as f32 * across);
                 let weight = (inside - out).clamp(0.0, 1.0);
-                accumulate(&mut self.sums[row * self.size[0] + column], color, weight);
+                accumulate(&mut self.sums[row * self.placement.size[0] + column], color, weight);
             }
         }
     }
 
     pub(super) fn lay_over(&self, pixels: &mut [Rgb], opacity: f32) {
-        let radius = self.layout.radius;
+        let radius = self.placement.layout.radius;
         let area = (1.5 * SQRT_3 * radius * radius) as f32;
         // Thin cover shows as dim colour, but a lone cell must never fade from sight.
         let (cover_per_weight, least) = match radius {

@@ -136,3 +136,28 @@ fn a_sheet_holds_each_picture_and_is_written_as_it_is() {
     png::Decoder::new(Cursor::new(bytes)).read_info().unwrap().next_frame(&mut samples).unwrap();
     assert_eq!(samples, sheet.pixels().as_flattened());
 }
+
+#[test]
+fn a_view_past_a_seam_shows_each_cell_once() {
+    use hex_core::{OffsetLayout, Rectangle, Shape};
+
+    let color = |at: Axial| [at.q as u8, at.r as u8, 255];
+    let plain = OffsetLayout::ALL.map(|layout| Rectangle::with_layout(40, 36, layout).unwrap());
+    for map in plain.into_iter().flat_map(|map| [map.wrapping().unwrap(), map.torus().unwrap()]) {
+        let mut world = hex_store::AlwaysResidentWorld::<Rectangle>::with_shape(map);
+        map.positions().for_each(|at| world.set_cell(at, cell(1, 0, 0)).unwrap());
+        // A corner, a place many times around the map, and more than the whole map.
+        for (column, row, radius) in [(0, 0, 6), (-4001, 35, 6), (20, 18, 45)] {
+            let centre = map.layout().to_axial(column, row).unwrap();
+            let extent = centre.ring(radius).collect();
+            let mut picture = Picture::new(extent, map.layout().orientation(), 500);
+            picture.draw_world(&world, |at, _| Some(color(at))).unwrap();
+            for at in centre.range(radius) {
+                let [x, y] = picture.layout().to_pixel(at).map(|part| part as usize);
+                let shown = map.wrap(at).filter(|&cell| radius < 18 || cell == at);
+                let pixel = picture.pixels()[y * picture.size()[0] + x];
+                assert_eq!((pixel[2] == 255).then_some(pixel), shown.map(color), "{map:?} {at}");
+            }
+        }
+    }
+}

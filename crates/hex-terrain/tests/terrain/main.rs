@@ -4,6 +4,7 @@ mod landscape;
 mod pinned;
 mod plane;
 mod planet;
+mod seams;
 
 use hex_terrain::SpherePoint;
 use proptest::test_runner::{Config, RngSeed};
