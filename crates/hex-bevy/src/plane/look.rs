@@ -21,7 +21,7 @@ pub struct Tile {
 /// Has the chunks that loaders reach meshed, with a [`Tile`] for each cell. Put it beside a
 /// [`PlaneWorld`](crate::PlaneWorld), and insert another to redraw everything.
 ///
-/// A mesh is rebuilt only when its chunk changes, and mere ageing is not a change.
+/// A mesh is rebuilt only when its chunk changes, or when ageing changes one of its tiles.
 ///
 /// # Examples
 ///

@@ -7,7 +7,7 @@ use bevy_tasks::futures::check_ready;
 use bevy_tasks::{AsyncComputeTaskPool, Task};
 use hex_world::{ChangeCursor, ChunkKey, Focus, HexWorld, Residency, Schema, Shape};
 
-use super::prisms::mesh_chunk;
+use super::prisms::{fingerprint, mesh_tiles, tiles};
 use crate::{MeshData, MeshOrigin, PlaneLayout, PlaneLook, PlaneWorld};
 
 /// The most meshes that one world has under way, which bounds the work of a frame.
@@ -32,12 +32,17 @@ pub struct PlaneMeshes {
     built: u64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Shown {
     entity: Option<Entity>,
-    build: Option<Task<MeshData>>,
+    /// Gives a new mesh with its fingerprint, or `None` if the one on show is still right.
+    build: Option<Task<Option<(MeshData, u64)>>>,
+    /// The fingerprint of the tiles on show.
+    fingerprint: u64,
     /// The frame since which it has needed a build that has not begun.
     stale_since: Option<u64>,
+    /// The frame since which its cells have aged without the look being asked whether that shows.
+    aged_since: Option<u64>,
     /// To the nearest loader.
     distance: u64,
 }
@@ -48,7 +53,7 @@ impl PlaneMeshes {
         self.chunks.values().filter(|shown| shown.entity.is_some()).count()
     }
 
-    /// The number of chunks in memory whose mesh is missing or out of date.
+    /// The number of chunks in memory whose mesh is missing or may be out of date.
     pub fn pending(&self) -> usize {
         self.pending
     }
@@ -69,7 +74,7 @@ impl PlaneMeshes {
                     shown.distance = shown.distance.min(distance);
                 } else if distance <= focus.radius().into() {
                     let stale_since = Some(self.frame);
-                    let shown = Shown { entity: None, build: None, stale_since, distance };
+                    let shown = Shown { stale_since, distance, ..Shown::default() };
                     self.chunks.insert(key, shown);
                 }
             }
@@ -90,6 +95,14 @@ impl PlaneMeshes {
                 for key in changes.changed {
                     self.chunks.entry(key).and_modify(mark);
                 }
+                // Scenery does not age, so only chunks that exist are looked at again.
+                if changes.aged {
+                    for (_, shown) in
+                        self.chunks.iter_mut().filter(|(key, _)| world.has_chunk(**key))
+                    {
+                        shown.aged_since.get_or_insert(frame);
+                    }
+                }
             }
             _ => self.chunks.values_mut().for_each(mark),
         }
@@ -97,8 +110,10 @@ impl PlaneMeshes {
 
     fn finish_builds(&mut self, world: Entity, layout: &PlaneLayout, commands: &mut Commands) {
         for (&key, shown) in &mut self.chunks {
-            let Some(mesh) = shown.build.as_mut().and_then(check_ready) else { continue };
+            let Some(built) = shown.build.as_mut().and_then(check_ready) else { continue };
             shown.build = None;
+            let Some((mesh, fingerprint)) = built else { continue };
+            shown.fingerprint = fingerprint;
             self.built += 1;
             if mesh.indices.is_empty() {
                 shown.hide(commands);
@@ -111,6 +126,7 @@ impl PlaneMeshes {
     }
 
     /// Starts with those that have waited longest, so that busy chunks nearby starve no others.
+    /// Chunks that have only aged come last, as most looks do not show ages.
     fn start_builds<R: Residency, S: Schema>(
         &mut self,
         world: &HexWorld<R, S>,
@@ -120,10 +136,14 @@ impl PlaneMeshes {
     ) {
         let mut building = self.chunks.values().filter(|shown| shown.build.is_some()).count();
         let mut stale: Vec<_> = (self.chunks.iter_mut())
-            .filter(|(_, shown)| shown.stale_since.is_some() && shown.build.is_none())
+            .filter(|(_, shown)| {
+                shown.stale_since.or(shown.aged_since).is_some() && shown.build.is_none()
+            })
             .filter_map(|(&key, shown)| Some((shown, world.try_chunk(key).ok()?)))
             .collect();
-        stale.sort_by_key(|(shown, _)| (shown.stale_since, shown.distance));
+        stale.sort_by_key(|(shown, _)| {
+            (shown.stale_since.unwrap_or(u64::MAX), shown.aged_since, shown.distance)
+        });
         self.pending = building + stale.iter().filter(|(_, chunk)| chunk.is_some()).count();
         for (shown, chunk) in stale {
             match chunk {
@@ -132,12 +152,17 @@ impl PlaneMeshes {
                 Some(chunk) => {
                     let inside = world.shape().mask(chunk.key());
                     let (chunk, look) = (chunk.into_owned(), look.clone());
-                    let build = async move { mesh_chunk(&chunk, inside, &look, &layout) };
+                    let on_show = shown.stale_since.is_none().then_some(shown.fingerprint);
+                    let build = async move {
+                        let tiles = tiles(&chunk, inside, &look);
+                        let new = Some(fingerprint(&tiles)).filter(|&new| Some(new) != on_show)?;
+                        Some((mesh_tiles(&tiles, &layout), new))
+                    };
                     shown.build = Some(AsyncComputeTaskPool::get().spawn(build));
                     building += 1;
                 }
             }
-            shown.stale_since = None;
+            (shown.stale_since, shown.aged_since) = (None, None);
         }
     }
 }

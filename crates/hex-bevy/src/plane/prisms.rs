@@ -3,6 +3,8 @@
 //! A wall is drawn only where it rises above the next cell. Along the chunk's border that cell is
 //! not looked at and walls reach the ground, so a mesh depends on no chunk but its own.
 
+use std::hash::{DefaultHasher, Hasher};
+
 use bevy_math::{Vec2, Vec3};
 use hex_world::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, ChunkRef, Direction, InChunk, Schema};
 
@@ -18,21 +20,33 @@ const SWELL: f32 = 1.0 + 1.0 / 512.0;
 /// How bright a wall is at its top and at its foot.
 const WALL_SHADES: [f32; 2] = [0.85, 0.5];
 
-/// The prisms of the cells `inside` a chunk, relative to the centre of its first cell.
-pub(super) fn mesh_chunk<S: Schema>(
+/// The tiles of the cells `inside` a chunk, by slot.
+pub(super) fn tiles<S: Schema>(
     chunk: &ChunkRef<S>,
     inside: Bitboard,
     look: &PlaneLook<S>,
-    layout: &PlaneLayout,
-) -> MeshData {
+) -> [Option<Tile>; CHUNK_CELLS] {
     let mut tiles = [None; CHUNK_CELLS];
     for slot in inside.slots() {
         tiles[slot] = look.tile(chunk.key().position(slot), chunk.get(slot));
     }
-    mesh_tiles(&tiles, layout.centred())
+    tiles
 }
 
-fn mesh_tiles(tiles: &[Option<Tile>; CHUNK_CELLS], layout: PlaneLayout) -> MeshData {
+/// A hash that tells whether two sets of tiles would give the same mesh.
+pub(super) fn fingerprint(tiles: &[Option<Tile>; CHUNK_CELLS]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for tile in tiles {
+        hasher.write_u64(tile.map_or(0, |Tile { color: [red, green, blue], height }| {
+            u64::from(height.to_bits()) << 32 | u64::from(u32::from_le_bytes([red, green, blue, 1]))
+        }));
+    }
+    hasher.finish()
+}
+
+/// The prisms of a chunk's tiles, relative to the centre of its first cell.
+pub(super) fn mesh_tiles(tiles: &[Option<Tile>; CHUNK_CELLS], layout: &PlaneLayout) -> MeshData {
+    let layout = layout.centred();
     let corners = layout.0.corners((0, 0)).map(|[x, z]| Vec2::new(x as f32, z as f32) * SWELL);
     let top_normals = corners.map(|corner| {
         let lean = corner.normalize() * DOME;

@@ -59,6 +59,24 @@ fn only_a_change_rebuilds_a_mesh() {
     assert_eq!(meshed(&mut app, world).0, []);
 }
 
+#[test]
+fn a_look_that_shows_ages_is_redrawn_when_a_tile_changes() {
+    let mut app = plane_game();
+    let mut cells = Resident::new(world_empty()).with_step(|at| tick_and_decay(at, 50, 0, 0));
+    cells.set_cell((0, 0), RED);
+    let ripening = PlaneLook::new(|_, cell: Cell| {
+        cell.is_filled()
+            .then_some(Tile { color: [255 * u8::from(cell.age >= 10), 0, 0], height: 1.0 })
+    });
+    let world = app.spawn((cells, ripening));
+    app.spawn(ChunkLoader::new(10));
+    for (steps, builds, red) in [(0, 1, 0.0), (9, 1, 0.0), (1, 2, 1.0), (9, 2, 1.0)] {
+        app.clock().step(steps);
+        assert_eq!(meshed(&mut app, world).1, builds);
+        assert_eq!(app.all::<MeshData>()[0].1.colors[0][0], red);
+    }
+}
+
 /// The volume over the ground, and the sum of the faces' areas times their outward directions.
 fn measure(mesh: &MeshData) -> (f32, Vec3) {
     let (mut volume, mut area) = (0.0, Vec3::ZERO);
