@@ -1,6 +1,7 @@
 //! A window on `hex_world` planes and planets: `hex-viewer --help`.
 
 mod args;
+mod console;
 mod controls;
 mod hud;
 mod palette;
@@ -22,7 +23,7 @@ fn main() -> ExitCode {
         Ok(exit) if exit.is_success() => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            console::complain(format_args!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }

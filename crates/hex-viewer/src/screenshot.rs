@@ -8,6 +8,7 @@ use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use hex_bevy::{SimulationClock, WorldError};
 
 use crate::args::Args;
+use crate::console;
 
 /// Whether everything that the camera wants is loaded and meshed. The scene keeps it up to date.
 #[derive(Resource, Default)]
@@ -67,7 +68,7 @@ fn advance(
                 Stage::Done
             }
             _ => {
-                println!("ready");
+                console::say("ready");
                 Stage::Done
             }
         };
@@ -83,7 +84,7 @@ fn write(captured: On<ScreenshotCaptured>, args: Res<Args>, mut exits: MessageWr
     exits.write(match written.with_context(|| format!("cannot write {}", path.display())) {
         Ok(()) => AppExit::Success,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            console::complain(format_args!("error: {error:#}"));
             AppExit::error()
         }
     });

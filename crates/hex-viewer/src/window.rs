@@ -33,6 +33,10 @@ pub(crate) fn open(args: &Args, title: &str) -> Result<App> {
         anyhow!("cannot open a window. Is there a display, and a graphics driver? ({cause})")
     })?;
     app.insert_resource(args.clone());
+    // No step here reads a message, so none need wait through a pause.
+    let mut clock = hex_bevy::SimulationClock::default();
+    clock.set_max_held_frames(0);
+    app.insert_resource(clock);
     app.add_plugins((controls::plugin, hud::plugin, screenshot::plugin));
     Ok(app)
 }

@@ -9,6 +9,7 @@ use super::Plane;
 use super::rule::FIRE;
 use super::tools::{Tool, marking, on_top};
 use crate::args::Args;
+use crate::console;
 use crate::hud::{Hud, grouped};
 
 /// A search gives up after this many cells, which keeps the window responsive.
@@ -87,7 +88,7 @@ fn find<H: Shape>(
             Ok(_) => format!("no route within {} cells searched", grouped(MAX_EXPANSIONS)),
             Err(error) => format!("cannot find a route: {error}"),
         };
-        println!("{}", hud.notice);
+        console::say(&hud.notice);
         ends.bypass_change_detection().0.clear();
     }
     beads.iter().for_each(|bead| commands.entity(bead).despawn());

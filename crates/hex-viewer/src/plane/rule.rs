@@ -77,7 +77,7 @@ fn wake_scenery<H: Shape>(world: &mut SparseResidentWorld<H>) -> Result<(), Stor
     for chunk in world.chunks() {
         let chunk = chunk?;
         if chunk.field_span::<ColorField>().contains(&FIRE) {
-            reached.extend(chunk.key().neighbours().filter(|&key| world.shape().touches(key)));
+            reached.extend(world.shape().adjacent_chunks(chunk.key()));
         }
     }
     reached.into_iter().try_for_each(|key| world.ensure_chunk(key))

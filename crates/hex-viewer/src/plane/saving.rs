@@ -9,6 +9,7 @@ use hex_bevy::prelude::*;
 use hex_world::prelude::*;
 
 use super::Plane;
+use crate::console;
 use crate::controls::is_command;
 use crate::hud::Hud;
 
@@ -63,7 +64,7 @@ fn save_on_key<H: Shape>(
             Ok(()) => format!("saved {}", saving.path.display()),
             Err(error) => format!("cannot save: {error}"),
         };
-        println!("{}", hud.notice);
+        console::say(&hud.notice);
     }
 }
 
@@ -83,14 +84,14 @@ fn close<H: Shape>(
         return;
     }
     let Err(error) = world.save() else {
-        println!("saved {}", saving.path.display());
+        console::say(format_args!("saved {}", saving.path.display()));
         exits.write(AppExit::Success);
         return;
     };
-    eprintln!("error: cannot save: {error}");
+    console::complain(format_args!("error: cannot save: {error}"));
     match rescue(&mut world) {
-        Ok(copy) => eprintln!("Your edits are in {}.", copy.display()),
-        Err(_) if saving.warned => eprintln!("The edits since the last save are lost."),
+        Ok(copy) => console::complain(format_args!("Your edits are in {}.", copy.display())),
+        Err(_) if saving.warned => console::complain("The edits since the last save are lost."),
         Err(_) => {
             hud.notice = format!("cannot save: {error}\nClose again to quit without saving.");
             saving.warned = true;

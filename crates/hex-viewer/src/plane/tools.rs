@@ -109,8 +109,8 @@ fn paint<H: Shape>(
     saving.note_painting(&mut world);
     let (shape, color) = (*world.shape(), BRUSHES[tool.brush].2);
     let is_water = Biome::from_color(color).is_some_and(Biome::is_sea);
-    let stroke = start.unwrap_or(end).line_to(end).flat_map(|centre| centre.range(tool.radius));
-    let painted = stroke.filter(|&at| shape.contains(at)).try_for_each(|at| {
+    let mut stroke = start.unwrap_or(end).line_to(end).flat_map(|at| shape.range(at, tool.radius));
+    let painted = stroke.try_for_each(|at| {
         let ground = world.fetch_cell(at)?.height;
         let height = if is_water { ground } else { ground.max(sea_level.0) };
         world.set_cell(at, if color == 0 { cell_empty() } else { Cell { color, height, age: 0 } })
