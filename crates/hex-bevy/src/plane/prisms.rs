@@ -3,8 +3,6 @@
 //! A wall is drawn only where it rises above the next cell. Along the chunk's border that cell is
 //! not looked at and walls reach the ground, so a mesh depends on no chunk but its own.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use bevy_math::{Vec2, Vec3};
 use hex_world::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, ChunkRef, Direction, InChunk, Schema};
 
@@ -35,13 +33,10 @@ pub(super) fn tiles<S: Schema>(
 
 /// A hash that tells whether two sets of tiles would give the same mesh.
 pub(super) fn fingerprint(tiles: &[Option<Tile>; CHUNK_CELLS]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for tile in tiles {
-        hasher.write_u64(tile.map_or(0, |Tile { color: [red, green, blue], height }| {
-            u64::from(height.to_bits()) << 32 | u64::from(u32::from_le_bytes([red, green, blue, 1]))
-        }));
-    }
-    hasher.finish()
+    let bytes =
+        |Tile { color: [red, green, blue], height }| [[red, green, blue, 1], height.to_le_bytes()];
+    let tiles = tiles.map(|tile| tile.map(bytes).unwrap_or_default());
+    xxhash_rust::xxh3::xxh3_64(tiles.as_flattened().as_flattened())
 }
 
 /// The prisms of a chunk's tiles, relative to the centre of its first cell.
