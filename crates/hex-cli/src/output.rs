@@ -1,6 +1,6 @@
 //! Saving a world in any format, whole or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -20,6 +20,8 @@ pub(crate) struct Output<'a> {
     path: &'a Path,
     /// The file that the name leads to.
     target: PathBuf,
+    /// Keeps other commands from writing the file until this one ends.
+    _lock: Option<File>,
     format: Format,
     /// Whether what the format cannot hold may be left out.
     pub(crate) lossy: bool,
@@ -35,7 +37,9 @@ impl<'a> Output<'a> {
         let format = Format::of(path)?;
         ensure!(format != Format::Tmx, "{}: a .tmx map can only be read", path.display());
         let (target, layout) = (check_output(path)?, OffsetLayout::default());
-        Ok(Self { path, target, format, lossy: false, layout, rule: None, lost: Vec::new() })
+        // A database has a lock of its own, which opening the file here would undo.
+        let _lock = if format == Format::Hexdb { None } else { about(path, lock(&target))? };
+        Ok(Self { path, target, _lock, format, lossy: false, layout, rule: None, lost: Vec::new() })
     }
 
     /// Takes over what the input said besides its cells. `rule` replaces the input's own.
@@ -132,6 +136,27 @@ fn refuse_loss(count: u64) -> Result<()> {
 /// Refuses a name that no file can be written to, and gives the file that it leads to.
 pub(crate) fn check_output(path: &Path) -> Result<PathBuf> {
     about(path, io::resolve_output(path))
+}
+
+/// Locks the file that is to be replaced, if there is one. Otherwise two commands could both read
+/// it, and the steps of the one that finished first would be lost.
+#[cfg(unix)]
+fn lock(path: &Path) -> Result<Option<File>> {
+    use std::os::unix::fs::MetadataExt;
+
+    let Ok(file) = File::options().read(true).write(true).open(path) else { return Ok(None) };
+    // Any other failure means that the disk has no locks, which is no reason to refuse.
+    let is_taken = matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+    // A rival that has just finished has put another file under the name.
+    let is_current = file.metadata()?.ino() == path.metadata()?.ino();
+    ensure!(!is_taken && is_current, "the file has another writer; try again when that is done");
+    Ok(Some(file))
+}
+
+/// Elsewhere a lock would keep readers out too, this command among them.
+#[cfg(not(unix))]
+fn lock(_: &Path) -> Result<Option<File>> {
+    Ok(None)
 }
 
 /// The outcome of writing `path`. Once the file is replaced the command must succeed, or whoever

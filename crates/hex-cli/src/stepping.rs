@@ -34,49 +34,55 @@ pub(crate) struct Stepping {
     lossy: bool,
 }
 
+/// A world that is open to be stepped, and where it goes afterwards.
+pub(crate) struct Job<'a> {
+    options: &'a Stepping,
+    world: World,
+    pub(crate) hints: Hints,
+    output: Output<'a>,
+}
+
 impl Stepping {
-    /// Opens the world to pass to [`step`](Self::step).
-    pub(crate) fn open(&self, resources: &Resources) -> Result<(World, Hints)> {
+    pub(crate) fn open(&self, resources: &Resources) -> Result<Job<'_>> {
         let (format, in_place) = (self.input.format()?, self.is_in_place());
         ensure!(
             !in_place || matches!(format, Format::Wrld | Format::Hexdb),
             "updating a .{} file would lose whatever else it holds; name another file with -o",
             format.extension()
         );
-        self.output()?;
-        self.input.open(resources, if in_place { Access::Update } else { Access::Read })
+        let mut output = Output::new(self.out.as_ref().unwrap_or(&self.input.file))?;
+        output.lossy = self.lossy;
+        let access = if in_place { Access::Update } else { Access::Read };
+        let (world, hints) = self.input.open(resources, access)?;
+        Ok(Job { options: self, world, hints, output })
     }
 
+    fn is_in_place(&self) -> bool {
+        self.out.as_ref().is_none_or(|out| is_same_file(out, &self.input.file))
+    }
+}
+
+impl Job<'_> {
     /// Calls `take` with counts of steps that add up to those asked for, then saves the world.
     /// `rule` replaces the one that the input names.
     pub(crate) fn step(
-        &self,
-        mut world: World,
-        hints: Hints,
+        self,
         rule: Option<LifeRule>,
         take: impl FnMut(&mut World, u64) -> Result<()>,
     ) -> Result<()> {
-        let (mut output, file) = (self.output()?, &self.input.file);
-        output.lossy = self.lossy;
+        let Self { options, mut world, hints, mut output } = self;
+        let file = &options.input.file;
         output.inherit(hints, rule);
-        let end = world.tick().checked_add(self.steps).context("the tick would overflow")?;
+        let end = world.tick().checked_add(options.steps).context("the tick would overflow")?;
         output.check(&world, end)?;
         about(file, step_until(&mut world, end, take))?;
-        if self.is_in_place() && world.is_durable() {
+        if options.is_in_place() && world.is_durable() {
             about(file, world.commit())?;
         } else {
             output.save(&mut world)?;
         }
         report::done(format_args!("tick {end}: {} cells", world.cell_count()));
         Ok(())
-    }
-
-    fn output(&self) -> Result<Output<'_>> {
-        Output::new(self.out.as_ref().unwrap_or(&self.input.file))
-    }
-
-    fn is_in_place(&self) -> bool {
-        self.out.as_ref().is_none_or(|out| is_same_file(out, &self.input.file))
     }
 }
 

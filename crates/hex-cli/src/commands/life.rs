@@ -21,19 +21,21 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        let (world, hints) = self.stepping.open(resources)?;
+        let job = self.stepping.open(resources)?;
         let rule = match self.rule {
             Some(rule) => rule,
             None => {
-                let text =
-                    hints.rule.as_ref().context("the file names no rule; give one with --rule")?;
+                let text = job
+                    .hints
+                    .rule
+                    .as_ref()
+                    .context("the file names no rule; give one with --rule")?;
                 if let Some(grid) = loss::grid(text) {
                     bail!("`life` cannot step {grid}; give --rule to step on the open plane");
                 }
                 text.parse().with_context(|| format!("the file's rule is {text:?}"))?
             }
         };
-        self.stepping
-            .step(world, hints, Some(rule), |world, steps| Ok(step_life(world, &rule, steps)?))
+        job.step(Some(rule), |world, steps| Ok(step_life(world, &rule, steps)?))
     }
 }

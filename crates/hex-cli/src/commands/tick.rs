@@ -25,8 +25,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
-        let (world, hints) = self.stepping.open(resources)?;
-        self.stepping.step(world, hints, None, |world, steps| {
+        self.stepping.open(resources)?.step(None, |world, steps| {
             Ok(fast_forward_decay(world, self.base, self.lease, self.window, steps)?)
         })
     }

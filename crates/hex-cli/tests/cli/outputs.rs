@@ -134,3 +134,20 @@ fn a_demo_that_fails_replaces_neither_file() {
     folder.write("demo.wrld", "notes");
     folder.assert_refuses("demo --size 128 --out .", "not WRLD");
 }
+
+#[test]
+fn of_commands_that_race_to_step_one_file_each_that_succeeds_counts() {
+    let folder = Folder::new();
+    folder.save("a", &mut soup());
+    let rival = fs::File::open(folder.path("a.wrld")).unwrap();
+    rival.lock().unwrap();
+    folder.assert_refuses("tick a.wrld --base 99", "another writer");
+    folder.assert_refuses("convert a.hexdb a.wrld", "another writer");
+    rival.unlock().unwrap();
+
+    let succeeded = std::thread::scope(|scope| {
+        let tick = || folder.run("tick a.wrld --base 99").status.success();
+        [(); 8].map(|()| scope.spawn(tick)).map(|run| u64::from(run.join().unwrap()))
+    });
+    assert_eq!(folder.json("info a.wrld")["tick"], 100 + succeeded.iter().sum::<u64>());
+}
