@@ -56,6 +56,23 @@ pub enum PathError {
         /// The radius asked for.
         radius: u32,
     },
+    /// The radius of a view over heights is above [`FieldOfView::MAX_RADIUS_OVER_HEIGHTS`].
+    #[error(
+        "the radius of a view over heights can be at most {}, not {radius}",
+        FieldOfView::MAX_RADIUS_OVER_HEIGHTS
+    )]
+    RadiusTooLargeOverHeights {
+        /// The radius asked for.
+        radius: u32,
+    },
+    /// A crowd was to step in a world of another shape than it was made for.
+    #[error("the crowd is for the shape `{expected}`, but the world's is `{found}`")]
+    OtherShape {
+        /// The crowd's shape.
+        expected: String,
+        /// The world's.
+        found: String,
+    },
     /// A chunk could not be loaded or generated.
     #[error(transparent)]
     Store(#[from] StoreError),

@@ -4,11 +4,15 @@
 //! between them. Where the line runs exactly between two cells, it is moved a hair to one side or
 //! to the other, and one clear side is enough. The rule reads the same from both ends.
 
+mod heights;
 mod line;
+mod relief;
 mod shadows;
+mod skyline;
 mod view;
 
-use hex_core::{Axial, Direction, Never, Schema, Shape};
+pub use heights::{Heights, field_of_view_over, line_of_sight_over};
+use hex_core::{Axial, ChunkKey, Direction, Never, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 pub use view::FieldOfView;
 
@@ -39,7 +43,7 @@ pub fn line_of_sight<R: Residency, S: Schema>(
     to: impl Into<Axial>,
     blocks: impl Fn(Axial, S) -> bool,
 ) -> R::Answer<bool> {
-    let blocks = |position| world.try_get_cell(position).map(|cell| blocks(position, cell));
+    let blocks = |position, _| world.try_get_cell(position).map(|cell| blocks(position, cell));
     R::answer(line::is_clear(*world.shape(), from.into(), to.into(), blocks))
 }
 
@@ -55,7 +59,7 @@ pub fn fetch_line_of_sight<R: Residency, S: Schema>(
     blocks: impl Fn(Axial, S) -> bool,
 ) -> Result<bool, R::Error> {
     let shape = *world.shape();
-    let blocks = |position| world.fetch_cell(position).map(|cell| blocks(position, cell));
+    let blocks = |position, _| world.fetch_cell(position).map(|cell| blocks(position, cell));
     line::is_clear(shape, from.into(), to.into(), blocks)
 }
 
@@ -104,9 +108,7 @@ pub fn field_of_view<R: Residency, S: Schema>(
         return Ok(());
     }
     view.clear();
-    missing.sort_unstable_by_key(|key| (shape.distance(eye, key.region().min()), *key));
-    missing.dedup();
-    Err(PathError::Indeterminate { missing })
+    Err(indeterminate(shape, eye, missing))
 }
 
 /// [`field_of_view`], loading or generating chunks as it goes.
@@ -128,6 +130,13 @@ pub fn fetch_field_of_view<R: Residency, S: Schema>(
         view.clear();
         PathError::Store(error.into())
     })
+}
+
+/// The error that names each of the `missing` chunks once, the nearest to the eye first.
+fn indeterminate(shape: impl Shape, eye: Axial, mut missing: Vec<ChunkKey>) -> PathError {
+    missing.sort_unstable_by_key(|key| (shape.distance(eye, key.region().min()), *key));
+    missing.dedup();
+    PathError::Indeterminate { missing }
 }
 
 /// A sixth of the plane around a cell. Its cell at (`depth`, `column`), with the column from 0 to
@@ -164,16 +173,28 @@ impl Sextant {
 }
 
 /// The offsets along which `from` looks at `to`. On a wrapping shape that is the shorter way
-/// round, or both if they are equal.
+/// round, or both if they are equal, so a torus can have four.
 #[inline]
 fn sight_lines(shape: impl Shape, from: Axial, to: Axial) -> impl Iterator<Item = (i64, i64)> {
     let ((from_q, from_r), (to_q, to_r)) = (from.to_wide(), to.to_wide());
-    let (dq, dr) = shape.period().unwrap_or_default().to_wide();
-    let turns = if shape.period().is_some() { -1..=1 } else { 0..=0 };
-    let offsets = turns.map(move |k| (to_q - from_q + k * dq, to_r - from_r + k * dr));
-    offsets.filter(move |&(q, r)| {
+    let (mut q, mut r) = (to_q - from_q, to_r - from_r);
+    let (mut equal_ways, mut ties) = ([(0, 0); 2], 0);
+    // The two periods are at right angles on the screen, so each can be decided alone.
+    for period in [shape.period(), shape.vertical_period()] {
+        let Some((dq, dr)) = period.map(Axial::to_wide) else { continue };
         // Twice the inner product of an offset with the period, as on the screen.
         let along = |q: i64, r: i64| q * (2 * dq + dr) + r * (2 * dr + dq);
-        2 * along(q, r).abs() <= along(dq, dr)
+        let (twice, whole) = (2 * along(q, r), along(dq, dr));
+        let turns = i64::from(twice > whole) - i64::from(twice <= -whole);
+        (q, r) = (q - turns * dq, r - turns * dr);
+        if twice.abs() == whole {
+            equal_ways[ties] = (dq, dr);
+            ties += 1;
+        }
+    }
+    let [first, second] = equal_ways;
+    (0..1 << ties).map(move |choice: i64| {
+        let (a, b) = (choice & 1, choice >> 1);
+        (q - a * first.0 - b * second.0, r - a * first.1 - b * second.1)
     })
 }

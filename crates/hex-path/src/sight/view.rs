@@ -5,13 +5,15 @@ use std::ops::Range;
 
 use hex_core::{Axial, Direction, Shape, Unbounded, set_bits};
 
+use super::relief::Relief;
 use super::shadows::Beam;
+use super::skyline::Wedges;
 use super::{Sextant, sight_lines};
 use crate::PathError;
 use crate::error::check_inside;
 
-/// The cells that one eye sees, as [`field_of_view`](crate::field_of_view) leaves them. Reusing
-/// one saves allocating.
+/// The cells that one eye sees, as [`field_of_view`](crate::field_of_view) or
+/// [`field_of_view_over`](crate::field_of_view_over) leaves them. Reusing one saves allocating.
 #[derive(Clone)]
 pub struct FieldOfView<H: Shape = Unbounded> {
     /// `None` while the view is empty.
@@ -22,17 +24,29 @@ pub struct FieldOfView<H: Shape = Unbounded> {
     /// wrapping shape, only the bits on a cell's [`sight_lines`] count.
     lit: Vec<u64>,
     pub(super) beams: Vec<Beam>,
+    /// The memory that views over heights reuse.
+    pub(super) over_heights: Option<Box<(Relief, Wedges)>>,
 }
 
 impl FieldOfView {
     /// The largest radius, which takes in some 50 million cells and 6 MiB.
     pub const MAX_RADIUS: u32 = 4096;
+
+    /// The largest radius of a view over heights, whose time grows with the cube of its radius.
+    pub const MAX_RADIUS_OVER_HEIGHTS: u32 = 1024;
 }
 
 impl<H: Shape> FieldOfView<H> {
     /// A view that holds no cell.
     pub fn new() -> Self {
-        Self { shape: None, eye: Axial::ORIGIN, radius: 0, lit: Vec::new(), beams: Vec::new() }
+        Self {
+            shape: None,
+            eye: Axial::ORIGIN,
+            radius: 0,
+            lit: Vec::new(),
+            beams: Vec::new(),
+            over_heights: None,
+        }
     }
 
     /// Whether the eye sees a cell.
@@ -78,7 +92,7 @@ impl<H: Shape> FieldOfView<H> {
             return Err(PathError::RadiusTooLarge { radius });
         }
         (self.shape, self.eye, self.radius) = (Some(shape), eye, radius);
-        self.lit.resize(ring_start(radius + 1) / 64 + 1, 0);
+        self.lit.resize(ring_start(radius + 1) / 64 + 2, 0);
         Ok(())
     }
 
@@ -99,8 +113,23 @@ impl<H: Shape> FieldOfView<H> {
         self.lit[place / 64] |= ((1 << count) - 1) << (place % 64);
     }
 
+    /// Lights a cell for each one bit of `cells`, whose lowest bit is at `first_column`.
+    #[inline(always)]
+    pub(super) fn light_bits(
+        &mut self,
+        sextant: Direction,
+        depth: u32,
+        first_column: u32,
+        cells: u32,
+    ) {
+        let place = place(sextant, depth, first_column);
+        let spread = u128::from(cells) << (place % 64);
+        self.lit[place / 64 + 1] |= (spread >> 64) as u64;
+        self.lit[place / 64] |= spread as u64;
+    }
+
     /// Whether each bit stands for a cell of its own inside the shape.
-    fn is_clear_of_edges(&self, shape: H) -> bool {
+    pub(super) fn is_clear_of_edges(&self, shape: H) -> bool {
         let mut corners = Direction::ALL.into_iter().map(|direction| {
             Sextant::new(direction).cell(Unbounded, self.eye, i64::from(self.radius) + 1, 0)
         });

@@ -1,5 +1,7 @@
 //! Line of sight and field of view.
 
+mod heights;
+
 use std::collections::BTreeSet;
 
 use hex_core::{Axial, Cell, Rectangle, Shape};
@@ -10,7 +12,7 @@ use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
 use proptest::prelude::*;
 
 use crate::residency::scenery;
-use crate::support::{Land, config, islands, keys, maps, mix, walled};
+use crate::support::{Land, WALL, config, islands, keys, maps_and_tori, mix, walled};
 
 proptest! {
     #![proptest_config(config(60))]
@@ -21,7 +23,7 @@ proptest! {
     }
 
     #[test]
-    fn a_view_wraps_round_a_seam(land in maps(), radius in 0..70u32, pages in 1..10usize) {
+    fn a_view_wraps_round_a_seam(land in maps_and_tori(), radius in 0..70u32, pages in 1..10usize) {
         check(&land, radius, pages);
     }
 
@@ -111,6 +113,23 @@ fn sight_crosses_a_seam_and_stops_at_an_edge() {
     assert_eq!(look(&world, eye, 500, is_filled).unwrap().cell_count(), 40 * 9);
     assert!(!line_of_sight(&world, eye, (0, -1), is_filled));
     assert!(matches!(look(&world, (0, -1), 2, is_filled), Err(PathError::OutOfShape(_))));
+}
+
+#[test]
+fn on_a_torus_the_far_corner_is_seen_along_any_of_four_lines() {
+    let map = Rectangle::new(8, 8).unwrap().torus().unwrap();
+    let (eye, far) = (Axial::ORIGIN, map.position(4, 4).unwrap());
+    for first_step in [(1, 0), (-1, 0), (0, 1), (0, -1), (1, -1), (-1, 1)] {
+        let gap = map.wrap(first_step.into()).unwrap();
+        let mut world = AlwaysResidentWorld::with_shape(map);
+        map.ring(eye, 1).filter(|&at| at != gap).for_each(|at| world.set_cell(at, WALL).unwrap());
+        let sees = first_step.1 != 0;
+        assert_eq!(line_of_sight(&world, eye, far, is_filled), sees, "{first_step:?}");
+        assert_eq!(look(&world, eye, 6, is_filled).unwrap().contains(far), sees);
+    }
+    let open = AlwaysResidentWorld::with_shape(map);
+    assert_eq!(look(&open, eye, 2, is_filled).unwrap().cell_count(), 19);
+    assert_eq!(look(&open, eye, 50, is_filled).unwrap().cell_count(), 64);
 }
 
 #[test]
