@@ -1,1 +1,235 @@
-//! Connected areas.
+//! Connected areas, kept up through the change feed.
+//!
+//! The work is done on two levels. Within a chunk, flood fills on bitboards find the *pieces*: the
+//! parts that are connected without leaving the chunk. Pieces that touch across a border form a
+//! small graph, whose connected parts are the areas. An edit redoes at most its own chunk's pieces,
+//! and searches the graph only as far as it takes to tell whether an area has come apart.
+
+mod area;
+mod flipping;
+mod flood;
+mod graph;
+mod ground;
+mod grouping;
+mod layout;
+mod mending;
+mod pieces;
+mod splitting;
+
+use std::fmt;
+
+pub use area::Area;
+use graph::Graph;
+use hex_core::{Axial, Direction, FieldSet, Region, Schema, Shape, Unbounded};
+use hex_store::engine::Engine;
+use hex_store::{ChangeCursor, HexWorld, Residency};
+
+use crate::{CostKind, Movement, PathError, WorldAccess};
+
+/// The connected areas of a world under a movement rule: continents, rooms, clusters.
+///
+/// A cell belongs to an area if the rule lets some step enter it. Two such cells side by side are
+/// in the same area if the rule allows the step between them, in either direction. For the areas
+/// in which a predicate holds, use [`Walkable`](crate::Walkable).
+///
+/// It does not borrow the world, and answers for the world as it was at the last
+/// [`update`](Self::update). No answer depends on the edits that led there.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Cell, Region};
+/// use hex_path::{Components, Walkable};
+///
+/// let mut world = hex_store::world_empty();
+/// let (land, is_land) = (Cell { color: 1, height: 0, age: 0 }, |_, cell: Cell| cell.color != 0);
+/// world.set_cell((0, 0), land);
+/// world.set_cell((2, 0), land);
+/// let mut islands = Components::within(&world, Region::around((0, 0), 50), &Walkable::new(is_land))?;
+/// assert_eq!(islands.area_count(), 2);
+///
+/// world.set_cell((1, 0), land);
+/// islands.update(&world, &Walkable::new(is_land))?;
+/// assert!(islands.are_connected((0, 0), (2, 0)));
+/// # Ok::<(), hex_path::PathError>(())
+/// ```
+#[doc(alias("islands", "clusters", "labelling", "union_find", "connected_components"))]
+#[derive(Clone)]
+pub struct Components<H: Shape = Unbounded> {
+    shape: H,
+    /// `None` for the whole shape.
+    region: Option<Region>,
+    graph: Graph,
+    /// The fields that the rule reads.
+    reads: FieldSet,
+    cursor: ChangeCursor,
+}
+
+impl Components {
+    /// The most chunks that components can cover: a map of 32,768×32,768.
+    pub const MAX_CHUNKS: usize = 1 << 20;
+}
+
+impl<H: Shape> Components<H> {
+    /// The areas of a whole world that has an edge.
+    ///
+    /// # Errors
+    ///
+    /// If the world is endless or has more than [`MAX_CHUNKS`](Components::MAX_CHUNKS) chunks, or a
+    /// chunk is not in memory or cannot be loaded.
+    pub fn new<R: Residency<Shape = H>, S: Schema>(
+        mut world: impl WorldAccess<R, S>,
+        movement: &(impl Movement<S> + ?Sized),
+    ) -> Result<Self, PathError> {
+        Self::build(&mut world, None, movement)
+    }
+
+    /// The areas in `region`, which follows a seam. Everything outside it counts as a wall.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new), for the chunks of the region.
+    pub fn within<R: Residency<Shape = H>, S: Schema>(
+        mut world: impl WorldAccess<R, S>,
+        region: Region,
+        movement: &(impl Movement<S> + ?Sized),
+    ) -> Result<Self, PathError> {
+        Self::build(&mut world, Some(region), movement)
+    }
+
+    /// Catches up with the world, by reading only the chunks that changed. So `movement` must be
+    /// the rule that the components were made with; for another rule, make new ones.
+    ///
+    /// # Errors
+    ///
+    /// If a chunk that changed is not in memory or cannot be loaded. The components then stay as
+    /// they were.
+    pub fn update<R: Residency<Shape = H>, S: Schema>(
+        &mut self,
+        mut world: impl WorldAccess<R, S>,
+        movement: &(impl Movement<S> + ?Sized),
+    ) -> Result<(), PathError> {
+        if *world.world().shape() != self.shape || sees_steps(movement) != self.graph.sees_steps {
+            return Self::build(&mut world, self.region, movement).map(|built| *self = built);
+        }
+        let mut cursor = self.cursor.clone();
+        let outdated = self.outdated(world.world(), &mut cursor);
+        let grounds = ground::read_changed(&mut world, &self.graph, outdated, movement)?;
+        self.graph.change(world.world().simd_level(), grounds);
+        self.cursor = cursor;
+        Ok(())
+    }
+
+    /// Whether an [`update`](Self::update) has anything to read. That includes ageing, if the rule
+    /// may read ages. It cannot know of what the rule reads outside the world.
+    pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
+        *world.shape() != self.shape || !self.outdated(world, &mut self.cursor.clone()).is_empty()
+    }
+
+    /// The area that a cell belongs to, if any.
+    #[inline]
+    pub fn area(&self, position: impl Into<Axial>) -> Option<Area<'_>> {
+        Some(Area::new(&self.graph, self.graph.area_at(position.into())?))
+    }
+
+    /// Whether two cells belong to one area. Unless the rule has one-way steps, there is then a
+    /// route from each to the other.
+    #[inline]
+    pub fn are_connected(&self, a: impl Into<Axial>, b: impl Into<Axial>) -> bool {
+        self.area(a).is_some_and(|area| area.contains(b))
+    }
+
+    /// The areas, by their [labels](Area::label) in key order and then slot order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Area<'_>> {
+        self.graph.areas.in_order().into_iter().map(|id| Area::new(&self.graph, id))
+    }
+
+    /// The number of areas.
+    pub fn area_count(&self) -> usize {
+        self.graph.areas.count()
+    }
+
+    /// Whether it is certain that `world` has no route from `start` to `goal`, under the
+    /// components' rule or any that forbids more.
+    ///
+    /// It allows for a start that can be left but not entered, and for ways round outside the
+    /// region. While the components are [stale](Self::is_stale), nothing is certain.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Axial, Cell, Region};
+    /// use hex_path::{Components, Walkable};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// for wall in Axial::ORIGIN.ring(3) {
+    ///     world.set_cell(wall, Cell { color: 1, height: 0, age: 0 });
+    /// }
+    /// let walk = Walkable::new(|_, cell: Cell| cell.color == 0);
+    /// let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// assert!(areas.rules_out(&world, (500, 0), (0, 0)) && !areas.rules_out(&world, (3, 0), (0, 0)));
+    /// # Ok::<(), hex_path::PathError>(())
+    /// ```
+    #[doc(alias = "unreachable")]
+    pub fn rules_out<R: Residency<Shape = H>, S: Schema>(
+        &self,
+        world: &HexWorld<R, S>,
+        start: impl Into<Axial>,
+        goal: impl Into<Axial>,
+    ) -> bool {
+        let (start, goal) = (start.into(), goal.into());
+        let area_of_goal = self.graph.area_at(goal);
+        let may_lead_there = |cell: Axial| {
+            area_of_goal.is_some() && self.graph.area_at(cell) == area_of_goal
+                || self.graph.is_open_to_outside(cell) && self.graph.is_open_to_outside(goal)
+        };
+        // A start that is in no area can still be left, for any of its neighbours.
+        let mut exits =
+            Direction::ALL.into_iter().filter_map(|way| self.shape.neighbour(start, way));
+        let may_arrive = start == goal
+            || may_lead_there(start)
+            || self.graph.area_at(start).is_none() && exits.any(may_lead_there);
+        !may_arrive && !self.is_stale(world)
+    }
+
+    fn build<R: Residency<Shape = H>, S: Schema>(
+        world: &mut impl WorldAccess<R, S>,
+        region: Option<Region>,
+        movement: &(impl Movement<S> + ?Sized),
+    ) -> Result<Self, PathError> {
+        let shape = *world.world().shape();
+        let mut graph = layout::empty_graph(shape, region, sees_steps(movement))?;
+        let grounds = ground::read_changed(world, &graph, graph.all_chunks(), movement)?;
+        graph.change(world.world().simd_level(), grounds);
+        let cursor = world.world().change_cursor();
+        Ok(Self { shape, region, graph, reads: movement.reads(), cursor })
+    }
+
+    /// The chunks in which the rule may answer otherwise since `cursor`, in order.
+    fn outdated<R: Residency, S: Schema>(
+        &self,
+        world: &HexWorld<R, S>,
+        cursor: &mut ChangeCursor,
+    ) -> Vec<u32> {
+        match world.changes(cursor) {
+            Ok(changes) if !(changes.aged && self.reads.has_age::<S>()) => {
+                self.graph.affected_by(changes.touching(self.reads))
+            }
+            _ => self.graph.all_chunks(),
+        }
+    }
+}
+
+/// Whether a rule may look at more than the cell entered.
+fn sees_steps<S>(movement: &(impl Movement<S> + ?Sized)) -> bool {
+    !matches!(movement.kind(), CostKind::Uniform | CostKind::PerCell)
+}
+
+impl<H: Shape> fmt::Debug for Components<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Components")
+            .field("region", &self.region)
+            .field("areas", &self.area_count())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,151 @@
+//! Keeps the areas right while chunks change, one chunk at a time.
+
+use fearless_simd::{Level, dispatch};
+
+use super::graph::{Graph, Node};
+use super::ground::Ground;
+use super::grouping::AreaId;
+use super::splitting::SplitSearch;
+
+/// Roughly how many pieces can be regrouped in the time that a search takes to visit one, or
+/// mending takes for each piece of a chunk.
+const REGROUPED_PER_VISIT: usize = 4;
+
+/// The memory that mending reuses.
+#[derive(Clone, Default)]
+pub(super) struct MendingScratch {
+    /// The new pieces of the chunk, and the pieces of others that its old ones touched. Whatever
+    /// is left of an area that the chunk had a part in, each part of it holds one of these.
+    ends: Vec<Node>,
+    edges: Vec<(usize, Node)>,
+    unvisited: Vec<Node>,
+    search: SplitSearch,
+    /// The number of pieces in the graph.
+    piece_count: usize,
+    /// The number of pieces that this change has visited.
+    visits: usize,
+}
+
+impl Graph {
+    /// Gives chunks new ground. Once mending has taken as long as regrouping all pieces would, it
+    /// regroups, so no change costs much more than starting again.
+    pub(super) fn change(&mut self, level: Level, grounds: Vec<(u32, Ground)>) {
+        let mut scratch = std::mem::take(&mut self.scratch);
+        scratch.visits = 0;
+        let mut must_regroup = scratch.piece_count == 0 && !grounds.is_empty();
+        for (chunk, ground) in grounds {
+            if must_regroup {
+                self.find_pieces(level, chunk, ground, &mut scratch);
+            } else if !self.flip_cells(chunk, &ground) {
+                self.mend(level, chunk, ground, &mut scratch);
+                // A small graph is mended all the same: it costs little either way.
+                must_regroup = scratch.visits * REGROUPED_PER_VISIT > scratch.piece_count.max(4096);
+            }
+        }
+        if must_regroup {
+            self.regroup();
+        }
+        self.scratch = scratch;
+    }
+
+    fn find_pieces(
+        &mut self,
+        level: Level,
+        chunk: u32,
+        ground: Ground,
+        scratch: &mut MendingScratch,
+    ) {
+        let chunk = &mut self.chunks[chunk as usize];
+        let rim = chunk.outline.as_ref().map(|outline| &outline.rim);
+        scratch.piece_count -= chunk.pieces.list.len();
+        dispatch!(level, simd => chunk.pieces.find(simd, ground, rim));
+        scratch.piece_count += chunk.pieces.list.len();
+    }
+
+    /// Swaps a chunk's pieces for those of new ground, joins the areas that they connect, and
+    /// splits those that only the old ones held together.
+    fn mend(&mut self, level: Level, chunk: u32, ground: Ground, scratch: &mut MendingScratch) {
+        scratch.ends.clear();
+        let old = &self.chunks[chunk as usize].pieces.list;
+        self.for_each_edge::<6>(chunk, 0..old.len(), |_, other| {
+            scratch.ends.extend(Some(other).filter(|other| other.chunk != chunk));
+        });
+        old.iter().for_each(|piece| self.areas.subtract(piece));
+
+        self.find_pieces(level, chunk, ground, scratch);
+        let new = &mut self.chunks[chunk as usize].pieces.list;
+        for (index, piece) in new.iter_mut().enumerate() {
+            piece.area = self.areas.create();
+            self.areas[piece.area].add(chunk, piece);
+            scratch.ends.push(Node { chunk, piece: index });
+        }
+        let pieces = 0..new.len();
+        scratch.visits += pieces.len();
+        scratch.edges.clear();
+        self.for_each_edge::<6>(chunk, pieces, |own, other| scratch.edges.push((own, other)));
+        for index in 0..scratch.edges.len() {
+            let (piece, other) = scratch.edges[index];
+            self.join(Node { chunk, piece }, other, scratch);
+        }
+
+        // The chunk's own pieces go first, as they most often connect all the rest.
+        scratch
+            .ends
+            .sort_unstable_by_key(|&node| (self.piece(node).area, node.chunk != chunk, node));
+        scratch.ends.dedup();
+        let mut ends = &scratch.ends[..];
+        while let Some(&first) = ends.first() {
+            let area = self.piece(first).area;
+            let own;
+            (own, ends) =
+                ends.split_at(ends.partition_point(|&node| self.piece(node).area == area));
+            scratch.visits += scratch.search.split(self, own);
+            self.find_first_cell(area);
+        }
+    }
+
+    /// Makes one area of those of two pieces, by moving the pieces of the smaller.
+    fn join(&mut self, a: Node, b: Node, scratch: &mut MendingScratch) {
+        let size = |node| self.areas[self.piece(node).area].size;
+        let (moved, kept) = if size(a) <= size(b) { (a, b) } else { (b, a) };
+        let (small, large) = (self.piece(moved).area, self.piece(kept).area);
+        if small == large {
+            return;
+        }
+        // The smaller area may be in several parts just now, so the walk starts in all of them.
+        let MendingScratch { unvisited, ends, visits, .. } = scratch;
+        unvisited.push(moved);
+        let mut ends = ends.iter().copied();
+        while let Some(node) = unvisited.pop().or_else(|| ends.next()) {
+            if self.piece(node).area == small {
+                self.move_piece(node, large);
+                if self.areas[small].size == 0 {
+                    break;
+                }
+                *visits += 1;
+                self.for_each_neighbour(node, |other| unvisited.push(other));
+            }
+        }
+        unvisited.clear();
+    }
+
+    /// Puts a piece in another area.
+    #[inline]
+    pub(super) fn move_piece(&mut self, node: Node, area: AreaId) {
+        let piece = &mut self.chunks[node.chunk as usize].pieces.list[node.piece];
+        self.areas.subtract(piece);
+        self.areas[area].add(node.chunk, piece);
+        piece.area = area;
+    }
+
+    /// Finds an area's first cell again, going on from where it was.
+    fn find_first_cell(&mut self, area: AreaId) {
+        let first = (self.areas[area].first.0..)
+            .zip(&self.chunks[self.areas[area].first.0 as usize..])
+            .find_map(|(number, chunk)| {
+                let own = chunk.pieces.list.iter().filter(|piece| piece.area == area);
+                Some((number, own.map(|piece| piece.first_slot).min()?))
+            });
+        self.areas[area].first = first.expect("an area has a piece");
+    }
+}

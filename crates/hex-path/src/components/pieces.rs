@@ -1,0 +1,121 @@
+//! The pieces of one chunk: the parts of it that are connected without leaving it.
+
+use fearless_simd::Simd;
+use hex_core::{Bitboard, Border, CHUNK_CELLS, CHUNK_SIDE};
+
+use super::flood::{Joins, Rows};
+use super::ground::Ground;
+use super::grouping::AreaId;
+
+#[derive(Clone, Default)]
+pub(super) struct Pieces {
+    pub(super) ground: Ground,
+    /// In no order that may show in a result.
+    pub(super) list: Vec<Piece>,
+    /// Board `i` has bit `i` of each member's place in the list. A single piece needs none.
+    number_bits: Vec<Bitboard>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    /// Its cells that touch the chunk in each direction, as [`Border::towards`] gives them.
+    pub(super) sides: [u32; 6],
+    pub(super) area: AreaId,
+    /// During a search of the graph, which of the search's groups has found it, counted from 1.
+    pub(super) mark: u32,
+    pub(super) size: u16,
+    pub(super) first_slot: u16,
+    pub(super) is_on_rim: bool,
+}
+
+impl Piece {
+    /// Whether it touches `cells` of the chunk from which it lies in direction number `way`. A cell
+    /// on a side touches the one opposite, and one beside that.
+    #[inline(always)]
+    pub(super) fn touches(&self, way: usize, cells: u32) -> bool {
+        let reach = cells | if way < 3 { cells >> 1 } else { cells << 1 };
+        self.sides[(way + 3) % 6] & reach != 0
+    }
+}
+
+impl Pieces {
+    /// The place in the list of the piece that holds a slot.
+    #[inline]
+    pub(super) fn at(&self, slot: usize) -> Option<usize> {
+        let number = || {
+            self.number_bits.iter().rfold(0, |number, bit| 2 * number + usize::from(bit.get(slot)))
+        };
+        self.ground.members.get(slot).then(number)
+    }
+
+    pub(super) fn cells(&self, piece: usize) -> Bitboard {
+        let bits = self.number_bits.iter().enumerate();
+        bits.fold(self.ground.members, |cells, (i, &bit)| {
+            cells & if piece >> i & 1 == 1 { bit } else { !bit }
+        })
+    }
+
+    /// Puts a slot in a piece, or takes it out of it, when no other piece is affected.
+    #[inline]
+    pub(super) fn flip(&mut self, slot: usize, piece: usize, sides: [u32; 6]) {
+        let joins = !self.ground.members.get(slot);
+        self.ground.members.set(slot, joins);
+        for (i, bit) in self.number_bits.iter_mut().enumerate() {
+            bit.set(slot, piece >> i & 1 == 1);
+        }
+        let piece = &mut self.list[piece];
+        piece.size = if joins { piece.size + 1 } else { piece.size - 1 };
+        piece.sides = sides;
+    }
+
+    /// Finds the pieces of new ground. They are in no area yet.
+    #[inline(always)]
+    pub(super) fn find<V: Simd>(&mut self, simd: V, ground: Ground, rim: Option<&Bitboard>) {
+        self.list.clear();
+        self.number_bits.clear();
+        let mut left = Rows::load(simd, &ground.members);
+        let joins = ground.entries.as_deref().map(|entries| Joins::new(simd, left, entries));
+        self.ground = ground;
+        let rim = Rows::load(simd, rim.unwrap_or(&Bitboard::EMPTY));
+        if joins.is_none() && (!left).is_empty() {
+            let whole = Bitboard::FULL.border();
+            return self.list.push(piece(whole, CHUNK_CELLS as u32, 0, !rim.is_empty()));
+        }
+        while let Some(seed) = left.seed() {
+            let cells = match &joins {
+                None => seed.flood(left),
+                Some(joins) => seed.flood_along(joins),
+            };
+            left = left & !cells;
+            self.add(cells, !(cells & rim).is_empty());
+        }
+    }
+
+    #[inline(always)]
+    fn add<V: Simd>(&mut self, cells: Rows<V>, is_on_rim: bool) {
+        let (board, number) = (cells.store(), self.list.len());
+        if number.is_power_of_two() {
+            self.number_bits.push(board);
+        } else {
+            for i in hex_core::set_bits(number as u32) {
+                self.number_bits[i] = self.number_bits[i] | board;
+            }
+        }
+        let first_row = cells.occupied_rows().trailing_zeros() as usize % CHUNK_SIDE;
+        let first_slot = first_row * CHUNK_SIDE + board.rows[first_row].trailing_zeros() as usize;
+        let [first_column, last_column] = cells.outer_columns();
+        let border = Border {
+            first_row: board.rows[0],
+            last_row: board.rows[CHUNK_SIDE - 1],
+            first_column,
+            last_column,
+        };
+        self.list.push(piece(border, cells.count(), first_slot, is_on_rim));
+    }
+}
+
+#[inline(always)]
+fn piece(border: Border, size: u32, first_slot: usize, is_on_rim: bool) -> Piece {
+    let (size, first_slot) = (size as u16, first_slot as u16);
+    Piece { sides: border.towards(), area: 0, mark: 0, size, first_slot, is_on_rim }
+}
