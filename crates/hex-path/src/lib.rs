@@ -40,5 +40,4 @@ pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;
 pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 pub use sight::*;
-#[allow(unused_imports, unreachable_pub, clippy::allow_attributes, reason = "")]
 pub use {components::*, crowd::*};

@@ -1,0 +1,155 @@
+//! The units of a crowd: who is where, and who goes first.
+
+use std::fmt;
+use std::ops::{Index, IndexMut};
+
+use ahash::AHashMap;
+use hex_core::{Axial, Direction, Shape};
+
+use super::CrowdError;
+use super::course::{Course, Wish};
+
+/// Names a unit of one [`Crowd`](crate::Crowd). After the unit has left, it names no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct UnitId {
+    pub(super) index: u32,
+    generation: u32,
+}
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "unit {}.{}", self.index, self.generation / 2)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Unit<H: Shape> {
+    pub(super) position: Axial,
+    pub(super) course: Course<H>,
+    /// What the course says at the position.
+    pub(super) wish: Wish,
+    /// The last push that dealt with it.
+    pub(super) push: u64,
+    /// While it is under way, its place in [`Units::queue`].
+    place: u32,
+    /// How often a unit has joined or left at this index, less one. It is even while one is there.
+    generation: u32,
+}
+
+/// How a unit goes on leaving a dead end.
+#[derive(Clone, Copy)]
+pub(super) enum Retreat {
+    /// It has yet to start, which it does in this direction.
+    Towards(Direction),
+    /// It takes any way but this one, which leads back.
+    AwayFrom(Direction),
+}
+
+#[derive(Clone)]
+pub(super) struct Units<H: Shape> {
+    list: Vec<Unit<H>>,
+    free: Vec<u32>,
+    pub(super) occupants: AHashMap<Axial, u32>,
+    /// The units under way, the longest first. One that is no longer leaves a gap.
+    pub(super) queue: Vec<Option<u32>>,
+    gaps: usize,
+    /// The units that are leaving a dead end for another's sake. They go before all others.
+    pub(super) retreating: Vec<(u32, Retreat)>,
+}
+
+impl<H: Shape> Units<H> {
+    #[inline]
+    pub(super) fn id(&self, index: u32) -> UnitId {
+        UnitId { index, generation: self[index].generation }
+    }
+
+    #[inline]
+    pub(super) fn find(&self, id: UnitId) -> Result<u32, CrowdError> {
+        let unit = self.list.get(id.index as usize).filter(|unit| unit.generation == id.generation);
+        unit.map(|_| id.index).ok_or(CrowdError::NoSuchUnit(id))
+    }
+
+    pub(super) fn present(&self) -> impl Iterator<Item = u32> {
+        (0..self.list.len() as u32).filter(|&index| self[index].generation.is_multiple_of(2))
+    }
+
+    pub(super) fn add(&mut self, position: Axial) -> UnitId {
+        let (course, wish) = (Course::Idle, Wish::Nothing);
+        let unit = Unit { position, course, wish, push: 0, place: 0, generation: 0 };
+        let index = self.free.pop().unwrap_or(self.list.len() as u32);
+        match self.list.get_mut(index as usize) {
+            Some(old) => *old = Unit { generation: old.generation + 1, ..unit },
+            None => self.list.push(unit),
+        }
+        self.occupants.insert(position, index);
+        self.id(index)
+    }
+
+    pub(super) fn remove(&mut self, index: u32) -> Axial {
+        self.make_idle(index);
+        self.retreating.retain(|&(other, _)| other != index);
+        self[index].generation += 1;
+        // An index that has run out of generations is not used again.
+        self.free.extend((self[index].generation < u32::MAX).then_some(index));
+        let position = self[index].position;
+        self.occupants.remove(&position);
+        position
+    }
+
+    pub(super) fn set_course(&mut self, index: u32, course: Course<H>, shape: H) {
+        if course.is_idle() {
+            return self.make_idle(index);
+        }
+        if self[index].course.is_idle() {
+            self[index].place = self.queue.len() as u32;
+            self.queue.push(Some(index));
+        }
+        let unit = &mut self[index];
+        (unit.wish, unit.course) = (course.wish(shape, unit.position), course);
+    }
+
+    pub(super) fn make_idle(&mut self, index: u32) {
+        let unit = &mut self.list[index as usize];
+        if std::mem::replace(&mut unit.course, Course::Idle).is_idle() {
+            return;
+        }
+        unit.wish = Wish::Nothing;
+        self.queue[unit.place as usize] = None;
+        self.gaps += 1;
+        if self.gaps > self.queue.len() / 8 {
+            self.gaps = 0;
+            self.queue.retain(Option::is_some);
+            for (&index, place) in self.queue.iter().flatten().zip(0..) {
+                self.list[index as usize].place = place;
+            }
+        }
+    }
+}
+
+impl<H: Shape> Default for Units<H> {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            free: Vec::new(),
+            occupants: AHashMap::new(),
+            queue: Vec::new(),
+            gaps: 0,
+            retreating: Vec::new(),
+        }
+    }
+}
+
+impl<H: Shape> Index<u32> for Units<H> {
+    type Output = Unit<H>;
+    #[inline(always)]
+    fn index(&self, index: u32) -> &Unit<H> {
+        &self.list[index as usize]
+    }
+}
+
+impl<H: Shape> IndexMut<u32> for Units<H> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut Unit<H> {
+        &mut self.list[index as usize]
+    }
+}
