@@ -1,17 +1,17 @@
 //! Copying a whole world to or from a file in one call.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use hex_core::{Schema, Shape};
 use hex_store::{AlwaysResidentWorld, BackingStore, HexWorld, Residency, StoreError};
 
-use crate::connect::{self, Journal};
-use crate::lock::{WriterLock, beside};
+use crate::link::Link;
+use crate::lock::WriterLock;
 use crate::tables::Tables;
-use crate::{Database, DbErrorKind};
+use crate::{Database, DbErrorKind, connect, log};
 
 /// A game's own bytes, by name.
 pub type Blobs = BTreeMap<String, Vec<u8>>;
@@ -95,12 +95,11 @@ fn replace(
     let failed = |kind: DbErrorKind| kind.at(path);
     let lock = WriterLock::take(path).map_err(failed)?;
     let target = lock.database();
-    let open = |file: &Path, journal| {
-        let tables = connect::writer(file, true, journal).and_then(Tables::new);
-        tables.map(|tables| Database::new(path, tables, None, None)).map_err(failed)
+    let open = |link: Result<Link, DbErrorKind>| {
+        link.and_then(Tables::new).map(|tables| Database::new(path, tables, None, None))
     };
-    if target.metadata().is_ok_and(|file| file.len() > 0) {
-        let database = open(target, Journal::Log)?;
+    if target.exists() {
+        let database = open(connect::writer(target, true)).map_err(failed)?;
         database.clear_world()?;
         database.blob_names()?.iter().try_for_each(|name| database.write_blob(name, None))?;
         return fill(&database);
@@ -108,25 +107,21 @@ fn replace(
     let folder = target.parent().unwrap_or(target);
     let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path));
     let draft = draft.map_err(|error| failed(error.into()))?.into_temp_path();
-    let database = open(&draft, Journal::Private)?;
+    let database = open(connect::drafter(&draft)).map_err(failed)?;
     fill(&database)?;
     finish_draft(database).map_err(failed)?;
     Ok(publish(draft, target, folder).map_err(|error| failed(error.into()))?)
 }
 
 fn finish_draft(database: Database) -> Result<(), DbErrorKind> {
-    let connection = &database.session().tables.connection;
-    connection.execute_batch("ROLLBACK")?;
-    connect::set_journal(connection, Journal::Log)
+    Ok(database.session().tables.connection.execute_batch("ROLLBACK; PRAGMA journal_mode = WAL")?)
 }
 
 fn publish(draft: tempfile::TempPath, target: &Path, folder: &Path) -> io::Result<()> {
-    // A log left by a deleted database of the same name would be played into this one.
-    for log in ["-wal", "-shm"].map(|suffix| beside(target, suffix)) {
-        if log.exists() {
-            fs::remove_file(log)?;
-        }
-    }
+    log::set_aside(target)?;
     draft.persist(target)?;
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    // The file is in place, so the save has happened even if its folder cannot be flushed, as one
+    // that may not be listed cannot. An error would have the caller do its work a second time.
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hex_core::ChunkKey;
 use hex_store::{BackingStore, ChunkSummary, StoreError, WorldIdentity, WorldState};
 
-use crate::connect::{self, Journal};
+use crate::connect;
 use crate::lock::WriterLock;
 use crate::scratch::Scratch;
 use crate::tables::Tables;
@@ -60,7 +60,8 @@ impl Database {
     ///
     /// # Errors
     ///
-    /// If the file is missing, has a writer, is not a `.hexdb`, is of a newer format or is damaged.
+    /// If the file is missing, has a writer, is not a `.hexdb`, is of a newer format, is damaged,
+    /// has a second name by a hard link, or lies beside a log that is not its own.
     /// Each has its own [`DbErrorKind`], and the file is left as it was.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, DbError> {
         Self::locked(path.as_ref(), false, |file| Ok(file.metadata().map(drop)?))
@@ -151,7 +152,7 @@ impl Database {
         let open = || {
             let lock = WriterLock::take(path)?;
             check(lock.database())?;
-            let tables = Tables::new(connect::writer(lock.database(), create, Journal::Log)?)?;
+            let tables = Tables::new(connect::writer(lock.database(), create)?)?;
             Ok(Self::new(path, tables, None, Some(lock)))
         };
         open().map_err(|kind: DbErrorKind| kind.at(path))
@@ -272,6 +273,7 @@ impl BackingStore for Database {
             return Err(self.error(DbErrorKind::ReadOnly).into());
         }
         let identity = session.identity.clone().ok_or_else(|| self.error(DbErrorKind::NoWorld))?;
+        session.tables.connection.check_in_place().map_err(|kind| self.error(kind))?;
         session
             .tables
             .commit(identity, *state, changed)

@@ -40,6 +40,23 @@ pub enum DbErrorKind {
     /// Another writer has the file open, in this process or another.
     #[error("the database is in use by another writer")]
     Locked,
+    /// The log at this path, beside the file, was written for another file or for another state of
+    /// this one, as when a backup is restored after a crash. Neither has been touched.
+    #[error(
+        "the log {} belongs to another copy of this file; move it away to open the file as it is",
+        .0.display()
+    )]
+    StrayLog(PathBuf),
+    /// Hard links give the file several names, so it can be read but not written.
+    #[error("the file has another name, by a hard link, so it is not safe to write; use a copy")]
+    HardLinked,
+    /// The file was renamed, removed or overwritten while it was open, so nothing was committed.
+    /// The world keeps its changes, and [`save_as`](crate::save_as) can store them.
+    #[error("the file was moved or replaced while it was open, so nothing was committed")]
+    Moved,
+    /// A writer changed the file under a reader that had no way to keep its commit.
+    #[error("the file was changed while it was being read; open it again")]
+    Changed,
     /// The file is no SQLite database at all.
     #[error("the file is not a .hexdb database")]
     NotADatabase,

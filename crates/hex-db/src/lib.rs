@@ -31,17 +31,22 @@ mod database;
 mod error;
 mod fields;
 mod head;
+mod header;
+mod link;
 mod lock;
+mod log;
+mod main_file;
 mod migrate;
+mod paths;
 mod record;
 mod scratch;
 mod tables;
 mod verify;
 
-pub use connect::FORMAT_VERSION;
 pub use copy::{Blobs, load, save_as, save_with_blobs};
 pub use database::Database;
 pub use error::{DbError, DbErrorKind};
+pub use header::FORMAT_VERSION;
 pub use migrate::Migration;
 pub use verify::Verification;
 

@@ -1,18 +1,21 @@
 //! The lock that keeps a second writer out for as long as the first lives.
 //!
-//! SQLite's own lock lapses between transactions. This one is on a file of its own, because
-//! closing any other handle to the database would drop the POSIX locks that SQLite holds on it.
+//! SQLite's own lock lapses between transactions. This one is on a file of its own, because on
+//! Windows and macOS a lock on the whole database would keep SQLite out as well.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
+
 use crate::DbErrorKind;
+use crate::paths::{beside, resolve};
 
 /// The right to write one database. The system frees it if the process dies.
 #[derive(Debug)]
 pub(crate) struct WriterLock {
-    file: File,
+    file: Handle,
     path: PathBuf,
     database: PathBuf,
 }
@@ -25,12 +28,13 @@ impl WriterLock {
         let database = resolve(database)?;
         let path = beside(&database, "-lock");
         for _ in 0..Self::TRIES {
-            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
-            file.try_lock().map_err(|error| match error {
+            let file = Handle::from_file(open(&path)?)?;
+            file.as_file().try_lock().map_err(|error| match error {
                 TryLockError::WouldBlock => DbErrorKind::Locked,
                 TryLockError::Error(error) => error.into(),
             })?;
-            if file.metadata()?.len() == 0 {
+            // The last writer may have removed the file between our opening and locking it.
+            if is_at(&file, &path) {
                 return Ok(Self { file, path, database });
             }
         }
@@ -45,29 +49,25 @@ impl WriterLock {
 
 impl Drop for WriterLock {
     fn drop(&mut self) {
-        // A rival may have opened the file already. Its length tells it that the file is gone.
-        // If any of this fails, an unlocked empty file stays behind, which does no harm.
-        let _ = fs::remove_file(&self.path).and_then(|()| self.file.set_len(1));
-        let _ = self.file.unlock();
-    }
-}
-
-/// The path of a file that goes with a database.
-pub(crate) fn beside(database: &Path, suffix: &str) -> PathBuf {
-    let mut path = database.as_os_str().to_owned();
-    path.push(suffix);
-    path.into()
-}
-
-/// The absolute path without links, of a file that need not exist. SQLite cannot mistake it for a
-/// URI or for `:memory:`.
-pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent().zip(path.file_name())) {
-        (Ok(path), _) if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
-        (Err(error), Some((folder, name))) if error.kind() == io::ErrorKind::NotFound => {
-            Ok(folder.canonicalize()?.join(name))
+        // Our lock files are empty, so one with content is somebody else's to remove. If any of
+        // this fails, an unlocked file stays behind, which does no harm.
+        let file = self.file.as_file();
+        if file.metadata().is_ok_and(|file| file.len() == 0) && is_at(&self.file, &self.path) {
+            let _ = fs::remove_file(&self.path);
         }
-        (resolved, _) => resolved,
+        let _ = file.unlock();
     }
+}
+
+/// A lock file that another user left behind may only be readable, which is enough to lock it.
+fn open(path: &Path) -> io::Result<File> {
+    let opened = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    opened.or_else(|error| match error.kind() {
+        io::ErrorKind::PermissionDenied if path.is_file() => File::open(path),
+        _ => Err(error),
+    })
+}
+
+fn is_at(file: &Handle, path: &Path) -> bool {
+    Handle::from_path(path).is_ok_and(|found| found == *file)
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use hex_core::ChunkKey;
 use hex_store::{ChunkSummary, WorldIdentity, WorldState};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, Row, ToSql};
+use rusqlite::{Row, ToSql};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::DbErrorKind;
 use crate::head::Head;
+use crate::link::Link;
 use crate::record::{BadRecord, Place};
 
 type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
@@ -17,7 +18,7 @@ type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
 /// A connection that is always inside a transaction, and what that transaction holds.
 #[derive(Debug)]
 pub(crate) struct Tables {
-    pub(crate) connection: Connection,
+    pub(crate) connection: Link,
     /// That of the last commit, if there was one.
     pub(crate) head: Option<Head>,
     pub(crate) blob_names: BTreeSet<String>,
@@ -28,9 +29,15 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub(crate) fn new(connection: Connection) -> Result<Self> {
-        let (head, blob_names, chunk_count, blob_digest, buffer) = Default::default();
-        let mut tables = Self { connection, head, blob_names, chunk_count, blob_digest, buffer };
+    pub(crate) fn new(connection: Link) -> Result<Self> {
+        let mut tables = Self {
+            connection,
+            head: None,
+            blob_names: BTreeSet::new(),
+            chunk_count: 0,
+            blob_digest: 0,
+            buffer: Vec::new(),
+        };
         tables.read_head().map(|()| tables)
     }
 
@@ -84,6 +91,18 @@ impl Tables {
 
     /// Lists every summary in key order, and then fails if any row has gone missing.
     pub(crate) fn list(
+        &self,
+        mut each: impl FnMut(ChunkKey, Result<ChunkSummary, BadRecord>),
+    ) -> Result<()> {
+        let mut seems_damaged = false;
+        let listed = self.list_rows(|key, summary| {
+            seems_damaged |= summary.is_err();
+            each(key, summary);
+        });
+        self.connection.check_snapshot(seems_damaged || listed.is_err()).and(listed)
+    }
+
+    fn list_rows(
         &self,
         mut each: impl FnMut(ChunkKey, Result<ChunkSummary, BadRecord>),
     ) -> Result<()> {
@@ -163,7 +182,8 @@ impl Tables {
             let record = Place::Head.seal(&head.to_bytes(), &mut self.buffer);
             prepare("REPLACE INTO head VALUES (0, ?)")?.execute([record])?;
         }
-        prepare("COMMIT")?.execute([])?;
+        drop((update, insert));
+        self.connection.commit()?;
         self.head = Some(head);
         Ok(())
     }
@@ -187,9 +207,13 @@ impl Tables {
         key: &dyn ToSql,
         open: impl FnOnce(&[u8]) -> Result<T, BadRecord>,
     ) -> Result<Result<T, BadRecord>> {
-        let mut select = self.connection.prepare_cached(sql)?;
-        let mut rows = select.query([key])?;
-        Ok(rows.next()?.ok_or(BadRecord::Missing).and_then(|row| record(row, 0)).and_then(open))
+        let read = || {
+            let mut select = self.connection.prepare_cached(sql)?;
+            let mut rows = select.query([key])?;
+            Ok(rows.next()?.ok_or(BadRecord::Missing).and_then(|row| record(row, 0)).and_then(open))
+        };
+        let outcome = read();
+        self.connection.check_snapshot(!matches!(outcome, Ok(Ok(_)))).and(outcome)
     }
 }
 

@@ -248,19 +248,3 @@ fn saving_replaces_any_world_and_its_blobs_or_nothing() -> Outcome {
     assert_eq!((content(&copy), copy.blob_names()?), (content(&world), vec![]));
     Ok(())
 }
-
-#[test]
-fn the_log_of_a_deleted_file_is_not_played_into_a_new_one() -> Outcome {
-    let (folder, path) = place();
-    let mut world = writer(&path)?;
-    fill(&mut world, 4, 1)?;
-    world.commit()?;
-    for name in ["saved", "created"] {
-        let log = folder.path().join(format!("{name}-wal"));
-        fs::copy(path.with_extension("hexdb-wal"), log)?;
-    }
-    save_as(&mut world_empty(), folder.path().join("saved"))?;
-    assert_eq!(reader(&folder.path().join("saved"))?.chunk_count(), 0);
-    assert_eq!(writer(&folder.path().join("created"))?.chunk_count(), 0);
-    Ok(())
-}

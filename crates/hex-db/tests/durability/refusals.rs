@@ -76,8 +76,8 @@ fn each_wrong_file_has_its_own_error_and_is_left_alone() -> Outcome {
     check(|kind| matches!(kind, DbErrorKind::Foreign))?;
 
     writer(&path)?.close()?;
-    Connection::open(&path)?.execute_batch("PRAGMA user_version = 2")?;
-    check(|kind| matches!(kind, DbErrorKind::NewerFormat { version: 2 }))
+    Connection::open(&path)?.execute_batch("PRAGMA user_version = 3")?;
+    check(|kind| matches!(kind, DbErrorKind::NewerFormat { version: 3 }))
 }
 
 #[test]

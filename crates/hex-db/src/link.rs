@@ -1,0 +1,184 @@
+//! A SQLite connection that watches its file: it numbers commits, and copies the log into the main
+//! file only while the two still belong together.
+
+use std::fs::Metadata;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Deref;
+
+use rusqlite::Connection;
+use rusqlite::config::DbConfig;
+
+use crate::main_file::MainFile;
+use crate::{DbErrorKind, FORMAT_VERSION, log};
+
+/// The log is copied into the main file at this many pages (14 MiB), so that a page that many
+/// commits touch is copied once.
+const CHECKPOINT_PAGES: u32 = 3500;
+
+/// A connection and its file. It dereferences to the connection.
+#[derive(Debug)]
+pub(crate) struct Link {
+    connection: Connection,
+    /// After the connection, so that it is closed last.
+    file: MainFile,
+    role: Role,
+}
+
+#[derive(Debug)]
+pub(crate) enum Role {
+    /// Holds a snapshot by SQLite's locks. A writer is one too until it [starts](Link::start_writing).
+    Reader,
+    /// Reads the main file alone, as it has no way to share a log with writers.
+    LoneReader {
+        /// Whether writers know to leave the main file alone.
+        is_frozen: bool,
+        at_opening: Metadata,
+    },
+    Writer(Numbering),
+    /// Writes a new file that no one sees until it is whole, and so has no log.
+    Drafter,
+}
+
+/// What a writer knows of its commit numbers, which [`log`] explains.
+#[derive(Debug)]
+pub(crate) struct Numbering {
+    /// The main file's number is in `first..=last`, wrapping, unless somebody has overwritten it.
+    first: u32,
+    last: u32,
+    /// Whether the log is empty, so that the next commit starts a new series of numbers.
+    starts_afresh: bool,
+    /// SQLite's count of changed rows at the last commit.
+    changes: u64,
+}
+
+impl Link {
+    pub(crate) fn new(
+        connection: Connection,
+        file: MainFile,
+        role: Role,
+    ) -> Result<Self, DbErrorKind> {
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        Ok(Self { connection, file, role })
+    }
+
+    /// Takes in what a crash left in the log, as far as readers allow, and becomes the writer.
+    pub(crate) fn start_writing(&mut self) -> Result<(), DbErrorKind> {
+        if log::has_commits(self.file.path())? {
+            self.empty_log();
+        }
+        self.role = Role::Writer(Numbering {
+            first: self.file.header()?.commit_number,
+            last: self.number("schema_version")?,
+            starts_afresh: !log::has_commits(self.file.path())?,
+            changes: self.total_changes(),
+        });
+        Ok(())
+    }
+
+    /// Passes unless a commit would go astray, because the file was moved or overwritten.
+    pub(crate) fn check_in_place(&self) -> Result<(), DbErrorKind> {
+        match &self.role {
+            Role::Writer(numbers) if !(self.file.is_at_its_path() && numbers.fit(&self.file)) => {
+                Err(DbErrorKind::Moved)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Passes unless a writer may have changed what a read has just seen. `seems_damaged` says
+    /// that the read failed.
+    pub(crate) fn check_snapshot(&self, seems_damaged: bool) -> Result<(), DbErrorKind> {
+        let Role::LoneReader { is_frozen, at_opening } = &self.role else { return Ok(()) };
+        let has_changed =
+            || Ok::<_, DbErrorKind>(self.file.metadata()?.modified()? != at_opening.modified()?);
+        if (seems_damaged || !is_frozen) && has_changed()? {
+            return Err(DbErrorKind::Changed);
+        }
+        Ok(())
+    }
+
+    /// Ends the transaction. One that changed anything gets the next number and this release's
+    /// format version; any other leaves the file as it is.
+    pub(crate) fn commit(&mut self) -> Result<(), DbErrorKind> {
+        let (connection, changes) = (&self.connection, self.connection.total_changes());
+        let numbers = match &mut self.role {
+            Role::Writer(numbers) if numbers.changes != changes => numbers,
+            _ => return Ok(connection.execute_batch("COMMIT")?),
+        };
+        if numbers.starts_afresh {
+            let random = RandomState::new().hash_one(()) as u32;
+            let stamped = self.file.stamp(random);
+            // Even a stamp that failed to reach the disk may be what the file now shows.
+            numbers.first = self.file.header()?.commit_number;
+            numbers.last = numbers.first;
+            stamped?;
+            numbers.starts_afresh = false;
+        }
+        let number = numbers.last.wrapping_add(1);
+        let checkpoint_pages = if self.file.is_frozen() { 0 } else { CHECKPOINT_PAGES };
+        connection.execute_batch(&format!(
+            "PRAGMA wal_autocheckpoint = {checkpoint_pages};
+             PRAGMA user_version = {FORMAT_VERSION};
+             PRAGMA schema_version = {};
+             COMMIT",
+            number.cast_signed()
+        ))?;
+        (numbers.last, numbers.changes) = (number, changes);
+        Ok(())
+    }
+
+    /// The value of a pragma that reads a word of the header, as of this connection's snapshot.
+    pub(crate) fn number(&self, pragma: &str) -> Result<u32, DbErrorKind> {
+        Ok(self.pragma_query_value(None, pragma, |row| row.get::<_, i32>(0))?.cast_unsigned())
+    }
+
+    /// Copies the log into the main file and empties it, without waiting for readers. Whatever
+    /// cannot be copied stays safe in the log.
+    fn empty_log(&self) {
+        if !self.file.is_frozen() {
+            let _ = self.execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
+            let _ = self.execute_batch("PRAGMA busy_timeout = 5000");
+        }
+    }
+}
+
+impl Numbering {
+    /// Whether the main file is still the one that these commits go on from.
+    fn fit(&self, file: &MainFile) -> bool {
+        let offset = |number: u32| number.wrapping_sub(self.first);
+        file.header().is_ok_and(|header| offset(header.commit_number) <= offset(self.last))
+    }
+}
+
+impl Deref for Link {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+/// The last connection to close copies the log into the main file and removes it, if allowed.
+impl Drop for Link {
+    fn drop(&mut self) {
+        let owns_log = match &self.role {
+            Role::Reader => {
+                let is_newer = self.number("user_version").is_ok_and(|v| v > FORMAT_VERSION);
+                !is_newer && log::check(&self.file).is_ok()
+            }
+            Role::Writer(numbers) => numbers.fit(&self.file),
+            Role::LoneReader { .. } => false,
+            Role::Drafter => true,
+        };
+        if !owns_log || self.file.is_frozen() {
+            return;
+        }
+        // Should any of this fail, the log stays, as after a crash.
+        if matches!(self.role, Role::Writer(_)) && !self.file.is_at_its_path() {
+            // SQLite would close a file that was moved without the commits that are in its log.
+            let _ = self.execute_batch("ROLLBACK");
+            self.empty_log();
+        }
+        let _ = self.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+    }
+}
