@@ -6,7 +6,9 @@ use std::io;
 use std::path::Path;
 
 use hex_core::{Schema, Shape};
-use hex_store::{AlwaysResidentWorld, BackingStore, HexWorld, Residency, StoreError};
+use hex_store::{
+    AlwaysResidentWorld, BackingStore, HexWorld, Residency, StoreError, WorldIdentity,
+};
 
 use crate::link::Link;
 use crate::lock::WriterLock;
@@ -23,7 +25,7 @@ pub type Blobs = BTreeMap<String, Vec<u8>>;
 ///
 /// # Errors
 ///
-/// If `path` has a writer, such as this very world, or holds anything but a `.hexdb`; or if
+/// If `path` has a writer, such as this very world, or holds a planet or no `.hexdb`; or if
 /// reading or writing fails. The file is then as it was.
 ///
 /// # Examples
@@ -58,7 +60,7 @@ pub fn save_with_blobs<R: Residency, S: Schema>(
     path: impl AsRef<Path>,
     blobs: &Blobs,
 ) -> Result<(), StoreError> {
-    replace(path.as_ref(), &mut |database| {
+    replace(path.as_ref(), &world.identity(), &mut |database| {
         blobs.iter().try_for_each(|(name, blob)| database.write_blob(name, Some(blob)))?;
         world.save_to(database)
     })
@@ -90,6 +92,7 @@ pub fn load<H: Shape, S: Schema>(
 /// another name, so that a crash leaves nothing at `path`.
 fn replace(
     path: &Path,
+    identity: &WorldIdentity,
     fill: &mut dyn FnMut(&Database) -> Result<(), StoreError>,
 ) -> Result<(), StoreError> {
     let failed = |kind: DbErrorKind| kind.at(path);
@@ -100,6 +103,11 @@ fn replace(
     };
     if target.exists() {
         let database = open(connect::writer(target, true)).map_err(failed)?;
+        // Any plane gives way to any other, but a planet does not.
+        database
+            .identity()
+            .filter(WorldIdentity::is_planet)
+            .map_or(Ok(()), |it| it.check(identity))?;
         database.clear_world()?;
         database.blob_names()?.iter().try_for_each(|name| database.write_blob(name, None))?;
         return fill(&database);

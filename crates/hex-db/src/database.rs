@@ -215,7 +215,9 @@ impl BackingStore for Database {
             return file.read_page(key, bytes);
         }
         match session.tables.read_page(key, bytes) {
-            Ok(page) => page.map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() }),
+            Ok(page) => {
+                page.map(drop).map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() })
+            }
             Err(DbErrorKind::Damaged(cause)) if !session.tables.connection.is_autocommit() => {
                 Err(StoreError::DamagedPage { key, cause: cause.into() })
             }
@@ -253,7 +255,7 @@ impl BackingStore for Database {
         head.as_ref().map_or(Ok(()), |head| head.identity.check(identity))?;
         let mut damaged = None;
         let listed = session.tables.list(|key, summary| match summary {
-            Ok(summary) => each(key, summary),
+            Ok(stored) => each(key, stored.summary),
             Err(cause) => {
                 damaged.get_or_insert(StoreError::DamagedPage { key, cause: cause.into() });
             }

@@ -21,15 +21,13 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! [`save_as`] and [`load`] copy a whole world to and from a file, and a [`Migration`] gives a
+//! [`save_as`] and [`load`] copy a whole world to and from a file, a [`Migration`] gives a
 //! stored world a new schema.
 
 mod connect;
-mod convert;
 mod copy;
 mod database;
 mod error;
-mod fields;
 mod head;
 mod header;
 mod link;
@@ -37,9 +35,11 @@ mod lock;
 mod log;
 mod main_file;
 mod migrate;
+mod page;
 mod paths;
 mod record;
 mod scratch;
+mod summary;
 mod tables;
 mod verify;
 
@@ -53,3 +53,11 @@ pub use verify::Verification;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/formats/hexdb.md")]
 mod format {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/database.md")]
+mod database_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/migration.md")]
+mod migration_page {}

@@ -1,22 +1,29 @@
 //! Rewriting a stored world for a new schema, matching fields by name.
 
+mod ages;
+mod chain;
+mod convert;
+mod names;
+mod number;
+mod save;
+mod step;
+
 use std::fmt;
 use std::path::Path;
 
-use hex_core::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema, Shape};
-use hex_store::{
-    BackingStore, BoxError, ChunkSummary, Draft, Generator, ResidencyConfig, SparseResidentWorld,
-    StoreError, WorldIdentity,
-};
+use hex_core::{Axial, Schema, Shape, StoredSchema};
+use hex_store::{Generator, StoreError};
 
-use crate::convert::Conversion;
-use crate::{Database, DbErrorKind};
+use convert::Renames;
+use save::Save;
+use step::TypedStep;
 
 /// The change of a stored world to the schema `S`.
 ///
 /// Fields are matched by name, in any order. A new field starts as zero. A field may change its
 /// type if every stored value fits the new one exactly. Nothing is dropped unless it is named in
-/// [`discard`](Self::discard). The tick and the blobs stay.
+/// [`discard`](Self::discard). The variants of enums, and flags, are matched by name too. The tick
+/// and the blobs stay.
 ///
 /// # Examples
 ///
@@ -45,33 +52,43 @@ use crate::{Database, DbErrorKind};
 /// # Ok::<(), std::io::Error>(())
 /// ```
 pub struct Migration<'a, S: Schema> {
-    /// What becomes of a stored field: it has a new name, or is discarded.
-    fates: Vec<(String, Option<String>)>,
+    renames: Renames,
     generator: Option<String>,
     was_filled: Option<fn(&S) -> bool>,
-    adjust: Option<Adjustment<'a, S>>,
+    adjust: Option<CellEdit<'a, S>>,
 }
 
-type Adjustment<'a, S> = Box<dyn FnMut(Axial, &mut S) + 'a>;
+type CellEdit<'a, S> = Box<dyn FnMut(Axial, &mut S) + 'a>;
 
 impl<'a, S: Schema> Migration<'a, S> {
-    /// A migration that only adds, reorders and retypes fields.
+    /// A migration that only adds, reorders and retypes fields, and renumbers their values.
     pub fn new() -> Self {
-        Self { fates: Vec::new(), generator: None, was_filled: None, adjust: None }
+        let renames = Renames::default();
+        Self { renames, generator: None, was_filled: None, adjust: None }
     }
 
     /// Carries the stored field `old` into the field `new`. A file without `old` is not affected,
     /// so one migration can serve the files of several releases.
     #[must_use]
     pub fn rename(mut self, old: &str, new: &str) -> Self {
-        self.fates.push((old.to_owned(), Some(new.to_owned())));
+        self.renames.fields.push((old.to_owned(), Some(new.to_owned())));
         self
     }
 
     /// Allows the stored field `old` to be dropped.
     #[must_use]
     pub fn discard(mut self, old: &str) -> Self {
-        self.fates.push((old.to_owned(), None));
+        self.renames.fields.push((old.to_owned(), None));
+        self
+    }
+
+    /// Carries the stored variant or flag `old` into `new`, in the field that the new schema calls
+    /// `field`. Several can become one. A value that keeps either its name or its number needs none
+    /// of this.
+    #[must_use]
+    #[doc(alias("rename_variant", "rename_flag"))]
+    pub fn rename_value(mut self, field: &str, old: &str, new: &str) -> Self {
+        self.renames.values.push([field, old, new].map(str::to_owned));
         self
     }
 
@@ -91,8 +108,11 @@ impl<'a, S: Schema> Migration<'a, S> {
         Self { was_filled: Some(was_filled), ..self }
     }
 
-    /// Calls `adjust` on every cell of every stored chunk once its fields are carried over, in key
-    /// and slot order, to give new fields their first values.
+    /// Gives new fields their first values. It calls `adjust` on every cell of every stored chunk
+    /// once its fields are carried over, in key and slot order.
+    ///
+    /// Only what it writes to fields that the file did not have is kept. So it can stay in the game
+    /// for good, and never resets what a player has earned since.
     #[must_use]
     pub fn adjust(self, adjust: impl FnMut(Axial, &mut S) + 'a) -> Self {
         Self { adjust: Some(Box::new(adjust)), ..self }
@@ -100,76 +120,39 @@ impl<'a, S: Schema> Migration<'a, S> {
 
     /// Migrates a file in place, in one transaction, with one page in memory at a time. Returns
     /// whether there was anything to do: a file that has the schema and generator already is left
-    /// alone, so a game can run this whenever it opens one.
+    /// alone, as is one of a later `release`, so a game can run this whenever it opens one.
     ///
     /// # Errors
     ///
-    /// As [`Database::open`]; [`DbErrorKind::Migration`] if data would be lost; or if the shape is
-    /// not the stored one, or reading or writing fails. The file is then as it was.
+    /// As [`Database::open`](crate::Database::open); `DbErrorKind::Migration` if data would be
+    /// lost, or the file holds a planet; or if the shape is not the stored one, or reading or
+    /// writing fails. The file is then as it was.
     pub fn run(mut self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
-        let target = Database::open(&path)?;
-        let Some(stored) = target.identity() else { return Ok(false) };
-        stored.check(&WorldIdentity { shape: shape.identity(), ..stored.clone() })?;
-        let generator = self.generator.take().or(stored.generator.clone());
-        if stored.schema == S::identity() && stored.generator == generator {
-            return Ok(false);
+        let path = path.as_ref();
+        let Some(save) = Save::open(shape, path)? else { return Ok(false) };
+        if save.check::<S>().is_ok() {
+            // Renames speak of an earlier schema, so they must not be applied a second time.
+            self.forget_renames_that_are_done(&save.schema);
+            let refills = || match self.was_filled {
+                Some(rule) => save.has_old_filled(TypedStep::boxed(Self::new().was_filled(rule))),
+                None => Ok(false),
+            };
+            let regenerates = self.generator.is_some() && self.generator != save.identity.generator;
+            if !regenerates && self.renames.values.is_empty() && !refills()? {
+                return Ok(false);
+            }
         }
-        let source = Database::open_read_only(path)?;
-        let refuse = |cause| source.error(DbErrorKind::Migration(cause));
-        // The fates speak of an earlier schema, so they must not be applied a second time.
-        let is_current = stored.schema == S::identity();
-        if is_current {
-            self = Self::new();
-        }
-        let mut conversion =
-            Conversion::new(&stored.schema, S::FIELDS, &self.fates).map_err(|k| source.error(k))?;
-
-        let mut chunks = Vec::new();
-        let state = source.open(&stored, &mut |key, summary| chunks.push((key, summary)))?;
-        target.clear_world()?;
-        let mut config = ResidencyConfig::with_budget(S::PAGE_BYTE_SIZE).store(target);
-        if let Some(identity) = generator {
-            config = config.generator(NameOnly(identity));
-        }
-        let (mut world, mut draft) =
-            (SparseResidentWorld::with_shape(shape, config)?, Draft::<S>::new());
-        for (key, summary) in chunks {
-            source.read_page(key, conversion.old_page())?;
-            let lag = summary.lag(state.decay_steps);
-            (self.convert(&mut conversion, key, &summary, lag, draft.page_mut()))
-                .map_err(|cause| refuse(format!("in chunk {key}, {cause}")))?;
-            world.replace_chunk(key, &mut draft)?;
-        }
-        world.set_tick(state.tick);
-        world.close().map(|()| true)
+        save.rewrite::<S>(vec![TypedStep::boxed(self)]).map(|()| true)
     }
 
-    fn convert(
-        &mut self,
-        conversion: &mut Conversion<'_>,
-        key: ChunkKey,
-        summary: &ChunkSummary,
-        lag: u16,
-        page: &mut Page<S>,
-    ) -> Result<(), String> {
-        page.decode(conversion.new_page()?).map_err(|error| error.to_string())?;
-        if lag > 0 && summary.cell_count() > 0 && conversion.keeps_age() {
-            let was_filled = self.was_filled.unwrap_or(S::is_filled);
-            let filled = Bitboard::from_fn(|slot| was_filled(&page.get(slot)));
-            if filled.count() != summary.cell_count() {
-                return Err("other cells are filled than before; see `was_filled`".to_owned());
-            }
-            conversion.age(filled, lag);
-            page.decode(conversion.new_page()?).map_err(|error| error.to_string())?;
-        }
-        if let Some(adjust) = &mut self.adjust {
-            for slot in 0..CHUNK_CELLS {
-                let mut cell = page.get(slot);
-                adjust(key.position(slot), &mut cell);
-                page.set(slot, cell);
-            }
-        }
-        Ok(())
+    /// For a file that has the fields of `S`, keeps only the renames of values that `S` has lost.
+    fn forget_renames_that_are_done(&mut self, stored: &StoredSchema) {
+        let has = |schema: &StoredSchema, field: &String, value: &String| {
+            schema.fields.iter().any(|f| f.name == *field && f.names.bits_of(value).is_some())
+        };
+        let target = StoredSchema::of::<S>();
+        self.renames.fields.clear();
+        self.renames.values.retain(|[f, old, _]| has(stored, f, old) && !has(&target, f, old));
     }
 }
 
@@ -181,19 +164,6 @@ impl<S: Schema> Default for Migration<'_, S> {
 
 impl<S: Schema> fmt::Debug for Migration<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Migration").field("fates", &self.fates).finish_non_exhaustive()
-    }
-}
-
-/// Stands for the world's generator while whole chunks are written, which needs no scenery.
-struct NameOnly(String);
-
-impl<S: Schema> Generator<S> for NameOnly {
-    fn generate(&self, _: ChunkKey, _: &mut Page<S>) -> Result<(), BoxError> {
-        Err("a migration has no generator".into())
-    }
-
-    fn identity(&self) -> String {
-        self.0.clone()
+        f.debug_struct("Migration").field("renames", &self.renames).finish_non_exhaustive()
     }
 }

@@ -66,8 +66,19 @@ impl Place<'_> {
 
     /// Reads a record whose value must be exactly as long as `value`.
     pub(crate) fn open_into(self, record: &[u8], value: &mut [u8]) -> Result<(), BadRecord> {
+        let length = self.open_within(record, value)?.len();
+        if length == value.len() { Ok(()) } else { Err(BadRecord::Malformed) }
+    }
+
+    /// Reads a record whose value must fit into `room`.
+    pub(crate) fn open_within<'v>(
+        self,
+        record: &[u8],
+        room: &'v mut [u8],
+    ) -> Result<&'v [u8], BadRecord> {
         let (length, payload) = self.check(record)?;
-        if length == value.len() { unpack(payload, value) } else { Err(BadRecord::Malformed) }
+        let value = room.get_mut(..length).ok_or(BadRecord::Malformed)?;
+        unpack(payload, value).map(|()| &*value)
     }
 
     /// Reads a record of any length.
@@ -88,6 +99,11 @@ impl Place<'_> {
         let possible = payload.len()..=payload.len().saturating_mul(MAX_EXPANSION);
         if possible.contains(&length) { Ok((length, payload)) } else { Err(BadRecord::Malformed) }
     }
+}
+
+/// The checksum of a record that has been sealed or opened.
+pub(crate) fn checksum_of(record: &[u8]) -> u64 {
+    u64::from_le_bytes(record.as_chunks().0[0])
 }
 
 fn unpack(payload: &[u8], value: &mut [u8]) -> Result<(), BadRecord> {

@@ -1,6 +1,6 @@
 //! Reading and writing the rows of the four tables, inside the open transaction.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use hex_core::ChunkKey;
 use hex_store::{ChunkSummary, WorldIdentity, WorldState};
@@ -11,7 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::DbErrorKind;
 use crate::head::Head;
 use crate::link::Link;
-use crate::record::{BadRecord, Place};
+use crate::record::{BadRecord, Place, checksum_of};
+use crate::summary::StoredSummary;
 
 type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
 
@@ -25,6 +26,8 @@ pub(crate) struct Tables {
     /// These two are what the next head will say.
     chunk_count: u64,
     blob_digest: u64,
+    /// The checksums of the pages written since the last commit, for their summaries to record.
+    written: BTreeMap<ChunkKey, u64>,
     buffer: Vec<u8>,
 }
 
@@ -36,6 +39,7 @@ impl Tables {
             blob_names: BTreeSet::new(),
             chunk_count: 0,
             blob_digest: 0,
+            written: BTreeMap::new(),
             buffer: Vec::new(),
         };
         tables.read_head().map(|()| tables)
@@ -65,19 +69,23 @@ impl Tables {
         Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 
+    /// Reads a page, and gives the checksum of its record.
     pub(crate) fn read_page(
         &self,
         key: ChunkKey,
         page: &mut [u8],
-    ) -> Result<Result<(), BadRecord>> {
+    ) -> Result<Result<u64, BadRecord>> {
         let sql = "SELECT record FROM pages WHERE key = ?";
-        self.read(sql, &row_id(key), |record| Place::Page(key).open_into(record, page))
+        self.read(sql, &row_id(key), |record| {
+            Place::Page(key).open_into(record, page).map(|()| checksum_of(record))
+        })
     }
 
     pub(crate) fn write_page(&mut self, key: ChunkKey, page: &[u8]) -> Result<()> {
         let record = Place::Page(key).seal(page, &mut self.buffer);
         let sql = "INSERT INTO pages VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2";
         self.connection.prepare_cached(sql)?.execute((row_id(key), record))?;
+        self.written.insert(key, checksum_of(record));
         Ok(())
     }
 
@@ -85,6 +93,7 @@ impl Tables {
         let delete = |sql| self.connection.prepare_cached(sql)?.execute([row_id(key)]);
         delete("DELETE FROM pages WHERE key = ?")?;
         let removed = delete("DELETE FROM summaries WHERE key = ?")?;
+        self.written.remove(&key);
         self.chunk_count = self.chunk_count.saturating_sub(removed as u64);
         Ok(())
     }
@@ -92,7 +101,7 @@ impl Tables {
     /// Lists every summary in key order, and then fails if any row has gone missing.
     pub(crate) fn list(
         &self,
-        mut each: impl FnMut(ChunkKey, Result<ChunkSummary, BadRecord>),
+        mut each: impl FnMut(ChunkKey, Result<StoredSummary, BadRecord>),
     ) -> Result<()> {
         let mut seems_damaged = false;
         let listed = self.list_rows(|key, summary| {
@@ -104,18 +113,17 @@ impl Tables {
 
     fn list_rows(
         &self,
-        mut each: impl FnMut(ChunkKey, Result<ChunkSummary, BadRecord>),
+        mut each: impl FnMut(ChunkKey, Result<StoredSummary, BadRecord>),
     ) -> Result<()> {
         let mut select =
             self.connection.prepare("SELECT key, record FROM summaries ORDER BY key")?;
         let (mut rows, mut count) = (select.query([])?, 0);
         while let Some(row) = rows.next()? {
             let Some(key) = chunk_key(row.get(0)?) else { continue };
-            let mut bytes = [0; ChunkSummary::BYTE_SIZE];
-            let summary = record(row, 1)
-                .and_then(|record| Place::Summary(key).open_into(record, &mut bytes))
-                .and_then(|()| ChunkSummary::from_bytes(&bytes).ok_or(BadRecord::Malformed));
-            each(key, summary);
+            each(
+                key,
+                record(row, 1).and_then(|record| StoredSummary::open(Place::Summary(key), record)),
+            );
             count += 1;
         }
         if count != self.chunk_count {
@@ -166,25 +174,50 @@ impl Tables {
         state: WorldState,
         changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
     ) -> Result<()> {
-        let prepare = |sql| self.connection.prepare_cached(sql);
-        let mut update = prepare("UPDATE summaries SET record = ?2 WHERE key = ?1")?;
-        let mut insert = prepare("INSERT INTO summaries VALUES (?1, ?2)")?;
-        for (key, summary) in changed {
-            let row =
-                (row_id(key), Place::Summary(key).seal(&summary.to_bytes(), &mut self.buffer));
-            if update.execute(row)? == 0 {
-                self.chunk_count += insert.execute(row)? as u64;
-            }
-        }
+        self.write_summaries(changed)?;
         let (chunk_count, blob_digest) = (self.chunk_count, self.blob_digest);
         let head = Head { identity, state, chunk_count, blob_digest };
         if self.head.as_ref() != Some(&head) {
             let record = Place::Head.seal(&head.to_bytes(), &mut self.buffer);
-            prepare("REPLACE INTO head VALUES (0, ?)")?.execute([record])?;
+            self.connection.prepare_cached("REPLACE INTO head VALUES (0, ?)")?.execute([record])?;
         }
-        drop((update, insert));
         self.connection.commit()?;
         self.head = Some(head);
+        Ok(())
+    }
+
+    fn write_summaries(
+        &mut self,
+        changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
+    ) -> Result<()> {
+        for (key, summary) in changed {
+            let page_checksum = match self.written.remove(&key) {
+                None => self.read_summary(key)?.and_then(|stored| stored.page_checksum),
+                written => written,
+            };
+            self.write_summary(key, StoredSummary { summary, page_checksum })?;
+        }
+        // These pages came without a summary, so nothing says that the old one describes them.
+        for key in std::mem::take(&mut self.written).into_keys() {
+            if let Some(stored) = self.read_summary(key)? {
+                self.write_summary(key, StoredSummary { page_checksum: None, ..stored })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The summary of a chunk, if it has a sound one.
+    fn read_summary(&self, key: ChunkKey) -> Result<Option<StoredSummary>> {
+        let open = |record: &[u8]| StoredSummary::open(Place::Summary(key), record);
+        Ok(self.read("SELECT record FROM summaries WHERE key = ?", &row_id(key), open)?.ok())
+    }
+
+    fn write_summary(&mut self, key: ChunkKey, summary: StoredSummary) -> Result<()> {
+        let row = (row_id(key), summary.seal(Place::Summary(key), &mut self.buffer));
+        let execute = |sql| self.connection.prepare_cached(sql)?.execute(row);
+        if execute("UPDATE summaries SET record = ?2 WHERE key = ?1")? == 0 {
+            self.chunk_count += execute("INSERT INTO summaries VALUES (?1, ?2)")? as u64;
+        }
         Ok(())
     }
 
@@ -196,6 +229,7 @@ impl Tables {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK")?;
         }
+        self.written.clear();
         self.begin()?;
         self.read_head()
     }

@@ -1,12 +1,16 @@
 //! Checking every record of a database.
 
+mod chunks;
+
 use std::fmt;
 
-use hex_core::ChunkKey;
+use hex_core::{Bitboard, ChunkKey, Planes, Schema, StoredSchema};
+use hex_store::{Draft, StoreError, WorldIdentity};
 
-use crate::fields::StoredField;
+use crate::head::Head;
 use crate::tables::Tables;
 use crate::{Database, DbError, DbErrorKind};
+use chunks::{ChunkCheck, FilledCells};
 
 /// What [`Database::verify`] found. It displays as one line for each fault.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,7 +18,8 @@ use crate::{Database, DbError, DbErrorKind};
 pub struct Verification {
     /// The number of chunks checked.
     pub chunk_count: u64,
-    /// The chunks whose page or summary is damaged or missing, in key order.
+    /// The chunks whose page or summary is damaged or missing, or does not fit the other, in key
+    /// order.
     pub damaged_chunks: Vec<ChunkKey>,
     /// The blobs that are damaged, in order.
     pub damaged_blobs: Vec<String>,
@@ -48,7 +53,8 @@ impl fmt::Display for Verification {
 }
 
 impl Database {
-    /// Reads every record, and lists all that are damaged. It needs no schema, shape or generator.
+    /// Reads every record, checks each page against its summary, and lists all that is damaged. It
+    /// needs no schema, shape or generator.
     ///
     /// # Errors
     ///
@@ -65,25 +71,45 @@ impl Database {
     /// # Ok::<(), std::io::Error>(())
     /// ```
     pub fn verify(&self) -> Result<Verification, DbError> {
-        verify(&self.session().tables).map_err(|kind| self.error(kind))
+        verify(&self.session().tables, None).map_err(|kind| self.error(kind))
+    }
+
+    /// As [`verify`](Self::verify), and also reads each page as a world of the schema `S` would. So
+    /// it lists the chunks that such a world would refuse, as after a change of `filled`.
+    ///
+    /// # Errors
+    ///
+    /// As [`verify`](Self::verify), or if the file holds another schema.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// # hex_db::save_as(&mut hex_store::world_empty(), &path)?;
+    /// let found = hex_db::Database::open_read_only(&path)?.verify_as::<hex_core::Cell>()?;
+    /// assert!(found.is_sound(), "{found}");
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    pub fn verify_as<S: Schema>(&self) -> Result<Verification, StoreError> {
+        if let Some(stored) = self.identity() {
+            let schema = StoredSchema::of::<S>().to_string();
+            stored.check(&WorldIdentity { schema, ..stored.clone() })?;
+        }
+        let mut draft = Draft::<S>::new();
+        let filled = Box::new(move |bytes: &[u8]| {
+            let page = draft.page_mut();
+            page.decode(bytes).ok().map(|()| Bitboard::from_fn(|slot| page.get(slot).is_filled()))
+        });
+        Ok(verify(&self.session().tables, Some(filled)).map_err(|kind| self.error(kind))?)
     }
 }
 
-fn verify(tables: &Tables) -> Result<Verification, DbErrorKind> {
+fn verify(tables: &Tables, filled: Option<FilledCells>) -> Result<Verification, DbErrorKind> {
     let mut found = Verification::default();
     let Some(head) = &tables.head else { return Ok(found) };
-    let fields = StoredField::all(&head.identity.schema)?;
-    let mut page = vec![0; fields.iter().map(StoredField::plane_byte_size).sum()];
-    let mut failure = Ok(());
-    let listed = tables.list(|key, summary| {
-        found.chunk_count += 1;
-        match tables.read_page(key, &mut page) {
-            Ok(Ok(())) if summary.is_ok() => {}
-            Ok(_) | Err(DbErrorKind::Damaged(_)) => found.damaged_chunks.push(key),
-            Err(error) => failure = Err(error),
-        }
-    });
-    failure.and(found.note(listed))?;
+    let chunks = verify_chunks(tables, head, filled, &mut found);
+    found.note(chunks)?;
     for name in &tables.blob_names {
         match tables.read_blob(name) {
             Err(DbErrorKind::Damaged(_)) => found.damaged_blobs.push(name.clone()),
@@ -94,5 +120,27 @@ fn verify(tables: &Tables) -> Result<Verification, DbErrorKind> {
         found.other_faults.extend(Some(row.get::<_, String>(0)?).filter(|line| line != "ok"));
         Ok(())
     });
-    found.note(checked.map_err(Into::into)).map(|()| found)
+    found.note(checked.map_err(Into::into))?;
+    tables.connection.check_snapshot(!found.is_sound()).map(|()| found)
+}
+
+fn verify_chunks(
+    tables: &Tables,
+    head: &Head,
+    filled: Option<FilledCells>,
+    found: &mut Verification,
+) -> Result<(), DbErrorKind> {
+    let mut check = ChunkCheck::new(head, filled)?;
+    let (mut page, mut failure) = (vec![0; check.page_byte_size()], Ok(()));
+    let listed = tables.list(|key, summary| {
+        found.chunk_count += 1;
+        match (tables.read_page(key, &mut page), summary) {
+            (Ok(Ok(checksum)), Ok(summary)) if check.passes(key, &summary, &page, checksum) => {}
+            (Ok(_) | Err(DbErrorKind::Damaged(_)), _) => found.damaged_chunks.push(key),
+            (Err(error), _) => failure = Err(error),
+        }
+    });
+    found.damaged_chunks.extend(check.late_failures());
+    found.damaged_chunks.sort_unstable();
+    failure.and(listed)
 }

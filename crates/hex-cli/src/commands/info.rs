@@ -7,7 +7,7 @@ use hex_world::prelude::*;
 use hex_world::{BackingStore, WorldIdentity};
 use serde_json::{Value, json};
 
-use crate::format::about;
+use crate::format::{Format, about};
 use crate::input::{Access, Input, Unserved};
 use crate::progress;
 use crate::resources::{Resources, World};
@@ -69,14 +69,19 @@ impl Args {
     }
 
     fn print(&self, facts: Facts) -> Result<()> {
+        // A planet keeps its bytes in a world whose cells, shape and schema are not its own.
+        let is_planet = facts.identity.is_planet();
+        let of_plane = |value| if is_planet { Value::Null } else { value };
+        let shows_kind = self.json || self.input.format()? == Format::Hexdb;
         let rows = [
             ("tick", json!(facts.tick)),
             ("chunks", json!(facts.chunks)),
-            ("cells", json!(facts.cells)),
+            ("cells", of_plane(json!(facts.cells))),
             ("hash", json!(facts.hash.map(|hash| format!("{hash:016x}")))),
             ("format", json!(self.input.format()?.extension())),
-            ("shape", json!(facts.identity.shape)),
-            ("schema", json!(facts.identity.schema)),
+            ("kind", json!(shows_kind.then_some(if is_planet { "planet" } else { "plane" }))),
+            ("shape", of_plane(json!(facts.identity.shape))),
+            ("schema", of_plane(json!(facts.identity.schema))),
             ("generator", json!(facts.identity.generator)),
             ("blobs", json!(facts.blobs)),
         ];

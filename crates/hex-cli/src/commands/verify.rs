@@ -36,7 +36,10 @@ impl Args {
 
     fn verify_database(&self) -> Result<u64> {
         let _spinner = progress::spinner("checking");
-        let found = Database::open_read_only(&self.input.file)?.verify()?;
+        let database = Database::open_read_only(&self.input.file)?;
+        // The other commands read such a file as `Cell`s, so that is how it has to hold up.
+        let has_cells = database.identity().is_some_and(|stored| stored.schema == Cell::identity());
+        let found = if has_cells { database.verify_as::<Cell>()? } else { database.verify()? };
         ensure!(found.is_sound(), "the database is damaged\n{found}");
         Ok(found.chunk_count)
     }

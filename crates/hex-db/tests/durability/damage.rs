@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use hex_core::{Cell, ChunkKey, Unbounded};
+use hex_core::{Cell, ChunkKey, Schema, Unbounded};
 use hex_db::{Database, DbErrorKind};
-use hex_store::StoreError;
+use hex_store::{BackingStore, StoreError};
 use rusqlite::Connection;
 
 use crate::support::*;
@@ -25,7 +25,8 @@ fn edit(path: &Path, sql: &str) -> Outcome {
 fn flip(path: &Path, select: &str) -> Outcome {
     let record: Vec<u8> = Connection::open(path)?.query_row(select, [], |row| row.get(0))?;
     let mut file = fs::read(path)?;
-    let starts: Vec<_> = (0..file.len()).filter(|&i| file[i..].starts_with(&record[..8])).collect();
+    let starts: Vec<_> =
+        (0..file.len()).filter(|&i| file[i..].starts_with(&record[..12])).collect();
     starts.into_iter().for_each(|start| file[start + 14] ^= 1);
     Ok(fs::write(path, file)?)
 }
@@ -154,5 +155,42 @@ fn a_sound_page_that_its_summary_does_not_describe_is_damaged() -> Outcome {
     let is_damaged = |error| matches!(error, StoreError::DamagedPage { .. });
     assert!(writer(&path)?.set_cell((0, 0), cell(2)).is_err_and(is_damaged));
     assert!(hex_db::load::<_, Cell>(Unbounded, &path).is_err_and(is_damaged));
+    assert_eq!(damaged_chunks(&path)?, [0]);
+    Ok(())
+}
+
+#[test]
+fn a_page_from_another_commit_is_found_under_any_schema() -> Outcome {
+    let (folder, path) = place();
+    let other = folder.path().join("other.hexdb");
+    store(Tile { ground: Ground::Water, gold: 1, ..Tile::default() }, &path)?;
+    store(Tile { ground: Ground::Water, gold: 2, ..Tile::default() }, &other)?;
+    let swap = "UPDATE pages SET record = (SELECT record FROM other.pages)";
+    edit(&path, &format!("ATTACH '{}' AS other; {swap}", other.display()))?;
+    assert_eq!(damaged_chunks(&path)?, [0]);
+    Ok(())
+}
+
+/// Commits a page whose first plane is all `byte` in place of chunk (0, 0), with no new summary.
+fn overwrite_page(path: &Path, page_size: usize, byte: u8) -> Outcome {
+    let database = Database::open(path)?;
+    let state = BackingStore::open(&database, &database.identity().unwrap(), &mut |_, _| ())?;
+    let page: Vec<_> = (0..page_size).map(|index| if index < 1024 { byte } else { 0 }).collect();
+    database.write_page(ChunkKey::new(0, 0), &page)?;
+    Ok(database.commit(&state, &mut std::iter::empty())?)
+}
+
+#[test]
+fn verify_passes_no_page_that_a_world_refuses() -> Outcome {
+    let (_folder, path) = place();
+    for byte in [0, 7] {
+        store(cell(1), &path)?;
+        overwrite_page(&path, Cell::PAGE_BYTE_SIZE, byte)?;
+        assert!(stored::<Cell>(&path).is_err() && damaged_chunks(&path)? == [0]);
+
+        store(Tile { ground: Ground::Water, ..Tile::default() }, &path)?;
+        overwrite_page(&path, Tile::PAGE_BYTE_SIZE, byte)?;
+        assert!(stored::<Tile>(&path).is_err() && damaged_chunks(&path)? == [0]);
+    }
     Ok(())
 }

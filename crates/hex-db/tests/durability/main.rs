@@ -6,6 +6,7 @@ mod damage;
 mod faults;
 mod faulty;
 mod life_cycle;
+mod meanings;
 mod migration;
 mod old_files;
 mod refusals;

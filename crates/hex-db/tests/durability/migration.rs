@@ -1,10 +1,9 @@
 //! Giving a stored world a new schema.
 
-use std::fs;
 use std::path::Path;
 
 use hex_core::{Axial, Cell, Rectangle, Region, Schema, Shape, Unbounded, schema};
-use hex_db::{Blobs, Database, DbErrorKind, Migration, load, save_as, save_with_blobs};
+use hex_db::{Blobs, Database, Migration, load, save_as, save_with_blobs};
 use hex_sim::{fast_forward_decay, tick_and_decay};
 use hex_store::{AlwaysResidentWorld, SparseResidentWorld, StoreError};
 use hex_terrain::Terrain;
@@ -55,17 +54,6 @@ fn store_aged<H: Shape>(shape: H, path: &Path) -> Outcome<AlwaysResidentWorld<H>
 
 fn area() -> Region {
     Region::new((-32, 0), (63, 63))
-}
-
-#[track_caller]
-fn assert_refused(migration: Migration<'_, impl Schema>, path: &Path, cause: &str) {
-    let before = fs::read(path).unwrap();
-    let outcome = migration.run(Unbounded, path);
-    assert_fails(
-        outcome,
-        |kind| matches!(kind, DbErrorKind::Migration(why) if why.contains(cause)),
-    );
-    assert!(fs::read(path).unwrap() == before);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! What the tests share.
 
 use std::fmt::Debug;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use hex_core::{Axial, Cell, ChunkKey, Schema, field_enum, schema};
-use hex_db::{Database, DbError, DbErrorKind};
+use hex_core::{Axial, Cell, ChunkKey, Schema, Unbounded, field_enum, schema};
+use hex_db::{Database, DbError, DbErrorKind, Migration};
 use hex_store::{
-    BackingStore, HexWorld, Residency, ResidencyConfig, SparseResidentWorld, StoreError,
+    AlwaysResidentWorld, BackingStore, HexWorld, Residency, ResidencyConfig, SparseResidentWorld,
+    StoreError,
 };
 use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -103,4 +105,31 @@ pub(crate) fn assert_fails<T: Debug>(
     let error = outcome.map_err(Into::into).unwrap_err();
     assert!(DbError::of(&error).is_some_and(|error| is_expected(error.kind())), "{error:?}");
     assert!(error.to_string().contains(".hexdb: "), "{error}");
+}
+
+/// Asserts that a migration is refused for a reason that mentions `cause`, and changes nothing.
+#[track_caller]
+pub(crate) fn assert_refused(migration: Migration<'_, impl Schema>, path: &Path, cause: &str) {
+    let before = fs::read(path).unwrap();
+    let outcome = migration.run(Unbounded, path);
+    assert_fails(
+        outcome,
+        |kind| matches!(kind, DbErrorKind::Migration(why) if why.contains(cause)),
+    );
+    assert!(fs::read(path).unwrap() == before);
+}
+
+/// A cell away from its chunk's border.
+pub(crate) const HOME: (i32, i32) = (5, 5);
+
+/// Stores a world with nothing but `tile`, at [`HOME`].
+pub(crate) fn store<S: Schema>(tile: S, path: &Path) -> Result<(), StoreError> {
+    let mut world = AlwaysResidentWorld::<Unbounded, S>::default();
+    world.set_cell(HOME, tile);
+    hex_db::save_as(&mut world, path)
+}
+
+/// The stored cell at [`HOME`].
+pub(crate) fn stored<S: Schema>(path: &Path) -> Result<S, StoreError> {
+    Ok(hex_db::load::<_, S>(Unbounded, path)?.0.get_cell(HOME))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use hex_store::{BackingStore, StoreError};
+use hex_core::Unbounded;
+use hex_store::{BackingStore, StoreError, WorldIdentity};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::archive::{cell_byte_size, decode, encode};
@@ -64,15 +65,17 @@ impl<S: Subdivide> Planet<S> {
         xxh3_64(&bytes)
     }
 
-    fn identities(&self) -> [(&'static str, String); 2] {
-        [("schema", S::identity()), ("generator", self.terrain().identity())]
+    /// What the snapshot records of the states and the terrain. A planet has only one shape.
+    fn identity(&self) -> WorldIdentity {
+        WorldIdentity::of::<S>(&Unbounded, Some(self.terrain().identity()))
     }
 
     fn write_snapshot(&mut self) -> Result<(), StoreError> {
         let mut bytes = [MAGIC, VERSION].map(u64::to_le_bytes).concat();
-        for (_, identity) in self.identities() {
-            bytes.extend((identity.len() as u64).to_le_bytes());
-            bytes.extend(identity.bytes());
+        let WorldIdentity { schema, generator, .. } = self.identity();
+        for text in [schema].into_iter().chain(generator) {
+            bytes.extend((text.len() as u64).to_le_bytes());
+            bytes.extend(text.bytes());
         }
         self.write_content(&mut bytes);
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
@@ -107,13 +110,8 @@ impl<S: Subdivide> Planet<S> {
             VERSION => {}
             version => return Err(PlanetError::UnknownVersion(version)),
         }
-        for (part, given) in self.identities() {
-            let len = usize::try_from(reader.word()?).unwrap_or(usize::MAX);
-            let stored = String::from_utf8_lossy(reader.bytes(len)?).into_owned();
-            if stored != given {
-                return Err(StoreError::Mismatch { part, stored, given }.into());
-            }
-        }
+        let (schema, generator, given) = (reader.text()?, Some(reader.text()?), self.identity());
+        WorldIdentity { schema, generator, ..given.clone() }.check(&given)?;
         (self.tick, self.archive.count, self.archive.hash) =
             (reader.word()?, reader.word()?, reader.word()?);
         let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
@@ -139,6 +137,11 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self) -> Result<u64, PlanetError> {
         Ok(u64::from_le_bytes(self.bytes(8)?.as_chunks().0[0]))
+    }
+
+    fn text(&mut self) -> Result<String, PlanetError> {
+        let len = usize::try_from(self.word()?).unwrap_or(usize::MAX);
+        Ok(String::from_utf8_lossy(self.bytes(len)?).into_owned())
     }
 }
 

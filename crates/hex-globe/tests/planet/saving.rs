@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use hex_core::{Cell, ChunkKey, Planes, Schema, Unbounded};
-use hex_db::Database;
-use hex_globe::{Planet, PlanetConfig, PlanetError};
+use hex_db::{Database, Migration};
+use hex_globe::{Family, Planet, PlanetConfig, PlanetError, Site, Subdivide};
 use hex_sim::EcoCell;
 use hex_store::{ResidencyConfig, SparseResidentWorld, StoreError};
 
@@ -63,8 +63,77 @@ fn another_seed_state_or_kind_of_world_is_refused() {
     let state = Planet::<Cell>::new(config().store(store())).unwrap_err();
     assert!(state.to_string().contains("water:u64"), "{state}");
     hex_db::save_as(&mut hex_store::world_empty(), &flat).unwrap();
-    assert!(matches!(open(&flat), Err(PlanetError::Store(StoreError::Mismatch { .. }))));
-    assert!(flown(0).save_to(&Database::open(&flat).unwrap()).is_err());
+    let over_plane = flown(0).save_to(&Database::open(&flat).unwrap());
+    for error in [open(&flat).unwrap_err(), over_plane.unwrap_err()] {
+        assert!(error.to_string().contains("kind is `plane`"), "{error}");
+    }
+}
+
+#[test]
+fn no_call_for_a_plane_touches_a_planet() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    let sample = include_bytes!("../files/version-1.hexdb");
+    std::fs::write(&path, sample).unwrap();
+    for outcome in [
+        Migration::<Cell>::new().run(Unbounded, &path).map(drop),
+        Migration::<Cell>::new().discard("planet").run(Unbounded, &path).map(drop),
+        hex_db::load::<_, Cell>(Unbounded, &path).map(drop),
+        hex_db::save_as(&mut hex_store::world_empty(), &path),
+    ] {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains("a planet") || message.contains("is `planet`"), "{message}");
+    }
+    assert!(Database::open_read_only(&path).unwrap().verify().unwrap().is_sound());
+    assert!(std::fs::read(&path).unwrap() == sample);
+}
+
+/// Declares a planet's state whose one field starts as `$initial`.
+macro_rules! state {
+    ($name:ident, $tag:ident, $type:ty, $initial:expr) => {
+        hex_core::schema! {
+            struct $name { ground: $type as $tag }
+            filled = |state| state.ground == $initial;
+        }
+
+        impl Subdivide for $name {
+            fn initial(_: &Site) -> Self {
+                Self { ground: $initial }
+            }
+
+            fn subdivide(parent: Self, _: &Family, children: &mut [Self]) {
+                children.fill(parent);
+            }
+
+            fn aggregate(children: &[Self], _: &Family) -> Self {
+                children[0]
+            }
+
+            fn reconcile(parent: Self, _: &Family, children: &mut [Self]) {
+                children.fill(parent);
+            }
+        }
+    };
+}
+
+hex_core::field_enum! { enum Old: u8 { Void, Water } }
+hex_core::field_enum! { enum Appended: u8 { Void, Water, Grass } }
+hex_core::field_enum! { enum Inserted: u8 { Void, Grass, Water } }
+state!(OldState, OldField, Old, Old::Water);
+state!(AppendedState, AppendedField, Appended, Appended::Grass);
+state!(InsertedState, InsertedField, Inserted, Inserted::Water);
+
+#[test]
+fn a_state_opens_with_variants_added_but_not_renumbered() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    let stored = || config().store(Database::open_or_create(&path).unwrap());
+    let old = Planet::<OldState>::new(stored()).unwrap();
+    let hash = old.content_hash();
+    old.close().unwrap();
+    assert_eq!(Planet::<AppendedState>::new(stored()).unwrap().content_hash(), hash);
+    let error = Planet::<InsertedState>::new(stored()).unwrap_err();
+    assert!(error.to_string().contains("ground: Water = 2"), "{error}");
 }
 
 hex_core::schema! {
