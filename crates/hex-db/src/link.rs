@@ -106,24 +106,20 @@ impl Link {
             _ => return Ok(connection.execute_batch("COMMIT")?),
         };
         if numbers.starts_afresh {
-            let random = RandomState::new().hash_one(()) as u32;
-            let stamped = self.file.stamp(random);
-            // Even a stamp that failed to reach the disk may be what the file now shows.
-            numbers.first = self.file.header()?.commit_number;
-            numbers.last = numbers.first;
-            stamped?;
-            numbers.starts_afresh = false;
+            let before = numbers.first;
+            let stamped = numbers.stamp(&self.file, RandomState::new().hash_one(()) as u32);
+            let committed = stamped.and_then(|()| numbers.commit(connection, &self.file));
+            numbers.starts_afresh =
+                committed.is_err() && matches!(log::has_commits(self.file.path()), Ok(false));
+            if numbers.starts_afresh {
+                // A failed commit leaves the file as it was. If this fails too, any number will do.
+                let _ = numbers.stamp(&self.file, before);
+            }
+            committed?;
+        } else {
+            numbers.commit(connection, &self.file)?;
         }
-        let number = numbers.last.wrapping_add(1);
-        let checkpoint_pages = if self.file.is_frozen() { 0 } else { CHECKPOINT_PAGES };
-        connection.execute_batch(&format!(
-            "PRAGMA wal_autocheckpoint = {checkpoint_pages};
-             PRAGMA user_version = {FORMAT_VERSION};
-             PRAGMA schema_version = {};
-             COMMIT",
-            number.cast_signed()
-        ))?;
-        (numbers.last, numbers.changes) = (number, changes);
+        numbers.changes = changes;
         Ok(())
     }
 
@@ -143,6 +139,30 @@ impl Link {
 }
 
 impl Numbering {
+    /// Starts a series of numbers in the main file.
+    fn stamp(&mut self, file: &MainFile, number: u32) -> Result<(), DbErrorKind> {
+        let stamped = file.stamp(number);
+        // Even a stamp that failed to reach the disk may be what the file now shows.
+        self.first = file.header()?.commit_number;
+        self.last = self.first;
+        Ok(stamped?)
+    }
+
+    /// Commits under the next number.
+    fn commit(&mut self, connection: &Connection, file: &MainFile) -> Result<(), DbErrorKind> {
+        let number = self.last.wrapping_add(1);
+        let checkpoint_pages = if file.is_frozen() { 0 } else { CHECKPOINT_PAGES };
+        connection.execute_batch(&format!(
+            "PRAGMA wal_autocheckpoint = {checkpoint_pages};
+             PRAGMA user_version = {FORMAT_VERSION};
+             PRAGMA schema_version = {};
+             COMMIT",
+            number.cast_signed()
+        ))?;
+        self.last = number;
+        Ok(())
+    }
+
     /// Whether the main file is still the one that these commits go on from.
     fn fit(&self, file: &MainFile) -> bool {
         let offset = |number: u32| number.wrapping_sub(self.first);
