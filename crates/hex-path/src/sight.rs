@@ -5,11 +5,12 @@
 //! to the other, and one clear side is enough. The rule reads the same from both ends.
 
 mod heights;
+mod lanes;
 mod line;
 mod relief;
 mod shadows;
-mod skyline;
 mod view;
+mod wedges;
 
 pub use heights::{Heights, field_of_view_over, line_of_sight_over};
 use hex_core::{Axial, ChunkKey, Direction, Never, Schema, Shape};

@@ -23,13 +23,6 @@ impl Place {
     }
 }
 
-/// Whether the line to (`depth`, `column`) runs exactly between two cells somewhere. It does if
-/// its slope, in lowest terms, has an even denominator.
-#[inline(always)]
-pub(super) fn has_ties(depth: i64, column: i64) -> bool {
-    column.trailing_zeros() < depth.trailing_zeros()
-}
-
 /// Whether `from` and `to` see each other. `blocks` may fail, and its error is the answer only if
 /// the other cells leave it open.
 pub(super) fn is_clear<E>(
@@ -45,7 +38,9 @@ pub(super) fn is_clear<E>(
     for offset in sight_lines(shape, from, to) {
         let Some((direction, depth, column)) = Sextant::locate(offset) else { return Ok(true) };
         let sextant = Sextant::new(direction);
-        for nudge in 0..=i64::from(has_ties(depth, column)) {
+        // The line runs between two cells somewhere only if the reduced slope has an even base.
+        let has_ties = column.trailing_zeros() < depth.trailing_zeros();
+        for nudge in 0..=i64::from(has_ties) {
             let blocked = columns(depth, column, nudge).map(|cell| {
                 let position = sextant.cell(shape, from, cell.0, cell.1);
                 position.map_or(Ok(true), |at| blocks(at, Place { cell, end: (depth, column) }))

@@ -1,4 +1,4 @@
-//! The heights around an eye, copied out of the world into one flat square.
+//! The heights around an eye, copied out of the world into one flat array.
 
 use hex_core::{Axial, CHUNK_SIDE, InChunk, Schema, Shape, hex_idx_32};
 use hex_store::Residency;
@@ -6,16 +6,19 @@ use hex_store::Residency;
 use super::indeterminate;
 use crate::{PathError, WorldAccess};
 
+/// Room before and after each row, so that a chunk's row can be copied whole wherever it falls.
+const PADDING: usize = CHUNK_SIDE;
+
 /// The heights within a radius of an eye, by their offset from it, so that seams no longer show.
 /// Places that are further away, or outside the shape, hold anything.
 #[derive(Clone, Default)]
 pub(super) struct Relief {
-    /// Rows of equal `q`, with the eye in the middle.
+    /// Rows of equal `q`.
     pub(super) heights: Vec<i32>,
-    /// The length of a row.
-    pub(super) side: usize,
-    pub(super) lowest: i32,
-    pub(super) highest: i32,
+    /// How far apart the rows are.
+    pub(super) stride: usize,
+    /// The place of the eye.
+    pub(super) centre: usize,
 }
 
 impl Relief {
@@ -28,45 +31,60 @@ impl Relief {
         height: impl Fn(Axial, S) -> i32,
     ) -> Result<(), PathError> {
         let (shape, reach, mut missing) = (*world.world().shape(), i64::from(radius), Vec::new());
-        self.side = 2 * radius as usize + 1;
-        self.heights.resize(self.side * self.side, 0);
-        let (mut lowest, mut highest) = (i32::MAX, i32::MIN);
-        for (row, dq) in self.heights.chunks_exact_mut(self.side).zip(-reach..) {
+        let side = 2 * radius as usize + 1;
+        self.stride = side + PADDING;
+        self.centre = PADDING + radius as usize * (self.stride + 1);
+        self.heights.resize(PADDING + side * self.stride, 0);
+        for dq in -reach..reach + 1 {
             let (mut dr, last) = (-reach - dq.min(0), reach - dq.max(0));
             while dr <= last {
+                let place = (self.centre as i64 + dq * self.stride as i64 + dr) as usize;
                 let at = Axial::from_wide(i64::from(eye.q) + dq, i64::from(eye.r) + dr);
-                let Some(first) = at.and_then(|at| shape.wrap(at)) else {
+                let Some(cell) = at.and_then(|at| shape.wrap(at)) else {
                     dr += 1;
                     continue;
                 };
-                let length = run_length(shape, first, (last - dr + 1) as usize);
-                let run = &mut row[(dr + reach) as usize..][..length];
-                dr += length as i64;
-                let Ok(page) = world.page(first.chunk_key())? else {
-                    missing.push(first.chunk_key());
-                    continue;
-                };
-                for (index, place) in run.iter_mut().enumerate() {
-                    let cell = page.map_or(S::EMPTY, |page| page.get(first.slot() + index));
-                    *place = height(Axial::new(first.q, first.r + index as i32), cell);
-                    (lowest, highest) = (lowest.min(*place), highest.max(*place));
+                let is_whole = row_is_inside(shape, cell);
+                dr += if is_whole { (CHUNK_SIDE - hex_idx_32(cell.r)) as i64 } else { 1 };
+                match world.page(cell.chunk_key())? {
+                    Ok(Some(page)) => {
+                        self.copy(place, cell, is_whole, |at, slot| height(at, page.get(slot)))
+                    }
+                    Ok(None) => self.copy(place, cell, is_whole, |at, _| height(at, S::EMPTY)),
+                    Err(absent) => missing.push(absent.key),
                 }
             }
         }
-        (self.lowest, self.highest) = (lowest, highest);
         if missing.is_empty() { Ok(()) } else { Err(indeterminate(shape, eye, missing)) }
     }
 
-    /// The height at the eye.
-    pub(super) fn centre(&self) -> i32 {
-        self.heights[self.heights.len() / 2]
+    /// Stores the height of a cell at `place`, alone or with its whole row of the chunk. A row runs
+    /// in vector lanes, so it is quicker than just the part that is needed.
+    #[inline(always)]
+    fn copy(
+        &mut self,
+        place: usize,
+        cell: Axial,
+        whole_row: bool,
+        height: impl Fn(Axial, usize) -> i32,
+    ) {
+        if whole_row {
+            let (key, first) = (cell.chunk_key(), hex_idx_32(cell.q) * CHUNK_SIDE);
+            let mut row = [0; CHUNK_SIDE];
+            for (column, place) in row.iter_mut().enumerate() {
+                *place = height(key.position(first + column), first + column);
+            }
+            self.heights[place - hex_idx_32(cell.r)..][..CHUNK_SIDE].copy_from_slice(&row);
+        } else {
+            self.heights[place] = height(cell, cell.slot());
+        }
     }
 }
 
-/// How many cells to read at once from `first` on, along `r`: at least one and at most `wanted`,
-/// all in one chunk and inside the shape. A row of a shape has no gaps, so its ends tell.
+/// Whether all of a cell's row of its chunk is inside. A shape's rows have no gaps, so the ends tell.
 #[inline(always)]
-fn run_length(shape: impl Shape, first: Axial, wanted: usize) -> usize {
-    let length = wanted.min(CHUNK_SIDE - hex_idx_32(first.r));
-    if shape.contains(Axial::new(first.q, first.r + (length - 1) as i32)) { length } else { 1 }
+fn row_is_inside(shape: impl Shape, cell: Axial) -> bool {
+    let first = cell.r - hex_idx_32(cell.r) as i32;
+    shape.contains(Axial::new(cell.q, first))
+        && shape.contains(Axial::new(cell.q, first + (CHUNK_SIDE - 1) as i32))
 }

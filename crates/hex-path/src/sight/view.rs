@@ -7,7 +7,7 @@ use hex_core::{Axial, Direction, Shape, Unbounded, set_bits};
 
 use super::relief::Relief;
 use super::shadows::Beam;
-use super::skyline::Wedges;
+use super::wedges::Wedges;
 use super::{Sextant, sight_lines};
 use crate::PathError;
 use crate::error::check_inside;
