@@ -114,7 +114,13 @@ impl<H: Shape> Components<H> {
         }
         let mut cursor = self.cursor.clone();
         let outdated = self.outdated(world.world(), &mut cursor);
-        let grounds = ground::read_changed(&mut world, &self.graph, outdated, movement)?;
+        // All is read before anything changes, as reading can fail.
+        let mut grounds = Vec::with_capacity(outdated.len());
+        ground::read(&mut world, &mut self.graph, outdated, movement, |graph, chunk, ground| {
+            if ground.differs_from(&graph.chunks[chunk as usize].pieces.ground) {
+                grounds.push((chunk, ground));
+            }
+        })?;
         self.graph.change(world.world().simd_level(), grounds);
         self.cursor = cursor;
         Ok(())
@@ -199,8 +205,11 @@ impl<H: Shape> Components<H> {
     ) -> Result<Self, PathError> {
         let shape = *world.world().shape();
         let mut graph = layout::empty_graph(shape, region, sees_steps(movement))?;
-        let grounds = ground::read_changed(world, &graph, graph.all_chunks(), movement)?;
-        graph.change(world.world().simd_level(), grounds);
+        let (level, all) = (world.world().simd_level(), graph.numbers());
+        ground::read(world, &mut graph, all, movement, |graph, chunk, ground| {
+            graph.find_pieces(level, chunk, ground);
+        })?;
+        graph.regroup();
         let cursor = world.world().change_cursor();
         Ok(Self { shape, region, graph, reads: movement.reads(), cursor })
     }
@@ -215,7 +224,7 @@ impl<H: Shape> Components<H> {
             Ok(changes) if !(changes.aged && self.reads.has_age::<S>()) => {
                 self.graph.affected_by(changes.touching(self.reads))
             }
-            _ => self.graph.all_chunks(),
+            _ => self.graph.numbers().collect(),
         }
     }
 }

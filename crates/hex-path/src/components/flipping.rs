@@ -1,12 +1,12 @@
-//! The short cut for most edits: a cell joins or leaves a piece, and the graph stays as it is.
+//! The short cut for most edits: a cell joins or leaves a piece, and the graph's edges stay as they are.
 //!
 //! That is so if the members around the cell are connected without it, and the piece goes on
 //! touching the same pieces of other chunks. The first is tested in a window of 8×8 cells, which is
 //! one `u64` with a byte for each row.
 
-use hex_core::{Bitboard, Border, CHUNK_SIDE, set_bits};
+use hex_core::{Bitboard, Border, CHUNK_SIDE, Direction, set_bits};
 
-use super::graph::{Graph, NO_CHUNK};
+use super::graph::{Chunk, Graph};
 use super::ground::Ground;
 
 /// With more changed cells than this, finding the chunk's pieces again is quicker.
@@ -30,61 +30,95 @@ impl Graph {
         set_bits(rows).all(|row| {
             set_bits(flips.rows[row]).all(|column| {
                 done += 1;
-                done <= MOST_FLIPS && self.flip(chunk, row, column).is_some()
+                done <= MOST_FLIPS && self.flip(chunk, row, column)
             })
         })
     }
 
-    fn flip(&mut self, number: u32, row: usize, column: usize) -> Option<()> {
+    /// Flips one cell if the short cut holds for it, and returns whether it did.
+    fn flip(&mut self, number: u32, row: usize, column: usize) -> bool {
         let (chunk, slot) = (&self.chunks[number as usize], row * CHUNK_SIDE + column);
         let is_special = chunk.outline.as_ref().is_some_and(|outline| {
             outline.rim.get(slot) || outline.exits.iter().any(|exit| usize::from(exit.slot) == slot)
         });
-        let index =
-            chunk.pieces.at(neighbour_if_bypassed(&chunk.pieces.ground.members, row, column)?)?;
-        let piece = &chunk.pieces.list[index];
-        if is_special || slot <= piece.first_slot.into() {
-            return None;
-        }
-        let (mut border, mut sides) = (Border::default(), piece.sides);
+        let mut border = Border::default();
         border.add_row(row, 1 << column);
-        for way in border.facing().map(|way| way.index()) {
-            sides[way] ^= border.towards()[way];
-            let is_same = |other: &super::pieces::Piece| {
-                other.touches(way, sides[way]) == other.touches(way, piece.sides[way])
-            };
-            let beside = chunk.beside[way];
-            if beside != NO_CHUNK && !self.chunks[beside as usize].pieces.list.iter().all(is_same) {
-                return None;
+        let leaves = chunk.pieces.ground.members.get(slot);
+        match surroundings(&chunk.pieces.ground.members, row, column) {
+            Around::Nothing if !is_special && self.keeps_edges(chunk, [0; 6], border) => {
+                self.flip_lone(number, slot);
             }
+            Around::OnePiece { slot: neighbour } if !is_special => {
+                let index = chunk.pieces.at(neighbour).expect("the neighbour is a member");
+                let piece = &chunk.pieces.list[index];
+                if slot <= piece.first_slot.into() || !self.keeps_edges(chunk, piece.sides, border)
+                {
+                    return false;
+                }
+                let size = &mut self.areas[piece.area].size;
+                *size = if leaves { *size - 1 } else { *size + 1 };
+                self.chunks[number as usize].pieces.flip(slot, index, border);
+            }
+            _ => return false,
         }
-        let size = &mut self.areas[piece.area].size;
-        *size = if chunk.pieces.ground.members.get(slot) { *size - 1 } else { *size + 1 };
-        self.chunks[number as usize].pieces.flip(slot, index, sides);
-        Some(())
+        true
+    }
+
+    /// Makes a cell an area by itself, or ends the one that it is.
+    fn flip_lone(&mut self, chunk: u32, slot: usize) {
+        let pieces = &mut self.chunks[chunk as usize].pieces;
+        if let Some(index) = pieces.at(slot) {
+            self.areas.subtract(&pieces.remove_lone(index));
+            self.piece_count -= 1;
+        } else {
+            self.areas.create_for(chunk, pieces.add_lone(slot, false));
+            self.piece_count += 1;
+        }
+    }
+
+    /// Whether a piece with these `sides` touches the same pieces once the `flipped` cells are.
+    #[inline]
+    fn keeps_edges(&self, chunk: &Chunk, sides: [u32; 6], flipped: Border) -> bool {
+        flipped.is_empty()
+            || flipped.facing().map(Direction::index).all(|way| {
+                let (before, after) = (sides[way], sides[way] ^ flipped.towards()[way]);
+                let beside = self.chunks.get(chunk.beside[way] as usize);
+                let mut others = beside.iter().flat_map(|beside| &beside.pieces.list);
+                others.all(|other| other.touches(way, before) == other.touches(way, after))
+            })
     }
 }
 
-/// The slot of a member beside a cell, if there is one and all of them are connected close by
-/// without the cell.
+/// The members of a chunk that are beside a cell.
+enum Around {
+    Nothing,
+    /// They are connected close by without the cell, and this is one of them.
+    OnePiece {
+        slot: usize,
+    },
+    /// The cell may be all that connects them.
+    Unknown,
+}
+
 #[inline]
-fn neighbour_if_bypassed(members: &Bitboard, row: usize, column: usize) -> Option<usize> {
+fn surroundings(members: &Bitboard, row: usize, column: usize) -> Around {
     let [top, left] = [row, column].map(|at| at.saturating_sub(3).min(CHUNK_SIDE - 8));
     let cell = 1 << (8 * (row - top) + column - left);
-    let open =
-        u64::from_le_bytes(std::array::from_fn(|i| (members.rows[top + i] >> left) as u8)) & !cell;
+    let window = u64::from_le_bytes(std::array::from_fn(|i| (members.rows[top + i] >> left) as u8));
+    let open = window & !cell;
     let around = spread(cell) & open;
-    let first = set_bits(around).next()?;
+    let Some(first) = set_bits(around).next() else { return Around::Nothing };
     let mut reached = 1 << first;
-    // Three steps go round most rings, and are quicker to take than to test for.
-    while around & !reached != 0 {
+    loop {
+        // Four steps go round most rings, and are quicker to take than to test for.
         let before = reached;
-        (0..3).for_each(|_| reached = spread(reached) & open);
-        if reached == before {
-            return None;
+        (0..4).for_each(|_| reached = spread(reached) & open);
+        if around & !reached == 0 {
+            return Around::OnePiece { slot: (top + first / 8) * CHUNK_SIDE + left + first % 8 };
+        } else if reached == before {
+            return Around::Unknown;
         }
     }
-    Some((top + first / 8) * CHUNK_SIDE + left + first % 8)
 }
 
 /// The cells of a window with their neighbours.

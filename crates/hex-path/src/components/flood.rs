@@ -20,6 +20,30 @@ use hex_core::{Bitboard, Direction};
 #[derive(Clone, Copy)]
 pub(super) struct Rows<V: Simd>(u32x16<V>, u32x16<V>);
 
+/// The open cells, and those from which a flood can leap 1, 2, 4 and 8 cells in a straight line.
+pub(super) struct Runs<V: Simd> {
+    open: Rows<V>,
+    /// The cells that are open, with so many more after them in their column.
+    columns: [Rows<V>; 4],
+    /// The same along their row.
+    rows: [Rows<V>; 4],
+}
+
+impl<V: Simd> Runs<V> {
+    #[inline(always)]
+    pub(super) fn new(open: Rows<V>) -> Self {
+        let (mut columns, mut rows) =
+            ([open & open.earlier_row(); 4], [open & open.lower_bit(); 4]);
+        columns[1] = columns[0] & columns[0].earlier::<1>();
+        columns[2] = columns[1] & columns[1].earlier::<2>();
+        columns[3] = columns[2] & columns[2].earlier::<4>();
+        for level in 0..3 {
+            rows[level + 1] = rows[level] & rows[level].lower_bits(1 << level);
+        }
+        Self { open, columns, rows }
+    }
+}
+
 /// Which members are joined, for a rule that sees steps. Each board holds the cells that are
 /// joined to their neighbour in one direction.
 pub(super) struct Joins<V: Simd> {
@@ -46,25 +70,55 @@ impl<V: Simd> Joins<V> {
 }
 
 impl<V: Simd> Rows<V> {
-    /// All that these cells reach through `open` ones.
+    /// All that these cells reach through open ones.
     #[inline(always)]
-    pub(super) fn flood(mut self, open: Self) -> Self {
+    pub(super) fn flood(mut self, runs: &Runs<V>) -> Self {
         loop {
-            let once = self.spread(open);
-            self = once.spread(open);
-            if (self & !once).is_empty() {
-                return self;
+            let once = self.spread(runs.open);
+            let twice = once.spread(runs.open);
+            if (twice & !once).is_empty() {
+                return twice;
             }
+            self = twice.fill_columns(runs).fill_rows_down(runs);
         }
+    }
+
+    /// The neighbours of the cells.
+    #[inline(always)]
+    pub(super) fn neighbours(self) -> Self {
+        let (down, up) = (self.later_row(), self.earlier_row());
+        down | up | (self | down).lower_bit() | (self | up).higher_bit()
     }
 
     /// One step in every direction, and then on to the high end of each run of open cells: adding
     /// a cell to its run sends a carry along the rest of it, which clears those bits.
     #[inline(always)]
     fn spread(self, open: Self) -> Self {
-        let (down, up) = (self.later_row(), self.earlier_row());
-        let near = (self | down | up | (self | down).lower_bit() | (self | up).higher_bit()) & open;
+        let near = (self | self.neighbours()) & open;
         near | open & !Self(open.0 + near.0, open.1 + near.1)
+    }
+
+    /// Up to 15 cells along each column, both ways, in leaps that double.
+    #[inline(always)]
+    fn fill_columns(self, runs: &Runs<V>) -> Self {
+        let (mut down, mut up) = (self, self);
+        macro_rules! leap {
+            ($($level:literal $rows:literal $rest:literal),*) => {$(
+                down = down | (down & runs.columns[$level]).later::<$rest>();
+                up = up | up.earlier::<$rows>() & runs.columns[$level];
+            )*};
+        }
+        leap!(0 1 15, 1 2 14, 2 4 12, 3 8 8);
+        down | up
+    }
+
+    /// Up to 15 cells towards the low end of each row, where no carry goes.
+    #[inline(always)]
+    fn fill_rows_down(mut self, runs: &Runs<V>) -> Self {
+        for (level, &run) in runs.rows.iter().enumerate() {
+            self = self | self.lower_bits(1 << level) & run;
+        }
+        self
     }
 
     /// All that these cells are joined to.
@@ -95,15 +149,31 @@ impl<V: Simd> Rows<V> {
         (rows != 0).then_some(Self(low, high))
     }
 
-    /// The cells moved to the next row.
+    /// The cells moved on by 16 - `REST` rows.
+    #[inline(always)]
+    fn later<const REST: usize>(self) -> Self {
+        Self(u32x16::splat(self.0.simd, 0).slide::<REST>(self.0), self.0.slide::<REST>(self.1))
+    }
+
+    /// The cells moved back by `ROWS` rows.
+    #[inline(always)]
+    fn earlier<const ROWS: usize>(self) -> Self {
+        Self(self.0.slide::<ROWS>(self.1), self.1.slide::<ROWS>(u32x16::splat(self.0.simd, 0)))
+    }
+
     #[inline(always)]
     fn later_row(self) -> Self {
-        Self(u32x16::splat(self.0.simd, 0).slide::<15>(self.0), self.0.slide::<15>(self.1))
+        self.later::<15>()
     }
 
     #[inline(always)]
     fn earlier_row(self) -> Self {
-        Self(self.0.slide::<1>(self.1), self.1.slide::<1>(u32x16::splat(self.0.simd, 0)))
+        self.earlier::<1>()
+    }
+
+    #[inline(always)]
+    fn lower_bits(self, count: u32) -> Self {
+        Self(self.0 >> count, self.1 >> count)
     }
 
     #[inline(always)]
@@ -113,7 +183,7 @@ impl<V: Simd> Rows<V> {
 
     #[inline(always)]
     fn lower_bit(self) -> Self {
-        Self(self.0 >> 1, self.1 >> 1)
+        self.lower_bits(1)
     }
 
     #[inline(always)]

@@ -5,8 +5,10 @@
 use std::ops::Range;
 
 use ahash::AHashMap;
+use fearless_simd::{Level, dispatch};
 use hex_core::{Axial, Bitboard, ChunkKey, Direction, InChunk};
 
+use super::ground::Ground;
 use super::grouping::{AreaId, Areas};
 use super::mending::MendingScratch;
 use super::pieces::{Piece, Pieces};
@@ -21,6 +23,7 @@ pub(super) struct Graph {
     pub(super) numbers: AHashMap<ChunkKey, u32>,
     /// Whether the rule may look at more than the cell entered.
     pub(super) sees_steps: bool,
+    pub(super) piece_count: usize,
     pub(super) areas: Areas,
     pub(super) scratch: MendingScratch,
 }
@@ -64,14 +67,31 @@ pub(super) struct Node {
 }
 
 impl Chunk {
+    #[inline]
+    pub(super) fn covered(&self) -> &Bitboard {
+        self.outline.as_ref().map_or(&Bitboard::FULL, |outline| &outline.covered)
+    }
+
+    #[inline]
     pub(super) fn exits(&self) -> &[Exit] {
         self.outline.as_ref().map_or(&[], |outline| &outline.exits)
     }
 }
 
 impl Graph {
-    pub(super) fn all_chunks(&self) -> Vec<u32> {
-        (0..self.chunks.len() as u32).collect()
+    /// The numbers of all chunks.
+    pub(super) fn numbers(&self) -> Range<u32> {
+        0..self.chunks.len() as u32
+    }
+
+    /// Gives a chunk new ground, and pieces that are in no area yet.
+    #[inline]
+    pub(super) fn find_pieces(&mut self, level: Level, chunk: u32, ground: Ground) {
+        let chunk = &mut self.chunks[chunk as usize];
+        let rim = chunk.outline.as_ref().map(|outline| &outline.rim);
+        self.piece_count -= chunk.pieces.list.len();
+        dispatch!(level, simd => chunk.pieces.find(simd, ground, rim));
+        self.piece_count += chunk.pieces.list.len();
     }
 
     /// The chunks to read again after the cells of the `changed` ones were written, in order.

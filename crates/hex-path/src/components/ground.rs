@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u8x32};
-use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema};
+use hex_core::{Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, Schema, set_bits};
 use hex_store::Residency;
 use hex_store::engine::Engine;
 
@@ -26,20 +26,21 @@ impl Ground {
     }
 
     #[inline(always)]
-    fn differs_from(&self, other: &Self) -> bool {
+    pub(super) fn differs_from(&self, other: &Self) -> bool {
         !(self.members ^ other.members).is_empty() || self.entries != other.entries
     }
 }
 
-/// Reads the chunks with these `numbers`, and returns those whose ground is not the graph's.
-pub(super) fn read_changed<R: Residency, S: Schema>(
+/// Reads the ground of the chunks with these `numbers`, and hands each to `take`. After a chunk
+/// that is missing, it only looks for more of those.
+pub(super) fn read<R: Residency, S: Schema>(
     world: &mut impl WorldAccess<R, S>,
-    graph: &Graph,
-    numbers: Vec<u32>,
+    graph: &mut Graph,
+    numbers: impl IntoIterator<Item = u32>,
     movement: &(impl Movement<S> + ?Sized),
-) -> Result<Vec<(u32, Ground)>, PathError> {
-    let (mut changed, mut missing) = (Vec::with_capacity(numbers.len()), Vec::new());
-    let level = world.world().simd_level();
+    mut take: impl FnMut(&mut Graph, u32, Ground),
+) -> Result<(), PathError> {
+    let (level, mut missing) = (world.world().simd_level(), Vec::new());
     for number in numbers {
         let chunk = &graph.chunks[number as usize];
         let ground = if graph.sees_steps {
@@ -59,13 +60,13 @@ pub(super) fn read_changed<R: Residency, S: Schema>(
             };
             Ground { members, entries: None }
         };
-        if ground.differs_from(&chunk.pieces.ground) {
-            changed.push((number, ground));
+        if missing.is_empty() {
+            take(graph, number, ground);
         }
     }
     missing.sort_unstable();
     missing.dedup();
-    if missing.is_empty() { Ok(changed) } else { Err(PathError::Indeterminate { missing }) }
+    if missing.is_empty() { Ok(()) } else { Err(PathError::Indeterminate { missing }) }
 }
 
 /// The covered cells that a rule admits, if it sees only the cell entered.
@@ -80,21 +81,27 @@ fn read_cells<V: Simd, S: Schema>(
         let entered = (chunk.key.position(slot), cell(slot));
         movement.cost(Step::new(entered, Direction::East, entered)).is_some()
     };
-    let mut members = chunk.outline.as_ref().map_or(Bitboard::FULL, |outline| outline.covered);
-    for (row, cells) in members.rows.iter_mut().enumerate() {
-        // A byte for each cell lets the rule run in vector lanes.
+    select(simd, chunk.covered(), admits)
+}
+
+/// Those of the `cells` that pass a test, which is asked about no other slot.
+#[inline(always)]
+fn select<V: Simd>(simd: V, cells: &Bitboard, test: impl Fn(usize) -> bool) -> Bitboard {
+    let mut passed = Bitboard::EMPTY;
+    for (row, (passed, &cells)) in passed.rows.iter_mut().zip(&cells.rows).enumerate() {
+        // A byte for each cell lets the test run in vector lanes.
         let mut lanes = [0; CHUNK_SIDE];
-        if *cells == u32::MAX {
+        if cells == u32::MAX {
             for (column, lane) in lanes.iter_mut().enumerate() {
-                *lane = u8::from(admits(row * CHUNK_SIDE + column));
+                *lane = u8::from(test(row * CHUNK_SIDE + column));
             }
-            *cells = u8x32::load_array(simd, lanes).simd_ne(0).to_bitmask() as u32;
+            *passed = u8x32::load_array(simd, lanes).simd_ne(0).to_bitmask() as u32;
         } else {
-            let admitted = |column| u32::from(admits(row * CHUNK_SIDE + column)) << column;
-            *cells = hex_core::set_bits(*cells).fold(0, |all, column| all | admitted(column));
+            let bit = |column| u32::from(test(row * CHUNK_SIDE + column)) << column;
+            *passed = set_bits(cells).fold(0, |all, column| all | bit(column));
         }
     }
-    members
+    passed
 }
 
 /// Asks a rule about every step into the chunk from a covered cell. If it adds to `missing`, its
@@ -106,39 +113,48 @@ fn read_steps<R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     missing: &mut Vec<ChunkKey>,
 ) -> Result<Ground, PathError> {
-    let cells: Vec<S> = match world.page(chunk.key)? {
-        Ok(page) => (0..hex_core::CHUNK_CELLS)
-            .map(|slot| page.map_or(S::EMPTY, |page| page.get(slot)))
-            .collect(),
+    let level = world.world().simd_level();
+    let mut cells = vec![S::EMPTY; CHUNK_CELLS];
+    match world.page(chunk.key)? {
+        Ok(Some(page)) => {
+            cells.iter_mut().enumerate().for_each(|(slot, cell)| *cell = page.get(slot))
+        }
+        Ok(None) => {}
         Err(absent) => {
             missing.push(absent.key);
             return Ok(Ground::default());
         }
-    };
-    let covered = chunk.outline.as_ref().map_or(Bitboard::FULL, |outline| outline.covered);
-    let mut entries = Box::new([Bitboard::EMPTY; 6]);
-    let mut ask = |slot: usize, way: Direction, from: (Axial, S)| {
-        let step = Step::new(from, way.opposite(), (chunk.key.position(slot), cells[slot]));
-        entries[way.index()].set(slot, movement.cost(step).is_some());
-    };
-    for way in Direction::ALL {
-        for slot in covered.slots() {
-            let from = chunk.key.position(slot).neighbour(way);
-            if let Some(from) =
-                from.filter(|from| from.chunk_key() == chunk.key && covered.get(from.slot()))
-            {
-                ask(slot, way, (from, cells[from.slot()]));
-            }
-        }
     }
+    let with_cell = |slot: usize| (chunk.key.position(slot), cells[slot % CHUNK_CELLS]);
+    let allows = |slot, way: Direction, from| {
+        movement.cost(Step::new(from, way.opposite(), with_cell(slot))).is_some()
+    };
+    let mut entries = Box::new(Direction::ALL.map(|way| {
+        let Axial { q, r } = way.offset();
+        let from = |slot: usize| slot.wrapping_add_signed(q as isize * CHUNK_SIDE as isize + r as isize);
+        let reached = with_neighbour(chunk.covered(), way);
+        dispatch!(level, simd => select(simd, &reached, |slot| allows(slot, way, with_cell(from(slot)))))
+    }));
     for exits in chunk.exits().chunk_by(|a, b| a.chunk == b.chunk) {
         let key = graph.chunks[exits[0].chunk as usize].key;
         let Ok(page) = world.page(key)?.inspect_err(|_| missing.push(key)) else { continue };
         for exit in exits {
             let cell = page.map_or(S::EMPTY, |page| page.get(exit.other_slot.into()));
-            ask(exit.slot.into(), exit.direction, (key.position(exit.other_slot.into()), cell));
+            let from = (key.position(exit.other_slot.into()), cell);
+            entries[exit.direction.index()]
+                .set(exit.slot.into(), allows(exit.slot.into(), exit.direction, from));
         }
     }
     let members = entries.iter().fold(Bitboard::EMPTY, |all, &entered| all | entered);
     Ok(Ground { members, entries: Some(entries) })
+}
+
+/// Those of the `cells` whose neighbour in a direction is one of them too.
+fn with_neighbour(cells: &Bitboard, way: Direction) -> Bitboard {
+    let Axial { q, r } = way.offset();
+    let rows = std::array::from_fn(|row| {
+        let beside = cells.rows.get(row.wrapping_add_signed(q as isize)).copied().unwrap_or(0);
+        cells.rows[row] & (u64::from(beside) << 1 >> (1 + r)) as u32
+    });
+    Bitboard { rows }
 }

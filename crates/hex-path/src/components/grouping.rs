@@ -56,6 +56,13 @@ impl Areas {
         })
     }
 
+    /// Makes a piece that is in no area one by itself.
+    #[inline]
+    pub(super) fn create_for(&mut self, chunk: u32, piece: &mut Piece) {
+        piece.area = self.create();
+        self[piece.area].add(chunk, piece);
+    }
+
     /// Takes a piece off its area's totals. An area ends with its last piece.
     #[inline]
     pub(super) fn subtract(&mut self, piece: &Piece) {

@@ -23,6 +23,7 @@ pub(super) fn empty_graph(
         chunks: Vec::with_capacity(keys.len()),
         numbers: keys.iter().copied().zip(0..).collect(),
         sees_steps,
+        piece_count: 0,
         areas: Default::default(),
         scratch: Default::default(),
     };
@@ -74,12 +75,8 @@ impl<H: Shape> Layout<H> {
     /// The chunks with covered cells, in order, or `None` if there are too many.
     fn keys(&self) -> Option<Vec<ChunkKey>> {
         let region = self.region.or(self.shape.bounds())?;
-        let cells = region.cell_count().min(self.shape.cell_count().unwrap_or(u64::MAX));
-        let cells = if self.shape.period().is_some() {
-            cells
-        } else {
-            cells.min(self.shape.clip(region).map_or(0, Region::cell_count))
-        };
+        let pieces = self.shape.pieces(region).map(Region::cell_count).fold(0, u64::saturating_add);
+        let cells = pieces.min(self.shape.cell_count().unwrap_or(u64::MAX));
         if cells > (Components::MAX_CHUNKS * CHUNK_CELLS) as u64 {
             return None;
         }
@@ -99,11 +96,15 @@ impl<H: Shape> Layout<H> {
 
     #[inline]
     fn outline(&self, graph: &Graph, key: ChunkKey) -> Option<Box<Outline>> {
-        let covered = self.covered(key);
-        let rim = match self.core {
-            None => Bitboard::EMPTY,
-            Some(None) => covered,
-            Some(Some(core)) => covered & !self.shape.region_mask(core, key),
+        let is_deep_inside = |core: Option<Region>| {
+            core.and_then(|core| core.intersection(key.region())) == Some(key.region())
+        };
+        let (covered, rim) = if self.core.is_none_or(is_deep_inside) {
+            (self.shape.mask(key), Bitboard::EMPTY)
+        } else {
+            let covered = self.covered(key);
+            let inner = self.core.flatten().map(|core| self.shape.region_mask(core, key));
+            (covered, covered & !inner.unwrap_or_default())
         };
         let exits = self.exits(graph, key, &covered);
         let is_plain = (rim | !covered).is_empty() && exits.is_empty();

@@ -1,6 +1,6 @@
 //! Keeps the areas right while chunks change, one chunk at a time.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::graph::{Graph, Node};
 use super::ground::Ground;
@@ -20,8 +20,6 @@ pub(super) struct MendingScratch {
     edges: Vec<(usize, Node)>,
     unvisited: Vec<Node>,
     search: SplitSearch,
-    /// The number of pieces in the graph.
-    piece_count: usize,
     /// The number of pieces that this change has visited.
     visits: usize,
 }
@@ -32,34 +30,20 @@ impl Graph {
     pub(super) fn change(&mut self, level: Level, grounds: Vec<(u32, Ground)>) {
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.visits = 0;
-        let mut must_regroup = scratch.piece_count == 0 && !grounds.is_empty();
+        let mut must_regroup = false;
         for (chunk, ground) in grounds {
             if must_regroup {
-                self.find_pieces(level, chunk, ground, &mut scratch);
+                self.find_pieces(level, chunk, ground);
             } else if !self.flip_cells(chunk, &ground) {
                 self.mend(level, chunk, ground, &mut scratch);
                 // A small graph is mended all the same: it costs little either way.
-                must_regroup = scratch.visits * REGROUPED_PER_VISIT > scratch.piece_count.max(4096);
+                must_regroup = scratch.visits * REGROUPED_PER_VISIT > self.piece_count.max(4096);
             }
         }
         if must_regroup {
             self.regroup();
         }
         self.scratch = scratch;
-    }
-
-    fn find_pieces(
-        &mut self,
-        level: Level,
-        chunk: u32,
-        ground: Ground,
-        scratch: &mut MendingScratch,
-    ) {
-        let chunk = &mut self.chunks[chunk as usize];
-        let rim = chunk.outline.as_ref().map(|outline| &outline.rim);
-        scratch.piece_count -= chunk.pieces.list.len();
-        dispatch!(level, simd => chunk.pieces.find(simd, ground, rim));
-        scratch.piece_count += chunk.pieces.list.len();
     }
 
     /// Swaps a chunk's pieces for those of new ground, joins the areas that they connect, and
@@ -72,11 +56,10 @@ impl Graph {
         });
         old.iter().for_each(|piece| self.areas.subtract(piece));
 
-        self.find_pieces(level, chunk, ground, scratch);
+        self.find_pieces(level, chunk, ground);
         let new = &mut self.chunks[chunk as usize].pieces.list;
         for (index, piece) in new.iter_mut().enumerate() {
-            piece.area = self.areas.create();
-            self.areas[piece.area].add(chunk, piece);
+            self.areas.create_for(chunk, piece);
             scratch.ends.push(Node { chunk, piece: index });
         }
         let pieces = 0..new.len();

@@ -1,9 +1,9 @@
 //! The pieces of one chunk: the parts of it that are connected without leaving it.
 
 use fearless_simd::Simd;
-use hex_core::{Bitboard, Border, CHUNK_CELLS, CHUNK_SIDE};
+use hex_core::{Bitboard, Border, CHUNK_CELLS, CHUNK_SIDE, set_bits};
 
-use super::flood::{Joins, Rows};
+use super::flood::{Joins, Rows, Runs};
 use super::ground::Ground;
 use super::grouping::AreaId;
 
@@ -55,17 +55,16 @@ impl Pieces {
         })
     }
 
-    /// Puts a slot in a piece, or takes it out of it, when no other piece is affected.
+    /// Puts a slot in a piece, or takes it out of it, when no other piece is affected. `border`
+    /// holds the slot if it is on one.
     #[inline]
-    pub(super) fn flip(&mut self, slot: usize, piece: usize, sides: [u32; 6]) {
+    pub(super) fn flip(&mut self, slot: usize, piece: usize, border: Border) {
         let joins = !self.ground.members.get(slot);
         self.ground.members.set(slot, joins);
-        for (i, bit) in self.number_bits.iter_mut().enumerate() {
-            bit.set(slot, piece >> i & 1 == 1);
-        }
+        self.set_number(slot, piece);
         let piece = &mut self.list[piece];
         piece.size = if joins { piece.size + 1 } else { piece.size - 1 };
-        piece.sides = sides;
+        piece.sides.iter_mut().zip(border.towards()).for_each(|(side, cell)| *side ^= cell);
     }
 
     /// Finds the pieces of new ground. They are in no area yet.
@@ -74,30 +73,69 @@ impl Pieces {
         self.list.clear();
         self.number_bits.clear();
         let mut left = Rows::load(simd, &ground.members);
-        let joins = ground.entries.as_deref().map(|entries| Joins::new(simd, left, entries));
         self.ground = ground;
-        let rim = Rows::load(simd, rim.unwrap_or(&Bitboard::EMPTY));
-        if joins.is_none() && (!left).is_empty() {
+        let rim_rows = Rows::load(simd, rim.unwrap_or(&Bitboard::EMPTY));
+        if let Some(entries) = &self.ground.entries {
+            let joins = Joins::new(simd, left, entries);
+            while let Some(seed) = left.seed() {
+                left = left & !self.add(seed.flood_along(&joins), rim_rows);
+            }
+        } else if (!left).is_empty() {
             let whole = Bitboard::FULL.border();
-            return self.list.push(piece(whole, CHUNK_CELLS as u32, 0, !rim.is_empty()));
-        }
-        while let Some(seed) = left.seed() {
-            let cells = match &joins {
-                None => seed.flood(left),
-                Some(joins) => seed.flood_along(joins),
-            };
-            left = left & !cells;
-            self.add(cells, !(cells & rim).is_empty());
+            self.list.push(piece(whole, CHUNK_CELLS as u32, 0, !rim_rows.is_empty()));
+        } else {
+            let (runs, lone) = (Runs::new(left), left & !left.neighbours());
+            left = left & !lone;
+            while let Some(seed) = left.seed() {
+                left = left & !self.add(seed.flood(&runs), rim_rows);
+            }
+            let board = lone.store();
+            for row in set_bits(lone.occupied_rows()) {
+                for slot in set_bits(board.rows[row]).map(|column| row * CHUNK_SIDE + column) {
+                    self.add_lone(slot, rim.is_some_and(|rim| rim.get(slot)));
+                }
+            }
         }
     }
 
+    /// Adds a piece of one cell, which is in no area yet.
+    #[inline]
+    pub(super) fn add_lone(&mut self, slot: usize, is_on_rim: bool) -> &mut Piece {
+        self.ground.members.set(slot, true);
+        if self.list.len() == 1 << self.number_bits.len() {
+            self.number_bits.push(Bitboard::EMPTY);
+        }
+        self.set_number(slot, self.list.len());
+        let mut border = Border::default();
+        border.add_row(slot / CHUNK_SIDE, 1 << (slot % CHUNK_SIDE));
+        self.list.push_mut(piece(border, 1, slot, is_on_rim))
+    }
+
+    /// Removes a piece of one cell. The last piece takes its number.
+    pub(super) fn remove_lone(&mut self, piece: usize) -> Piece {
+        let (last, moved) = (self.list.len() - 1, self.cells(self.list.len() - 1));
+        for i in set_bits((piece ^ last) as u32) {
+            self.number_bits[i] = self.number_bits[i] ^ moved;
+        }
+        self.ground.members.set(self.list[piece].first_slot.into(), false);
+        self.list.swap_remove(piece)
+    }
+
+    #[inline]
+    fn set_number(&mut self, slot: usize, number: usize) {
+        for (i, bit) in self.number_bits.iter_mut().enumerate() {
+            bit.set(slot, number >> i & 1 == 1);
+        }
+    }
+
+    /// Adds a piece, and returns its cells.
     #[inline(always)]
-    fn add<V: Simd>(&mut self, cells: Rows<V>, is_on_rim: bool) {
+    fn add<V: Simd>(&mut self, cells: Rows<V>, rim: Rows<V>) -> Rows<V> {
         let (board, number) = (cells.store(), self.list.len());
         if number.is_power_of_two() {
             self.number_bits.push(board);
         } else {
-            for i in hex_core::set_bits(number as u32) {
+            for i in set_bits(number as u32) {
                 self.number_bits[i] = self.number_bits[i] | board;
             }
         }
@@ -110,7 +148,8 @@ impl Pieces {
             first_column,
             last_column,
         };
-        self.list.push(piece(border, cells.count(), first_slot, is_on_rim));
+        self.list.push(piece(border, cells.count(), first_slot, !(cells & rim).is_empty()));
+        cells
     }
 }
 
