@@ -4,11 +4,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use hex_core::ChunkKey;
+use hex_core::{ChunkKey, StoredSchema};
 use hex_store::{BackingStore, ChunkSummary, StoreError, WorldIdentity, WorldState};
 
 use crate::connect;
 use crate::lock::WriterLock;
+use crate::page::outline;
 use crate::scratch::Scratch;
 use crate::tables::Tables;
 use crate::{DbError, DbErrorKind};
@@ -34,6 +35,8 @@ pub(crate) struct Session {
     pub(crate) tables: Tables,
     /// That of the world being served.
     identity: Option<WorldIdentity>,
+    /// The schema that `identity` names.
+    schema: Option<StoredSchema>,
     /// Only a reader has one.
     scratch: Option<Scratch>,
     /// Why the transaction ended, if an error ended it.
@@ -164,7 +167,8 @@ impl Database {
         scratch: Option<Scratch>,
         lock: Option<WriterLock>,
     ) -> Self {
-        let session = Mutex::new(Session { tables, identity: None, scratch, lost: None });
+        let session =
+            Mutex::new(Session { tables, identity: None, schema: None, scratch, lost: None });
         Self { path: path.to_owned(), session, lock }
     }
 
@@ -215,9 +219,7 @@ impl BackingStore for Database {
             return file.read_page(key, bytes);
         }
         match session.tables.read_page(key, bytes) {
-            Ok(page) => {
-                page.map(drop).map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() })
-            }
+            Ok(page) => page.map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() }),
             Err(DbErrorKind::Damaged(cause)) if !session.tables.connection.is_autocommit() => {
                 Err(StoreError::DamagedPage { key, cause: cause.into() })
             }
@@ -229,7 +231,13 @@ impl BackingStore for Database {
         let session = &mut *self.live()?;
         match &mut session.scratch {
             Some(scratch) => scratch.write_page(key, bytes),
-            None => session.tables.write_page(key, bytes).map_err(|kind| self.lose(session, kind)),
+            None => {
+                let schema =
+                    session.schema.as_ref().filter(|it| it.page_byte_size() == bytes.len());
+                let outline = schema.map(|schema| outline(schema, bytes));
+                (session.tables.write_page(key, bytes, outline))
+                    .map_err(|kind| self.lose(session, kind))
+            }
         }
     }
 
@@ -262,6 +270,7 @@ impl BackingStore for Database {
         });
         listed.map_err(|kind| self.read_failed(session, kind))?;
         session.identity = Some(identity.clone());
+        session.schema = StoredSchema::parse(&identity.schema);
         damaged.map_or(Ok(head.map(|head| head.state).unwrap_or_default()), Err)
     }
 

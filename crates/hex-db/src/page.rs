@@ -1,6 +1,7 @@
 //! What the bytes of a page tell without the type of its cells.
 
 use hex_core::{Bitboard, CHUNK_CELLS, FieldKind, StoredField, StoredSchema};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// For each cell, the fields other than the age that are not zero, as a bit for each. Fields past
 /// the 64th share the last bit.
@@ -19,6 +20,32 @@ pub(crate) fn fields_in_use(schema: &StoredSchema, page: &[u8]) -> [u64; CHUNK_C
 /// The cells that any schema could call filled: those with more than an age.
 pub(crate) fn not_zero(fields_in_use: &[u64; CHUNK_CELLS]) -> Bitboard {
     Bitboard::from_fn(|slot| fields_in_use[slot] != 0)
+}
+
+/// A hash of which values are not zero, ages apart. Nearly every `filled` goes by that alone. Most
+/// edits leave it as it is, so unlike a checksum it seldom makes a commit rewrite a summary.
+pub(crate) fn outline(schema: &StoredSchema, page: &[u8]) -> u64 {
+    fn marks<const SIZE: usize>(plane: &[u8]) -> [u8; CHUNK_CELLS] {
+        let mut marks = [0; CHUNK_CELLS];
+        for (mark, value) in marks.iter_mut().zip(plane.as_chunks::<SIZE>().0) {
+            *mark = u8::from(*value != [0; SIZE]);
+        }
+        marks
+    }
+    let mut hash = 0;
+    for (field, bytes) in schema.planes().filter(|(field, _)| !field.is_age) {
+        let size = field.kind.byte_size();
+        for plane in page[bytes].chunks_exact(size * CHUNK_CELLS) {
+            let marks = match size {
+                1 => marks::<1>(plane),
+                2 => marks::<2>(plane),
+                4 => marks::<4>(plane),
+                _ => marks::<8>(plane),
+            };
+            hash = xxh3_64_with_seed(&marks, hash);
+        }
+    }
+    hash
 }
 
 /// Whether each `bool` and enum of the page holds one of its type's values.

@@ -101,11 +101,6 @@ impl Place<'_> {
     }
 }
 
-/// The checksum of a record that has been sealed or opened.
-pub(crate) fn checksum_of(record: &[u8]) -> u64 {
-    u64::from_le_bytes(record.as_chunks().0[0])
-}
-
 fn unpack(payload: &[u8], value: &mut [u8]) -> Result<(), BadRecord> {
     if payload.len() == value.len() {
         value.copy_from_slice(payload);

@@ -8,9 +8,9 @@ use crate::record::{BadRecord, Place};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StoredSummary {
     pub(crate) summary: ChunkSummary,
-    /// The checksum of the page's record. By this, `verify` can tell a page from another commit
-    /// without knowing the schema's `filled`. Version 1 did not record it.
-    pub(crate) page_checksum: Option<u64>,
+    /// The page's [`outline`](crate::page::outline). By this, `verify` can tell that a page is not the
+    /// summary's without knowing the schema's `filled`. Version 1 did not record it.
+    pub(crate) page_outline: Option<u64>,
 }
 
 impl StoredSummary {
@@ -18,23 +18,23 @@ impl StoredSummary {
 
     pub(crate) fn seal<'b>(&self, place: Place<'_>, buffer: &'b mut Vec<u8>) -> &'b [u8] {
         let mut bytes = [0; Self::BYTE_SIZE];
-        let (summary, checksum) = bytes.split_at_mut(ChunkSummary::BYTE_SIZE);
+        let (summary, outline) = bytes.split_at_mut(ChunkSummary::BYTE_SIZE);
         summary.copy_from_slice(&self.summary.to_bytes());
-        checksum.copy_from_slice(&self.page_checksum.unwrap_or(0).to_le_bytes());
-        let size = self.page_checksum.map_or(ChunkSummary::BYTE_SIZE, |_| Self::BYTE_SIZE);
+        outline.copy_from_slice(&self.page_outline.unwrap_or(0).to_le_bytes());
+        let size = self.page_outline.map_or(ChunkSummary::BYTE_SIZE, |_| Self::BYTE_SIZE);
         place.seal(&bytes[..size], buffer)
     }
 
     pub(crate) fn open(place: Place<'_>, record: &[u8]) -> Result<Self, BadRecord> {
         let mut bytes = [0; Self::BYTE_SIZE];
-        let (summary, checksum) = (place.open_within(record, &mut bytes)?)
+        let (summary, outline) = (place.open_within(record, &mut bytes)?)
             .split_at_checked(ChunkSummary::BYTE_SIZE)
             .ok_or(BadRecord::Malformed)?;
-        let page_checksum = match checksum {
+        let page_outline = match outline {
             [] => None,
             bytes => Some(u64::from_le_bytes(bytes.try_into().map_err(|_| BadRecord::Malformed)?)),
         };
         let summary = ChunkSummary::from_bytes(summary).ok_or(BadRecord::Malformed)?;
-        Ok(Self { summary, page_checksum })
+        Ok(Self { summary, page_outline })
     }
 }

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::DbErrorKind;
 use crate::head::Head;
 use crate::link::Link;
-use crate::record::{BadRecord, Place, checksum_of};
+use crate::record::{BadRecord, Place};
 use crate::summary::StoredSummary;
 
 type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
@@ -26,8 +26,8 @@ pub(crate) struct Tables {
     /// These two are what the next head will say.
     chunk_count: u64,
     blob_digest: u64,
-    /// The checksums of the pages written since the last commit, for their summaries to record.
-    written: BTreeMap<ChunkKey, u64>,
+    /// The outlines of the pages written since the last commit, for their summaries to record.
+    written: BTreeMap<ChunkKey, Option<u64>>,
     buffer: Vec<u8>,
 }
 
@@ -69,23 +69,25 @@ impl Tables {
         Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 
-    /// Reads a page, and gives the checksum of its record.
     pub(crate) fn read_page(
         &self,
         key: ChunkKey,
         page: &mut [u8],
-    ) -> Result<Result<u64, BadRecord>> {
+    ) -> Result<Result<(), BadRecord>> {
         let sql = "SELECT record FROM pages WHERE key = ?";
-        self.read(sql, &row_id(key), |record| {
-            Place::Page(key).open_into(record, page).map(|()| checksum_of(record))
-        })
+        self.read(sql, &row_id(key), |record| Place::Page(key).open_into(record, page))
     }
 
-    pub(crate) fn write_page(&mut self, key: ChunkKey, page: &[u8]) -> Result<()> {
+    pub(crate) fn write_page(
+        &mut self,
+        key: ChunkKey,
+        page: &[u8],
+        outline: Option<u64>,
+    ) -> Result<()> {
         let record = Place::Page(key).seal(page, &mut self.buffer);
         let sql = "INSERT INTO pages VALUES (?1, ?2) ON CONFLICT DO UPDATE SET record = ?2";
         self.connection.prepare_cached(sql)?.execute((row_id(key), record))?;
-        self.written.insert(key, checksum_of(record));
+        self.written.insert(key, outline);
         Ok(())
     }
 
@@ -191,16 +193,16 @@ impl Tables {
         changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
     ) -> Result<()> {
         for (key, summary) in changed {
-            let page_checksum = match self.written.remove(&key) {
-                None => self.read_summary(key)?.and_then(|stored| stored.page_checksum),
-                written => written,
+            let page_outline = match self.written.remove(&key) {
+                None => self.read_summary(key)?.and_then(|stored| stored.page_outline),
+                Some(outline) => outline,
             };
-            self.write_summary(key, StoredSummary { summary, page_checksum })?;
+            self.write_summary(key, StoredSummary { summary, page_outline })?;
         }
         // These pages came without a summary, so nothing says that the old one describes them.
         for key in std::mem::take(&mut self.written).into_keys() {
             if let Some(stored) = self.read_summary(key)? {
-                self.write_summary(key, StoredSummary { page_checksum: None, ..stored })?;
+                self.write_summary(key, StoredSummary { page_outline: None, ..stored })?;
             }
         }
         Ok(())

@@ -135,7 +135,7 @@ fn verify_chunks(
     let listed = tables.list(|key, summary| {
         found.chunk_count += 1;
         match (tables.read_page(key, &mut page), summary) {
-            (Ok(Ok(checksum)), Ok(summary)) if check.passes(key, &summary, &page, checksum) => {}
+            (Ok(Ok(())), Ok(summary)) if check.passes(key, &summary, &page) => {}
             (Ok(_) | Err(DbErrorKind::Damaged(_)), _) => found.damaged_chunks.push(key),
             (Err(error), _) => failure = Err(error),
         }

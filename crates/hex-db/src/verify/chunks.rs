@@ -4,7 +4,7 @@ use hex_core::{AnyShape, Bitboard, CHUNK_CELLS, Cell, ChunkKey, Schema, Shape, S
 
 use crate::DbErrorKind;
 use crate::head::{Head, schema_of};
-use crate::page::{fields_in_use, has_valid_values, not_zero};
+use crate::page::{fields_in_use, has_valid_values, not_zero, outline};
 use crate::summary::StoredSummary;
 
 /// The filled cells of a page by a schema's own rule, or `None` if the schema cannot read it.
@@ -51,14 +51,13 @@ impl ChunkCheck {
     pub(super) fn passes(
         &mut self,
         key: ChunkKey,
-        StoredSummary { summary, page_checksum }: &StoredSummary,
+        StoredSummary { summary, page_outline }: &StoredSummary,
         page: &[u8],
-        checksum: u64,
     ) -> bool {
         let inside = self.shape.map_or(!Bitboard::default(), |shape| shape.mask(key));
         let in_use: [u64; CHUNK_CELLS] = fields_in_use(&self.schema, page);
         let fits = !inside.is_empty()
-            && page_checksum.is_none_or(|expected| expected == checksum)
+            && page_outline.is_none_or(|expected| expected == outline(&self.schema, page))
             && summary.fits(&(not_zero(&in_use) & inside), self.decay_steps);
         if !fits {
             return false;
@@ -69,7 +68,7 @@ impl ChunkCheck {
             return filled(page).is_some_and(describes);
         }
         // A page that was committed together with its summary needs no guess at the rule.
-        if let Some(misfits) = self.misfits.as_mut().filter(|_| page_checksum.is_none()) {
+        if let Some(misfits) = self.misfits.as_mut().filter(|_| page_outline.is_none()) {
             for (rule, misfits) in CELL_RULES.iter().zip(misfits) {
                 let cells = Bitboard::from_fn(|slot| rule(in_use[slot]));
                 misfits.extend((!describes(cells)).then_some(key));

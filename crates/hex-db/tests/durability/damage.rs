@@ -160,11 +160,11 @@ fn a_sound_page_that_its_summary_does_not_describe_is_damaged() -> Outcome {
 }
 
 #[test]
-fn a_page_from_another_commit_is_found_under_any_schema() -> Outcome {
+fn a_page_with_other_filled_cells_is_found_without_its_schema() -> Outcome {
     let (folder, path) = place();
     let other = folder.path().join("other.hexdb");
     store(Tile { ground: Ground::Water, gold: 1, ..Tile::default() }, &path)?;
-    store(Tile { ground: Ground::Water, gold: 2, ..Tile::default() }, &other)?;
+    store(Tile { ground: Ground::Void, gold: 1, ..Tile::default() }, &other)?;
     let swap = "UPDATE pages SET record = (SELECT record FROM other.pages)";
     edit(&path, &format!("ATTACH '{}' AS other; {swap}", other.display()))?;
     assert_eq!(damaged_chunks(&path)?, [0]);
