@@ -114,17 +114,11 @@ fn read_steps<R: Residency, S: Schema>(
     missing: &mut Vec<ChunkKey>,
 ) -> Result<Ground, PathError> {
     let level = world.world().simd_level();
-    let mut cells = vec![S::EMPTY; CHUNK_CELLS];
-    match world.page(chunk.key)? {
-        Ok(Some(page)) => {
-            cells.iter_mut().enumerate().for_each(|(slot, cell)| *cell = page.get(slot))
-        }
-        Ok(None) => {}
-        Err(absent) => {
-            missing.push(absent.key);
-            return Ok(Ground::default());
-        }
-    }
+    let Ok(page) = world.page(chunk.key)?.inspect_err(|_| missing.push(chunk.key)) else {
+        return Ok(Ground::default());
+    };
+    let cell = |slot| page.map_or(S::EMPTY, |page| page.get(slot));
+    let cells: Vec<S> = (0..CHUNK_CELLS).map(cell).collect();
     let with_cell = |slot: usize| (chunk.key.position(slot), cells[slot % CHUNK_CELLS]);
     let allows = |slot, way: Direction, from| {
         movement.cost(Step::new(from, way.opposite(), with_cell(slot))).is_some()
