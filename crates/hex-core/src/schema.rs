@@ -29,6 +29,10 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The cell whose every field is zero. It is never filled.
     const EMPTY: Self;
 
+    /// The game's own number for this form of its saves. Stored worlds record it, so that each
+    /// step of a migration runs once, and a save from a later release is refused.
+    const RELEASE: u32 = 0;
+
     /// The size of a page. A cell's fields can take at most 256 bytes, as steps keep copies of a
     /// page on the stack.
     const PAGE_BYTE_SIZE: usize = {

@@ -22,7 +22,7 @@
 //! ```
 //!
 //! [`save_as`] and [`load`] copy a whole world to and from a file, a [`Migration`] gives a
-//! stored world a new schema.
+//! stored world a new schema, and [`Releases`] numbers a game's migrations.
 
 mod connect;
 mod copy;
@@ -47,7 +47,7 @@ pub use copy::{Blobs, load, save_as, save_with_blobs};
 pub use database::Database;
 pub use error::{DbError, DbErrorKind};
 pub use header::FORMAT_VERSION;
-pub use migrate::Migration;
+pub use migrate::{Migration, Releases};
 pub use verify::Verification;
 
 #[cfg(doctest)]

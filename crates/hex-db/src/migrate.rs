@@ -5,6 +5,7 @@ mod chain;
 mod convert;
 mod names;
 mod number;
+mod releases;
 mod save;
 mod step;
 
@@ -14,7 +15,9 @@ use std::path::Path;
 use hex_core::{Axial, Schema, Shape, StoredSchema};
 use hex_store::{Generator, StoreError};
 
+use crate::DbErrorKind;
 use convert::Renames;
+pub use releases::Releases;
 use save::Save;
 use step::TypedStep;
 
@@ -23,7 +26,8 @@ use step::TypedStep;
 /// Fields are matched by name, in any order. A new field starts as zero. A field may change its
 /// type if every stored value fits the new one exactly. Nothing is dropped unless it is named in
 /// [`discard`](Self::discard). The variants of enums, and flags, are matched by name too. The tick
-/// and the blobs stay.
+/// and the blobs stay. A game that changes its saves more than once numbers its migrations with
+/// [`Releases`].
 ///
 /// # Examples
 ///
@@ -56,6 +60,7 @@ pub struct Migration<'a, S: Schema> {
     generator: Option<String>,
     was_filled: Option<fn(&S) -> bool>,
     adjust: Option<CellEdit<'a, S>>,
+    update: Option<CellEdit<'a, S>>,
 }
 
 type CellEdit<'a, S> = Box<dyn FnMut(Axial, &mut S) + 'a>;
@@ -64,7 +69,7 @@ impl<'a, S: Schema> Migration<'a, S> {
     /// A migration that only adds, reorders and retypes fields, and renumbers their values.
     pub fn new() -> Self {
         let renames = Renames::default();
-        Self { renames, generator: None, was_filled: None, adjust: None }
+        Self { renames, generator: None, was_filled: None, adjust: None, update: None }
     }
 
     /// Carries the stored field `old` into the field `new`. A file without `old` is not affected,
@@ -118,18 +123,34 @@ impl<'a, S: Schema> Migration<'a, S> {
         Self { adjust: Some(Box::new(adjust)), ..self }
     }
 
+    /// Changes stored values. It is called after [`adjust`](Self::adjust) and in the same way, but
+    /// may write any field. It runs once, when a file rises to a new release: see [`Releases`].
+    #[must_use]
+    pub fn update(self, update: impl FnMut(Axial, &mut S) + 'a) -> Self {
+        Self { update: Some(Box::new(update)), ..self }
+    }
+
     /// Migrates a file in place, in one transaction, with one page in memory at a time. Returns
     /// whether there was anything to do: a file that has the schema and generator already is left
     /// alone, as is one of a later `release`, so a game can run this whenever it opens one.
     ///
     /// # Errors
     ///
-    /// As [`Database::open`](crate::Database::open); `DbErrorKind::Migration` if data would be
+    /// As [`Database::open`](crate::Database::open); [`DbErrorKind::Migration`] if data would be
     /// lost, or the file holds a planet; or if the shape is not the stored one, or reading or
     /// writing fails. The file is then as it was.
     pub fn run(mut self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
         let path = path.as_ref();
+        if self.update.is_some() && S::RELEASE == 0 {
+            let cause = "`update` needs a schema with a `release`, or it could run twice";
+            return Err(DbErrorKind::Migration(cause.to_owned()).at(path).into());
+        }
         let Some(save) = Save::open(shape, path)? else { return Ok(false) };
+        if save.schema.release > S::RELEASE {
+            return Ok(false);
+        } else if save.schema.release == S::RELEASE {
+            self.update = None;
+        }
         if save.check::<S>().is_ok() {
             // Renames speak of an earlier schema, so they must not be applied a second time.
             self.forget_renames_that_are_done(&save.schema);

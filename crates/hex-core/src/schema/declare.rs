@@ -7,6 +7,7 @@
 /// - `filled` says which cells are counted, count as neighbours and age. It must be false for the
 ///   all-zero cell, and it always sees an age of 0.
 /// - `age`, if given, names the `u16` field that decay advances.
+/// - `release`, if given, numbers the game's saves. See [`Schema::RELEASE`](crate::Schema::RELEASE).
 ///
 /// The struct derives `Clone`, `Copy`, `Debug`, `Default` and `PartialEq`.
 ///
@@ -41,6 +42,7 @@ macro_rules! schema {
         }
         filled = $filled:expr;
         $(age = $age:ident;)?
+        $(release = $release:expr;)?
     ) => {
         #[derive(Clone, Copy, Debug, PartialEq)]
         $(#[$meta])*
@@ -83,6 +85,8 @@ macro_rules! schema {
                 }),+];
 
                 const EMPTY: Self = Self { $($field: <$type as $crate::FieldValue>::ZERO),+ };
+
+                $(const RELEASE: u32 = $release;)?
 
                 #[inline]
                 fn is_filled(&self) -> bool {

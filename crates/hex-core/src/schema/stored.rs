@@ -69,7 +69,7 @@ pub struct StoredNames {
 impl StoredSchema {
     /// What a world of the schema `S` records.
     pub fn of<S: Schema>() -> Self {
-        Self { fields: S::FIELDS.iter().map(StoredField::of).collect(), release: 0 }
+        Self { fields: S::FIELDS.iter().map(StoredField::of).collect(), release: S::RELEASE }
     }
 
     /// Reads a stored text, or gives `None` if it is none.

@@ -74,7 +74,10 @@ impl<S: Schema> Step for TypedStep<'_, S> {
             // Whatever it did to the fields that have a stored source is undone.
             conversion.carry(old, new)?;
         }
-        cells.decode(new).map_err(|error| error.to_string())
+        match &mut self.migration.update {
+            Some(update) => edit(cells, key, new, update),
+            None => cells.decode(new).map_err(|error| error.to_string()),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod meanings;
 mod migration;
 mod old_files;
 mod refusals;
+mod releases;
 mod replicas;
 mod script;
 mod support;

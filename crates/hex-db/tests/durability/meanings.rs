@@ -211,3 +211,15 @@ fn verify_as_finds_a_changed_filled_and_verify_assumes_none() -> Outcome {
     assert!(Database::open_read_only(&path)?.verify()?.is_sound());
     Ok(())
 }
+
+#[test]
+fn a_replica_with_a_variant_added_follows_its_original() -> Outcome {
+    let mut server = hex_store::AlwaysResidentWorld::<Unbounded, OldTile>::default();
+    let mut client = hex_store::AlwaysResidentWorld::<Unbounded, AppendedTile>::default();
+    let mut publisher = hex_io::Publisher::new(&server, "room")?;
+    let mut replica = hex_io::Replica::join(&mut client, &publisher.snapshot()?)?;
+    server.set_cell(HOME, OldTile { t: Old::Lava });
+    replica.apply(&mut client, &publisher.delta(&server)?)?;
+    assert_eq!(client.get_cell(HOME).t, Appended::Lava);
+    Ok(())
+}

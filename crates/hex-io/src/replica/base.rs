@@ -1,7 +1,7 @@
 //! What a delta stands on, which both sides hash to show that they agree.
 
 use hex_core::{ChunkKey, Page, Planes, Schema};
-use hex_store::{Draft, HexWorld, Residency};
+use hex_store::{Draft, HexWorld, Residency, WorldIdentity};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::ReplicaError;
@@ -21,7 +21,9 @@ pub(super) struct Base<S: Schema> {
 impl<S: Schema> Base<S> {
     pub(super) fn new<R: Residency>(world: &HexWorld<R, S>) -> Self {
         let mut hasher = Xxh3Default::new();
-        parts(&world.identity()).for_each(|text| hasher.update(text.as_bytes()));
+        // Without the names of variants, which the two sides need not share and version 1 lacked.
+        let identity = WorldIdentity { schema: S::identity(), ..world.identity() };
+        parts(&identity).for_each(|text| hasher.update(text.as_bytes()));
         let numbers = [world.tick(), world.chunk_count() as u64, world.cell_count()];
         hasher.update(numbers.map(u64::to_le_bytes).as_flattened());
         let bytes = vec![0; S::PAGE_BYTE_SIZE];
