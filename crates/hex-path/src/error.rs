@@ -50,6 +50,17 @@ pub enum PathError {
         /// The limit.
         max_chunks: usize,
     },
+    /// A [`RouteIndex`](crate::RouteIndex) was given a rule that looks at whole steps.
+    #[error("an index needs a rule that prices only the cell entered: `Walkable` or `EntryCost`")]
+    IndexNeedsEntryCosts,
+    /// A search met a cell that its rule finds cheaper than the rule of its index does.
+    #[error(
+        "cell {position} is cheaper than the index has it; build one with a rule that is never dearer"
+    )]
+    CheaperThanIndex {
+        /// The first such cell that it met.
+        position: Axial,
+    },
     /// A view's radius is above [`FieldOfView::MAX_RADIUS`].
     #[error("a view's radius can be at most {}, not {radius}", FieldOfView::MAX_RADIUS)]
     RadiusTooLarge {

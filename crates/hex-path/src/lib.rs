@@ -23,10 +23,12 @@ mod components;
 mod crowd;
 mod error;
 mod field;
+mod index;
 mod movement;
 mod scratch;
 mod search;
 mod sight;
+mod sweep;
 mod watch;
 
 pub use access::WorldAccess;
@@ -36,6 +38,7 @@ pub use field::{
     DistanceField, FieldRequest, distance_field, fetch_distance_field, fetch_flow_field,
     fetch_movement_range, flow_field, movement_range,
 };
+pub use index::RouteIndex;
 pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;
 pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};

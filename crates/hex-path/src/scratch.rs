@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use hex_core::{Cell, Schema};
+use hex_core::{CHUNK_CELLS, Cell, Schema};
 
 use crate::astar::RouteScratch;
-use crate::field::FloodScratch;
 use crate::search::{SearchScratch, SourceScratch};
+use crate::sweep::Sweep;
 
 /// The working memory of route and field searches. Keep one for each thread.
 ///
@@ -17,26 +17,32 @@ use crate::search::{SearchScratch, SourceScratch};
 pub struct PathScratch<S: Schema = Cell> {
     pub(crate) source: SourceScratch<S>,
     pub(crate) search: SearchScratch,
-    pub(crate) flood: FloodScratch,
+    pub(crate) sweep: Sweep,
     pub(crate) route: RouteScratch,
 }
 
 impl<S: Schema> PathScratch<S> {
     /// An empty scratch.
     pub fn new() -> Self {
-        let (source, flood, route) = Default::default();
-        Self { source, search: SearchScratch::new(), flood, route }
+        Self {
+            source: SourceScratch::default(),
+            search: SearchScratch::new(),
+            sweep: Sweep::new(),
+            route: RouteScratch::default(),
+        }
     }
 
     /// How many cells the last route search stepped out of, which is what
-    /// [`max_expansions`](crate::PathRequest::max_expansions) limits.
+    /// [`max_expansions`](crate::PathRequest::max_expansions) limits. A long search takes whole
+    /// chunks at once, and each counts for all its cells.
     pub fn expansions(&self) -> u64 {
-        self.search.expansions
+        self.search.expansions + (self.sweep.entered * CHUNK_CELLS) as u64
     }
 
     /// How many chunks the last route search looked at.
     pub fn chunks_touched(&self) -> usize {
-        self.search.area.chunk_count()
+        let by_cells = self.search.area.labels.chunks.keys();
+        self.sweep.chunk_count() + by_cells.iter().filter(|&&key| !self.sweep.has_read(key)).count()
     }
 }
 

@@ -48,6 +48,16 @@ impl Watch {
         state.is_stale
     }
 
+    /// The chunks that may have changed, and all those that [`is_stale`](Self::is_stale) could
+    /// have found to matter. `None` if any chunk may have.
+    pub(crate) fn changed<R: Residency, S: Schema>(
+        &self,
+        world: &HexWorld<R, S>,
+    ) -> Option<Vec<ChunkKey>> {
+        let changes = world.changes(&mut self.state().cursor.clone()).ok()?;
+        (!self.feels_ageing::<S>(&changes)).then(|| changes.touching(self.reads).collect())
+    }
+
     /// Makes it stale for a reason that the world's changes do not show.
     pub(crate) fn spoil(&self) {
         self.state().is_stale = true;

@@ -29,6 +29,16 @@ impl Map {
         })
     }
 
+    /// The lakes of [`terrain`](Self::terrain), and land that costs 2 to 6 at random, with one cell
+    /// in eight blocked.
+    pub(crate) fn mixed(side: u32) -> Self {
+        let (terrain, mut rng) = (Self::terrain(side), Rng(5));
+        Self::from_fn(side, |position| {
+            let is_open = terrain.cost(terrain.index(position)) != 0 && rng.below(8) != 0;
+            if is_open { 2 + rng.below(5) as u8 } else { 0 }
+        })
+    }
+
     /// Rooms of 24×24, with a door of one cell in each wall, and unit cost.
     pub(crate) fn rooms(side: u32) -> Self {
         Self::from_fn(side, |Axial { q, r }| {
@@ -89,7 +99,7 @@ impl Map {
         Axial::new((index / (self.side + 2)) as i32 - 1, (index % (self.side + 2)) as i32 - 1)
     }
 
-    fn region(&self) -> Region {
+    pub(crate) fn region(&self) -> Region {
         Region::new((0, 0), (self.side as i32 - 1, self.side as i32 - 1))
     }
 }

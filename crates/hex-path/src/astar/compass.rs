@@ -2,9 +2,11 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::{Axial, Shape};
+use fearless_simd::{Level, dispatch};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Shape};
 
 use crate::search::{Guide, TURNS};
+use crate::sweep::{Estimate, Row};
 
 /// With more goals than this, nearby ones share a [`Target`].
 const MAX_TARGETS: usize = 8;
@@ -71,6 +73,24 @@ impl<'t, H: Shape> Compass<'t, H> {
         self.targets.iter().map(steps).min().unwrap_or(0).max(0) as u64
     }
 
+    /// The same from the middle of a chunk.
+    pub(super) fn steps_from(&self, key: ChunkKey) -> u64 {
+        self.steps_left(key.position((CHUNK_CELLS + CHUNK_SIDE) / 2))
+    }
+
+    /// How many cells lie on the shortest ways over open ground to the nearest target.
+    pub(super) fn tract(&self) -> u64 {
+        let (dq, dr) = self.line.along;
+        let mut spans = [dq, dr, dq + dr].map(i64::unsigned_abs);
+        spans.sort_unstable();
+        spans[0].saturating_mul(spans[1])
+    }
+
+    /// The same heuristic for a sweep, in which no step costs less than `min_cost`.
+    pub(super) fn at_least(&self, min_cost: u32, level: Level) -> Beeline<'t> {
+        Beeline { targets: self.targets, min_cost, level }
+    }
+
     /// Nearly everywhere one target is so much the nearest that the others have no say.
     #[inline(always)]
     fn detours_to_nearest(&self, position: Axial) -> [u8; 8] {
@@ -127,6 +147,34 @@ impl<H: Shape> Guide for Compass<'_, H> {
     #[inline(always)]
     fn first_turn(&self) -> usize {
         usize::from(!self.heads_north_east)
+    }
+}
+
+/// Bounds what is left of a route by the number of steps to the nearest target.
+#[derive(Clone, Copy)]
+pub(super) struct Beeline<'t> {
+    targets: &'t [Target],
+    min_cost: u32,
+    level: Level,
+}
+
+impl Estimate for Beeline<'_> {
+    fn bounds(&self, key: ChunkKey, _gate: usize, slots: &Row) -> [u32; CHUNK_SIDE] {
+        // Drawing a target nearer keeps this a lower bound, and the sums within 32 bits.
+        const FARTHEST: i64 = 1 << 22;
+        dispatch!(self.level, _ => {
+            let mut steps = [i32::MAX; CHUNK_SIDE];
+            for target in self.targets {
+                let (q, r) = offset(key.origin(), target.centre);
+                let [q, r, radius] = [q, r, target.radius].map(|v| v.clamp(-FARTHEST, FARTHEST) as i32);
+                let radius = if target.radius > FARTHEST { i32::MAX } else { radius };
+                for (steps, &slot) in steps.iter_mut().zip(slots) {
+                    let (dq, dr) = (q - i32::from(slot >> 5), r - i32::from(slot & 31));
+                    *steps = (*steps).min(dq.abs().max(dr.abs()).max((dq + dr).abs()) - radius);
+                }
+            }
+            steps.map(|steps| (steps.max(0) as u32 + 1) * self.min_cost)
+        })
     }
 }
 

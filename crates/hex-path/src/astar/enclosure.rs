@@ -32,7 +32,7 @@ const MIN_CHUNKS: usize = 64;
 const APPROACH_CELLS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Enclosure {
+enum Enclosure {
     /// No route leads in from the start.
     Closed,
     /// There is a way in from the searched area, or from far away.
@@ -42,7 +42,7 @@ pub(super) enum Enclosure {
 }
 
 impl Enclosure {
-    pub(super) fn doubt(self) -> Option<ChunkKey> {
+    fn doubt(self) -> Option<ChunkKey> {
         if let Self::Unknown(key) = self { Some(key) } else { None }
     }
 }
@@ -54,6 +54,18 @@ pub(super) struct Probe<'p> {
     stack: &'p mut Vec<Node>,
     /// What is left of the round.
     round: Round,
+    pub(super) findings: Findings,
+}
+
+/// What the probes of one search have found so far.
+#[derive(Clone, Copy)]
+pub(super) struct Findings {
+    /// The goals are walled in.
+    pub(super) is_closed: bool,
+    /// A missing chunk that kept a probe from deciding.
+    pub(super) doubt: Option<ChunkKey>,
+    /// What [`approach`](Probe::approach) answered, once it has been asked.
+    has_arrived: Option<bool>,
     chunks_left: usize,
 }
 
@@ -62,28 +74,36 @@ impl<'p> Probe<'p> {
     pub(super) fn new(request: &PathRequest<'_>, stack: &'p mut Vec<Node>) -> Self {
         let (start, policy) = (request.start, request.policy);
         let chunks_left = request.max_chunks.max(MIN_CHUNKS);
-        Self { start, policy, stack, round: ROUNDS[0], chunks_left }
+        let findings = Findings { is_closed: false, doubt: None, has_arrived: None, chunks_left };
+        Self { start, policy, stack, round: ROUNDS[0], findings }
     }
 
-    /// Whether all the goals are walled in.
+    /// Looks whether all the goals are walled in.
     pub(super) fn look<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
         goals: &[Axial],
         round: Round,
-    ) -> Result<Enclosure, StoreError> {
+    ) -> Result<(), StoreError> {
         search.scratch.area.clear_marks();
         self.round = round;
-        self.enclosure(search, goals.iter().copied())
+        let enclosure = self.enclosure(search, goals.iter().copied())?;
+        self.findings.is_closed = enclosure == Enclosure::Closed;
+        self.findings.doubt = self.findings.doubt.or(enclosure.doubt());
+        Ok(())
     }
 
     /// For goals that are walled in: makes the search stop on the nearest ring around them that is
-    /// not. Returns whether it has got there already, and a missing chunk that the ring depends on.
+    /// not. Returns whether it has got there already.
     pub(super) fn approach<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
         goals: &[Axial],
-    ) -> Result<(bool, Option<ChunkKey>), StoreError> {
+    ) -> Result<bool, StoreError> {
+        if let Some(has_arrived) = self.findings.has_arrived {
+            return Ok(has_arrived);
+        }
+        self.findings.doubt = None;
         let shape = search.source.shape();
         self.round = ROUNDS[0];
         let cells_within = |radius: usize| (3 * radius * (radius + 1)).saturating_mul(goals.len());
@@ -99,9 +119,11 @@ impl<'p> Probe<'p> {
             search.scratch.area.add_goals(ring());
             let labels = &search.scratch.area.labels;
             let mut ranks = ring().filter_map(|cell| labels.rank(labels.node(cell)?));
-            return Ok((ranks.any(|rank| rank <= search.scratch.frontier.rank), enclosure.doubt()));
+            let has_arrived = ranks.any(|rank| rank <= search.scratch.frontier.rank);
+            self.findings.doubt = enclosure.doubt();
+            return Ok(*self.findings.has_arrived.insert(has_arrived));
         }
-        Ok((false, None))
+        Ok(*self.findings.has_arrived.insert(false))
     }
 
     /// Whether all of `cells` are walled in. It skips the cells that are marked, so once the answer
@@ -112,13 +134,13 @@ impl<'p> Probe<'p> {
         cells: impl IntoIterator<Item = Axial>,
     ) -> Result<Enclosure, StoreError> {
         for cell in cells {
-            if self.chunks_left == 0 {
+            if self.findings.chunks_left == 0 {
                 return Ok(Enclosure::Open);
             }
             let before = search.scratch.area.chunk_count();
             let enclosure = self.around(search, cell)?;
             let opened = search.scratch.area.chunk_count() - before;
-            self.chunks_left = self.chunks_left.saturating_sub(opened);
+            self.findings.chunks_left = self.findings.chunks_left.saturating_sub(opened);
             if enclosure != Enclosure::Closed {
                 return Ok(enclosure);
             }

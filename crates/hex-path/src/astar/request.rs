@@ -1,9 +1,13 @@
 //! What a route search is asked, and what it answers.
 
-use hex_core::{Axial, ChunkKey};
+use std::any::Any;
+use std::{fmt, ptr};
+
+use hex_core::{Axial, ChunkKey, Schema, Shape};
+use hex_store::{HexWorld, Residency};
 
 use crate::search::MOST_CHUNKS;
-use crate::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
+use crate::{Components, DEFAULT_MAX_CHUNKS, MissingChunkPolicy, RouteIndex};
 
 /// Where a route starts and may end, and how far the search may go.
 ///
@@ -26,6 +30,39 @@ pub struct PathRequest<'g> {
     pub(super) max_cost: Option<u64>,
     pub(super) max_expansions: u64,
     pub(super) max_chunks: usize,
+    pub(super) aids: Aids<'g>,
+}
+
+/// What is known of the world beforehand. Two are equal if they borrow the same things.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Aids<'g> {
+    pub(super) index: Option<&'g RouteIndex>,
+    /// [`Components`] of any shape.
+    components: Option<&'g (dyn Any + Sync)>,
+}
+
+impl Aids<'_> {
+    fn addresses(self) -> [Option<*const ()>; 2] {
+        [
+            self.index.map(|index| ptr::from_ref(index).cast()),
+            self.components.map(|components| ptr::from_ref(components).cast()),
+        ]
+    }
+}
+
+impl PartialEq for Aids<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.addresses() == other.addresses()
+    }
+}
+
+impl Eq for Aids<'_> {}
+
+impl fmt::Debug for Aids<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [index, components] = self.addresses().map(|address| address.is_some());
+        f.debug_struct("Aids").field("index", &index).field("components", &components).finish()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +87,7 @@ impl<'g> PathRequest<'g> {
             max_cost: None,
             max_expansions: u64::MAX,
             max_chunks: DEFAULT_MAX_CHUNKS,
+            aids: Aids::default(),
         }
     }
 
@@ -78,6 +116,31 @@ impl<'g> PathRequest<'g> {
     /// default is [`DEFAULT_MAX_CHUNKS`], and more than 524,288 counts as that.
     pub fn max_chunks(self, max_chunks: usize) -> Self {
         Self { max_chunks: max_chunks.min(MOST_CHUNKS), ..self }
+    }
+
+    /// Speeds up a long search by an index, whose rule must never be dearer than the search's. It
+    /// changes no route, and no answer but for turning one that is unfinished into a proof.
+    ///
+    /// The index is ignored while it is [stale](RouteIndex::is_stale), under a rule that looks at
+    /// more than the cell entered, with a limit on expansions or more than 32 goals, and where
+    /// missing chunks count as [walls](MissingChunkPolicy::Blocked).
+    pub fn index(self, index: &'g RouteIndex) -> Self {
+        Self { aids: Aids { index: Some(index), ..self.aids }, ..self }
+    }
+
+    /// Answers [`NoPath`](PathStatus::NoPath) at once if these components
+    /// [rule out](Components::rules_out) every goal, unless a partial route is wanted. Their rule
+    /// must allow every step that the search's does.
+    pub fn components<H: Shape>(self, components: &'g Components<H>) -> Self {
+        Self { aids: Aids { components: Some(components), ..self.aids }, ..self }
+    }
+
+    #[inline]
+    pub(super) fn is_ruled_out<R: Residency, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
+        let components = self.aids.components.and_then(|any| (any as &dyn Any).downcast_ref());
+        components.is_some_and(|components: &Components<R::Shape>| {
+            self.goals().iter().all(|&goal| components.rules_out(world, self.start, goal))
+        })
     }
 
     pub(super) fn goals(&self) -> &[Axial] {
@@ -124,6 +187,21 @@ impl Route {
     pub(super) fn none() -> Self {
         let (path, missing) = Default::default();
         Self { status: PathStatus::NoPath, path, cost: 0, goal: None, missing }
+    }
+
+    /// Lists the chunks that could change the answer, and lets them have their say on the status.
+    #[inline]
+    pub(super) fn note_missing(
+        &mut self,
+        wanted: impl Iterator<Item = ChunkKey>,
+        doubt: Option<ChunkKey>,
+        policy: MissingChunkPolicy,
+    ) {
+        self.missing.extend(wanted);
+        self.missing.extend(doubt.filter(|key| !self.missing.contains(key)));
+        if !self.missing.is_empty() && policy == MissingChunkPolicy::Indeterminate {
+            self.status = PathStatus::Indeterminate;
+        }
     }
 
     pub(super) fn clear(&mut self) {

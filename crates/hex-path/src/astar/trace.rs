@@ -2,15 +2,15 @@
 
 use std::hint::select_unpredictable;
 
-use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Shape};
+use hex_core::{Axial, Direction, Shape};
 
 use super::compass::{Line, offset};
+use super::nearest::nearest;
+use super::straight::straightest;
 use super::{Route, RouteSearch};
-use crate::search::{Guide, Node, STRIDES, Source, TURNS, behind, is_inner, join, split};
-use crate::{Movement, Step};
-
-/// The most steps between two cells of one chunk.
-const CHUNK_DIAMETER: u64 = 2 * (CHUNK_SIDE as u64 - 1);
+use crate::search::{Guide, Limits, Node, STRIDES, Source, Stop, TURNS, behind, is_inner, join};
+use crate::sweep::least_of;
+use crate::{Movement, PathError, Step};
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
     /// Writes the way from `start` to `end` into `route`. Walking back, it takes the step that
@@ -44,37 +44,51 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         route.path.reverse();
     }
 
-    /// Among the cells of at most `max_rank`: the one fewest steps from a goal, then the cheapest,
-    /// then the lowest.
+    /// For a search that has just reached a goal: labels every cell of the goal's rank, which is
+    /// the highest of `limits`, and stops at the lowest of the cheapest goals.
+    #[cold]
+    pub(super) fn label_all_ties(
+        &mut self,
+        goals: &[Axial],
+        limits: Limits,
+    ) -> Result<Stop, PathError> {
+        self.scratch.area.clear_goals();
+        if self.run(limits)? == Stop::ChunkLimit {
+            return Ok(Stop::ChunkLimit);
+        }
+        let labels = &self.scratch.area.labels;
+        let nodes = goals.iter().filter_map(|&goal| Some((goal, labels.node(goal)?)));
+        let cheapest = nodes.filter(|&(_, node)| labels.rank(node) == Some(limits.rank)).min();
+        Ok(Stop::Goal(cheapest.expect("a goal has that rank").1))
+    }
+
+    /// Writes the way from `start` to `end` into `route` by the tie rule of long routes. It needs
+    /// [`label_all_ties`](Self::label_all_ties).
+    #[cold]
+    pub(super) fn trace_as_sweeps_do(&self, start: Axial, end: Node, route: &mut Route) {
+        let (shape, labels) = (self.source.shape(), &self.scratch.area.labels);
+        let cost_at = |position| {
+            let node = labels.node(position).filter(|&node| labels.rank(node).is_some())?;
+            Some(self.cost_to(start, node))
+        };
+        let cheapest_ways = |position| {
+            let beside = |way| shape.neighbour(position, way).and_then(cost_at);
+            least_of(Direction::ALL.map(|way| beside(way).unwrap_or(u64::MAX)))
+        };
+        route.cost = self.cost_to(start, end);
+        straightest(shape, (start, labels.position(end)), cheapest_ways, &mut route.path);
+    }
+
+    /// The end of a partial route, among the cells of at most `max_rank`.
     pub(super) fn nearest(&self, start: Axial, goals: &[Axial], max_rank: u64) -> Option<Node> {
         let labels = &self.scratch.area.labels;
-        let settled = |chunk| {
-            let nodes = (0..CHUNK_CELLS).map(move |slot| join(chunk, slot));
-            nodes.filter(|&node| labels.rank(node).is_some_and(|rank| rank <= max_rank))
+        let cost = |chunk, slot| {
+            let node = join(chunk, slot);
+            labels.rank(node).filter(|&rank| rank <= max_rank).map(|_| self.cost_to(start, node))
         };
-        let distance = |node, goal| self.source.shape().distance(labels.position(node), goal);
-        // One cell of each chunk shows which chunks can hold the answer, and for which goals.
-        let samples = || {
-            let chunks = 0..labels.chunks.keys().len();
-            let nodes = chunks.filter_map(|chunk| settled(chunk).next());
-            nodes.map(|node| (self.guide.steps_left(labels.position(node)), node))
-        };
-        let gap = |node| goals.iter().map(|&goal| distance(node, goal)).min().unwrap_or(0);
-        let least_gap = samples().fold(gap(samples().min()?.1), |least, (estimate, node)| {
-            if estimate < least { least.min(gap(node)) } else { least }
-        });
-        let bound = least_gap + CHUNK_DIAMETER;
-        let near = samples().filter(|&(estimate, _)| estimate <= bound);
-        let candidates = near.flat_map(|(_, sample)| {
-            let goals = goals.iter().filter(move |&&goal| distance(sample, goal) <= bound);
-            goals.flat_map(move |&goal| {
-                settled(split(sample).0).map(move |node| (distance(node, goal), node))
-            })
-        });
-        let tie_break = |node| (self.cost_to(start, node), labels.position(node));
-        let best = candidates
-            .min_by(|a, b| a.0.cmp(&b.0).then_with(|| tie_break(a.1).cmp(&tie_break(b.1))));
-        best.map(|(_, node)| node)
+        let (_, end) =
+            nearest((self.source.shape(), &self.guide), goals, labels.chunks.keys(), cost)?;
+        labels.node(end)
     }
 
     /// The cost from the start to a node that has a label.

@@ -133,6 +133,21 @@ impl Area {
         }
     }
 
+    /// Lets the search run on past its goals.
+    pub(crate) fn clear_goals(&mut self) {
+        self.goals.clear();
+        self.blocks.iter_mut().for_each(|block| block.goals = Bitboard::EMPTY);
+    }
+
+    pub(crate) fn goals(&self) -> &[Axial] {
+        &self.goals
+    }
+
+    #[inline]
+    pub(crate) fn goals_in(&self, key: ChunkKey) -> &[Axial] {
+        in_chunk(&self.goals, key)
+    }
+
     /// Sets a node's mark, which the search itself does not use, and returns whether it was clear.
     #[inline]
     pub(crate) fn mark(&mut self, node: Node) -> bool {
@@ -177,6 +192,11 @@ impl Area {
         self.missing.iter().map(|&(_, key)| key)
     }
 
+    /// Whether the search has tried a step into a missing chunk.
+    pub(crate) fn wants_any(&self) -> bool {
+        self.missing.iter().any(|&(rank, _)| rank != u64::MAX)
+    }
+
     pub(crate) fn has_missing(&self) -> bool {
         !self.missing.is_empty()
     }
@@ -184,12 +204,18 @@ impl Area {
 
 impl Block {
     fn mark_goals(&mut self, goals: &[Axial]) {
-        let first = goals.partition_point(|goal| goal.chunk_key() < self.key);
-        for goal in goals[first..].iter().take_while(|goal| goal.chunk_key() == self.key) {
+        for goal in in_chunk(goals, self.key) {
             self.goals.set(goal.slot(), true);
             self.plain.set(goal.slot(), false);
         }
     }
+}
+
+/// Those of some cells, ordered by chunk, that are in this one.
+#[inline]
+fn in_chunk(cells: &[Axial], key: ChunkKey) -> &[Axial] {
+    let from_first = &cells[cells.partition_point(|cell| cell.chunk_key() < key)..];
+    &from_first[..from_first.iter().take_while(|cell| cell.chunk_key() == key).count()]
 }
 
 /// The cells of `cells` whose six neighbours are in it too.

@@ -32,6 +32,12 @@ impl Frontier {
         self.wide.clear();
     }
 
+    /// The cell of the present rank that would be expanded next.
+    #[inline]
+    pub(crate) fn newest(&self) -> Option<Node> {
+        self.now.top().map(|label| label.node)
+    }
+
     pub(super) fn push_wide(&mut self, rank: u64, node: Node) {
         self.wide_count += 1;
         self.wide.push(Reverse((rank, self.wide_count, node)));

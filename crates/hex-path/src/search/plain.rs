@@ -88,6 +88,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         let (count, min_cost) = (area.labels.words.len(), self.movement.min_cost());
         let pricer = Pricer {
             blocks: &area.blocks[..count],
+            source: &self.source,
             pages: &self.source.kept()[..count],
             movement: self.movement,
             guide: &self.guide,
@@ -102,6 +103,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
 /// All that pricing a step reads.
 struct Pricer<'a, W: Source, M: ?Sized, G> {
     blocks: &'a [Block],
+    source: &'a W,
     pages: &'a [W::Kept],
     movement: &'a M,
     guide: &'a G,
@@ -144,7 +146,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
         if !block.plain.get(slot) || first_turn >= 6 {
             return None;
         }
-        let here = (position, W::read(&self.pages[chunk], slot));
+        let here = (position, self.source.read(&self.pages[chunk], slot));
         let detours = if G::HAS_GOAL { u64::from_le_bytes(self.guide.detours(here.0)) } else { 0 };
         let (mut offers, mut any_excess) = ([Label::default(); FAN], 0);
         for (index, offer) in offers.iter_mut().enumerate() {
@@ -157,7 +159,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Pricer<'_, W, M, G> {
                 let page = self.pages.get(to_chunk)?;
                 (join(to_chunk, to_slot), page)
             };
-            let to = (beside(here.0, turn), W::read(page, split(node).1));
+            let to = (beside(here.0, turn), self.source.read(page, split(node).1));
             let cost = self.movement.cost(travelled::<G, _>(Step::new(here, TURNS[turn], to)));
             let excess = cost.unwrap_or(0).wrapping_sub(self.min_cost);
             let detour = u32::from((detours >> (8 * first_turn) >> (8 * index)) as u8);

@@ -3,26 +3,33 @@
 use fearless_simd::Level;
 use hex_core::{ChunkKey, Page, Planes, Schema, Shape};
 use hex_store::engine::{Engine, PageRef};
-use hex_store::{ChunkRef, HexWorld, NotResident, Residency, StoreError};
+use hex_store::{HexWorld, Residency, StoreError};
 
-use super::{Node, split};
+use super::{ChunkNumbers, Node, split};
+use crate::access::Lookup;
 
-/// A chunk as [`HexWorld::try_chunk`] gives it.
-type Lookup<'w, S> = Result<Option<ChunkRef<'w, S>>, NotResident>;
-
-/// A world as a search sees it. A search asks for each chunk once.
+/// A world as a search sees it. However often it asks for a chunk, that is loaded once.
 pub(crate) trait Source {
     type Shape: Shape;
+    type Residency: Residency<Shape = Self::Shape>;
     type Cell: Schema;
     /// The cells of a chunk, for as long as the search lasts.
     type Kept;
 
-    fn shape(&self) -> Self::Shape;
+    fn world(&self) -> &HexWorld<Self::Residency, Self::Cell>;
 
-    fn simd_level(&self) -> Level;
+    #[inline]
+    fn shape(&self) -> Self::Shape {
+        *self.world().shape()
+    }
+
+    #[inline]
+    fn simd_level(&self) -> Level {
+        self.world().simd_level()
+    }
 
     /// A chunk, until the next is asked for.
-    fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, Self::Cell>, StoreError>;
+    fn page(&mut self, key: ChunkKey) -> Result<Lookup<'_, Self::Cell>, StoreError>;
 
     /// Adds a chunk to those [`kept`](Self::kept), and returns whether it is missing. If it is,
     /// or there is no key, empty cells stand in.
@@ -30,12 +37,12 @@ pub(crate) trait Source {
 
     fn kept(&self) -> &[Self::Kept];
 
-    fn read(chunk: &Self::Kept, slot: usize) -> Self::Cell;
+    fn read(&self, chunk: &Self::Kept, slot: usize) -> Self::Cell;
 
     #[inline(always)]
     fn cell(&self, node: Node) -> Self::Cell {
         let (chunk, slot) = split(node);
-        Self::read(&self.kept()[chunk], slot)
+        self.read(&self.kept()[chunk], slot)
     }
 }
 
@@ -44,12 +51,22 @@ pub(crate) struct SourceScratch<S: Schema> {
     /// Always empty: only its capacity is of use.
     borrowed: Vec<PageRef<'static, S>>,
     blank: Box<Page<S>>,
+    /// The copies of the chunks in `copied`. Any more are left over from earlier searches.
     copies: Vec<Page<S>>,
+    copied: ChunkNumbers,
+    /// The number of each kept chunk's copy.
+    kept: Vec<usize>,
 }
 
 impl<S: Schema> Default for SourceScratch<S> {
     fn default() -> Self {
-        Self { borrowed: Vec::new(), blank: Box::new(Planes::EMPTY), copies: Vec::new() }
+        Self {
+            borrowed: Vec::new(),
+            blank: Box::new(Planes::EMPTY),
+            copies: Vec::new(),
+            copied: ChunkNumbers::default(),
+            kept: Vec::new(),
+        }
     }
 }
 
@@ -83,20 +100,17 @@ fn recycle<'new, S: Schema>(mut pages: Vec<PageRef<'_, S>>) -> Vec<PageRef<'new,
 
 impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
     type Shape = R::Shape;
+    type Residency = R;
     type Cell = S;
     type Kept = PageRef<'w, S>;
 
     #[inline]
-    fn shape(&self) -> R::Shape {
-        *self.world.shape()
+    fn world(&self) -> &HexWorld<R, S> {
+        self.world
     }
 
-    fn simd_level(&self) -> Level {
-        self.world.simd_level()
-    }
-
-    fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {
-        Ok(self.world.try_chunk(key))
+    fn page(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {
+        Ok(self.world.try_page(key))
     }
 
     #[inline]
@@ -112,7 +126,7 @@ impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
     }
 
     #[inline(always)]
-    fn read(chunk: &PageRef<'w, S>, slot: usize) -> S {
+    fn read(&self, chunk: &PageRef<'w, S>, slot: usize) -> S {
         chunk.get(slot)
     }
 }
@@ -121,63 +135,64 @@ impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
 /// makes a search load a chunk twice.
 pub(crate) struct Fetching<'w, R: Residency, S: Schema> {
     world: &'w mut HexWorld<R, S>,
-    /// Those past `count` are left over from earlier searches.
-    copies: &'w mut Vec<Page<S>>,
-    count: usize,
+    scratch: &'w mut SourceScratch<S>,
 }
 
 impl<'w, R: Residency, S: Schema> Fetching<'w, R, S> {
     pub(crate) fn new(world: &'w mut HexWorld<R, S>, scratch: &'w mut SourceScratch<S>) -> Self {
-        Self { world, copies: &mut scratch.copies, count: 0 }
+        scratch.copied.clear();
+        scratch.kept.clear();
+        Self { world, scratch }
+    }
+
+    /// The number of a chunk's copy.
+    fn copy(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
+        let SourceScratch { copies, copied, .. } = self.scratch;
+        if let Some(number) = copied.get(key) {
+            return Ok(number);
+        }
+        self.world.ensure_resident(key).map_err(Into::into)?;
+        let number = copied.add(key);
+        if number == copies.len() {
+            copies.push(Planes::EMPTY);
+        }
+        match self.world.try_chunk(key).expect("the chunk has just been loaded") {
+            Some(chunk) => chunk.copy_to(&mut copies[number]),
+            None => copies[number].clear(),
+        }
+        Ok(number)
     }
 }
 
 impl<R: Residency, S: Schema> Source for Fetching<'_, R, S> {
     type Shape = R::Shape;
+    type Residency = R;
     type Cell = S;
-    type Kept = Page<S>;
+    type Kept = usize;
 
     #[inline]
-    fn shape(&self) -> R::Shape {
-        *self.world.shape()
+    fn world(&self) -> &HexWorld<R, S> {
+        self.world
     }
 
-    fn simd_level(&self) -> Level {
-        self.world.simd_level()
-    }
-
-    fn chunk(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {
-        fetch(self.world, key)
+    fn page(&mut self, key: ChunkKey) -> Result<Lookup<'_, S>, StoreError> {
+        let number = self.copy(key)?;
+        Ok(Ok(Some(PageRef::new(&self.scratch.copies[number]))))
     }
 
     fn keep(&mut self, key: Option<ChunkKey>) -> Result<bool, StoreError> {
-        let lookup = key.map_or(Ok(Ok(None)), |key| fetch(self.world, key))?;
-        if self.count == self.copies.len() {
-            self.copies.push(Planes::EMPTY);
-        }
-        match &lookup {
-            Ok(Some(chunk)) => chunk.copy_to(&mut self.copies[self.count]),
-            Ok(None) | Err(_) => self.copies[self.count].clear(),
-        }
-        self.count += 1;
-        Ok(lookup.is_err())
+        let number = key.map_or(Ok(usize::MAX), |key| self.copy(key))?;
+        self.scratch.kept.push(number);
+        Ok(false)
     }
 
     #[inline(always)]
-    fn kept(&self) -> &[Page<S>] {
-        &self.copies[..self.count]
+    fn kept(&self) -> &[usize] {
+        &self.scratch.kept
     }
 
     #[inline(always)]
-    fn read(chunk: &Page<S>, slot: usize) -> S {
-        chunk.get(slot)
+    fn read(&self, &number: &usize, slot: usize) -> S {
+        self.scratch.copies.get(number).map_or(S::EMPTY, |page| page.get(slot))
     }
-}
-
-fn fetch<R: Residency, S: Schema>(
-    world: &mut HexWorld<R, S>,
-    key: ChunkKey,
-) -> Result<Lookup<'_, S>, StoreError> {
-    world.ensure_resident(key).map_err(Into::into)?;
-    Ok(world.try_chunk(key))
 }

@@ -37,7 +37,7 @@ fn routes_fields_and_views_have_pinned_hashes() {
         let hashes = [routes, fields, views].map(|hash| format!("{hash:016x}"));
         assert_eq!(
             hashes,
-            ["349aeb45211385f1", "f3ca82c20d6df632", "9b0e980727dec98e"],
+            ["0496b34a345c2b24", "a0318b2acece5c3f", "9b0e980727dec98e"],
             "{}",
             level.name()
         );

@@ -6,8 +6,8 @@ use hex_core::{
     Axial, Bounded, Cell, ColorField, FieldSet, InChunk, Rectangle, Region, Shape, Unbounded,
 };
 use hex_path::{
-    DistanceField, FieldRequest, MissingChunkPolicy, Movement, PathError, PathScratch, Walkable,
-    distance_field, fetch_distance_field, fetch_flow_field, flow_field, movement_range,
+    DistanceField, EntryCost, FieldRequest, MissingChunkPolicy, Movement, PathError, PathScratch,
+    Walkable, distance_field, fetch_distance_field, fetch_flow_field, flow_field, movement_range,
 };
 use hex_store::engine::Engine;
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
@@ -15,7 +15,7 @@ use proptest::prelude::*;
 
 use crate::residency::scenery;
 use crate::support::{
-    Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, plain, rules,
+    Land, Rule, WALL, config, dijkstra, islands, keys, maps_and_tori, mix, plain, rules,
 };
 
 proptest! {
@@ -32,12 +32,12 @@ proptest! {
     }
 
     #[test]
-    fn floods_match_dijkstra_in_the_plane(land in islands(), pages in 1..16usize) {
+    fn even_fields_match_dijkstra_in_the_plane(land in islands(), pages in 1..16usize) {
         check(&land, Rule::Even(1), &Walkable::new(|_, cell: Cell| cell.color != 0), pages);
     }
 
     #[test]
-    fn floods_match_dijkstra_across_a_seam(land in maps_and_tori(), pages in 1..10usize) {
+    fn even_fields_match_dijkstra_across_a_seam(land in maps_and_tori(), pages in 1..10usize) {
         check(&land, Rule::Even(1), &Walkable::new(|_, cell: Cell| cell.color != 0), pages);
     }
 }
@@ -74,13 +74,15 @@ fn check<H: Shape>(land: &Land<H>, rule: Rule, movement: &dyn Movement<Cell>, pa
     assert!(field.iter().is_sorted_by_key(|(cell, _)| (cell.chunk_key(), cell.slot())));
     for cell in land.positions() {
         assert_eq!(field.cost(cell), costs.get(&cell).copied());
+        assert_eq!(field.source(cell).is_some(), field.contains(cell));
         match field.next(cell) {
             Some(next) => assert_eq!(costs[&cell], costs[&next] + step(next, cell).unwrap()),
             None => assert_eq!(field.contains(cell), sources.contains(&cell)),
         }
     }
     for &cell in costs.keys().step_by(17) {
-        assert!(sources.contains(&field.descend(cell).take(costs.len()).last().unwrap()));
+        let source = field.descend(cell).take(costs.len()).last().unwrap();
+        assert!(sources.contains(&source) && field.source(cell) == Some(source));
     }
 
     let all = |field: &DistanceField<H>| -> Vec<_> {
@@ -120,7 +122,7 @@ fn on_plain<R: Residency>(
 
 /// Each chunk is entered again and again, so that its distances span hundreds of steps.
 #[test]
-fn a_flood_follows_a_winding_corridor() {
+fn a_field_follows_a_winding_corridor() {
     let is_open = |Axial { q, r }| {
         (0..70).contains(&q) && (0..70).contains(&r) && (q % 2 == 0 || r == q / 2 % 2 * 69)
     };
@@ -131,6 +133,23 @@ fn a_flood_follows_a_winding_corridor() {
     let costs = dijkstra(Unbounded, &[Axial::new(0, 69)], |_, to| is_open(to).then_some(1));
     assert!(costs.iter().all(|(&cell, &cost)| field.cost(cell) == Some(cost)));
     assert_eq!(field.iter().collect::<BTreeMap<_, _>>(), costs);
+}
+
+/// The costs run far past 16 bits, and in the corridor one chunk's costs lie too far apart for them.
+#[test]
+fn costs_beyond_a_lane_are_exact() {
+    let is_in_strip = |Axial { q, r }| (0..900).contains(&q) && (0..3).contains(&r);
+    let is_in_corridor = |at: Axial| is_in_strip(at) && (at.r != 1 || at.q == 899);
+    for is_open in [&is_in_strip as &dyn Fn(Axial) -> bool, &is_in_corridor] {
+        let cost = |at: Axial| is_open(at).then(|| 200 + mix(1, at) as u32 % 50);
+        let (rule, request) = (EntryCost::new(200, |at, _| cost(at)), FieldRequest::new([(0, 0)]));
+        for is_flow in [false, true] {
+            let field = spread(&world_empty(), &request, &rule, is_flow, &mut PathScratch::new());
+            let step = |near, far| cost(if is_flow { near } else { far }).map(u64::from);
+            let costs = dijkstra(Unbounded, &[Axial::ORIGIN], step);
+            assert_eq!(field.unwrap().iter().collect::<BTreeMap<_, _>>(), costs);
+        }
+    }
 }
 
 #[test]

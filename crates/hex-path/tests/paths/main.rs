@@ -4,6 +4,7 @@ mod components;
 mod crowd;
 mod determinism;
 mod fields;
+mod index;
 mod limits;
 mod residency;
 mod routes;

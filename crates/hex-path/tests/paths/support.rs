@@ -106,6 +106,7 @@ pub(crate) fn rules() -> impl Strategy<Value = Rule> {
         entry(1, 1),
         entry(0, 1),
         entry(100, 977),
+        entry(250, 100),
         entry(1 << 30, 1 << 29),
         Rule::Slopes,
         Rule::Tolls,
@@ -146,6 +147,16 @@ pub(crate) fn maps_and_tori() -> impl Strategy<Value = Land<Rectangle>> {
     (maps(), any::<bool>()).prop_map(|(land, is_torus)| {
         let torus = land.shape.torus().ok().filter(|_| is_torus);
         Land { shape: torus.unwrap_or(land.shape), ..land }
+    })
+}
+
+/// Maps on which most routes are long: plain ones, cylinders and tori.
+pub(crate) fn continents() -> impl Strategy<Value = Land<Rectangle>> {
+    let layouts = prop::sample::select(OffsetLayout::ALL.to_vec());
+    (50..100u32, 30..60u32, layouts, 0..3usize).prop_flat_map(|(width, height, layout, seams)| {
+        let map = Rectangle::with_layout(2 * width, 2 * height, layout).unwrap();
+        let map = [Ok(map), map.wrapping(), map.torus()][seams].unwrap();
+        lands(map, map.bounds().unwrap())
     })
 }
 

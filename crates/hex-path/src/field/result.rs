@@ -1,0 +1,124 @@
+//! A finished field.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use hex_core::{Axial, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded};
+use hex_store::{HexWorld, Residency};
+
+use super::cells::Cells;
+use super::costs::Costs;
+use super::territory::Territory;
+use crate::watch::Watch;
+
+/// For each cell that it covers, the cost to or from the nearest source, and the way there.
+///
+/// It takes 4 KiB or less for each chunk, or 12 KiB if costs pass 2²⁹. It does not borrow the world.
+#[derive(Clone)]
+#[doc(alias("FlowField", "DijkstraMap"))]
+pub struct DistanceField<H: Shape = Unbounded> {
+    pub(super) shape: H,
+    pub(super) costs: Costs,
+    pub(super) missing: Vec<ChunkKey>,
+    pub(super) watch: Watch,
+    pub(super) territory: OnceLock<Territory>,
+}
+
+impl<H: Shape> DistanceField<H> {
+    /// The cost at a cell, or `None` if the field does not cover it.
+    #[doc(alias = "distance")]
+    #[inline]
+    pub fn cost(&self, position: impl Into<Axial>) -> Option<u64> {
+        let position = position.into();
+        self.costs.cost(self.costs.chunks().get(position.chunk_key())?, position.slot())
+    }
+
+    /// Whether the field covers a cell.
+    #[inline]
+    pub fn contains(&self, position: impl Into<Axial>) -> bool {
+        self.cost(position).is_some()
+    }
+
+    /// The way from a cell towards its source. `None` at a source and outside the field.
+    #[inline]
+    pub fn direction(&self, position: impl Into<Axial>) -> Option<Direction> {
+        let position = position.into();
+        let chunk = self.costs.chunks().get(position.chunk_key())?;
+        self.costs.way(self.shape, chunk, position)
+    }
+
+    /// The neighbour in [`direction`](Self::direction), across the seam if need be.
+    #[inline]
+    pub fn next(&self, position: impl Into<Axial>) -> Option<Axial> {
+        let position = position.into();
+        self.shape.neighbour(position, self.direction(position)?)
+    }
+
+    /// The cells from `position` to its source, both included, or none if the field does not
+    /// cover it. In a flow field that is a cheapest route; in a distance field, one in reverse.
+    pub fn descend(&self, position: impl Into<Axial>) -> impl Iterator<Item = Axial> {
+        let first = Some(position.into()).filter(|&position| self.contains(position));
+        std::iter::successors(first, |&position| self.next(position))
+    }
+
+    /// The source that won a cell, or `None` if the field does not cover it. Of equally near
+    /// sources it is the one that [`descend`](Self::descend) ends at, so each source's cells are
+    /// joined to it. The first call works out every cell's, which takes 4 KiB for each chunk.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Axial, Cell};
+    /// use hex_path::{FieldRequest, PathScratch, Walkable, distance_field};
+    ///
+    /// let (world, walk) = (hex_store::world_empty(), Walkable::new(|_, _: Cell| true));
+    /// let cities = FieldRequest::new([(0, 0), (9, 0)]).max_cost(6);
+    /// let field = distance_field(&world, &cities, &walk, &mut PathScratch::new())?;
+    /// assert_eq!(field.source((5, 0)), Some(Axial::new(9, 0)));
+    /// # Ok::<(), hex_path::PathError>(())
+    /// ```
+    #[doc(alias("territory", "voronoi", "owner"))]
+    pub fn source(&self, position: impl Into<Axial>) -> Option<Axial> {
+        let position = position.into();
+        let chunk = self.costs.chunks().get(position.chunk_key())?;
+        let territory = self.territory.get_or_init(|| Territory::new(self.shape, &self.costs));
+        territory.source(chunk, position.slot())
+    }
+
+    /// The cells covered with their costs, in key order and then slot order.
+    pub fn iter(&self) -> impl Iterator<Item = (Axial, u64)> {
+        Cells::new(&self.costs)
+    }
+
+    /// The number of cells covered. It counts them.
+    pub fn cell_count(&self) -> usize {
+        self.iter().count()
+    }
+
+    /// The chunks that [`Blocked`](crate::MissingChunkPolicy::Blocked) took for walls, the nearest
+    /// first.
+    pub fn missing(&self) -> &[ChunkKey] {
+        &self.missing
+    }
+
+    /// Whether the field may no longer be right: a chunk that it looked at has changed in a field
+    /// that its rule [reads](crate::Movement::reads), cells have aged and the rule reads the age, or
+    /// a [missing](Self::missing) chunk was loaded. It is stale for any other world than its own.
+    ///
+    /// It cannot know of what the rule reads outside the world.
+    pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
+        if self.missing.iter().any(|&key| world.is_resident(key)) {
+            self.watch.spoil();
+        }
+        self.watch.is_stale(world, |key| self.costs.chunks().get(key).is_some())
+    }
+}
+
+impl<H: Shape> fmt::Debug for DistanceField<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DistanceField")
+            .field("chunks", &self.costs.chunks().keys().len())
+            .field("missing", &self.missing)
+            .finish_non_exhaustive()
+    }
+}
