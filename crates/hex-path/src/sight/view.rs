@@ -76,7 +76,8 @@ impl<H: Shape> FieldOfView<H> {
     /// The number of cells seen. It counts them.
     pub fn cell_count(&self) -> usize {
         match self.shape {
-            Some(shape) if self.is_clear_of_edges(shape) => {
+            // Away from edges and seams, each bit stands for a cell of its own.
+            Some(shape) if self.all_corners(|corner| shape.contains(corner)) => {
                 1 + self.lit.iter().map(|word| word.count_ones() as usize).sum::<usize>()
             }
             _ => self.iter().count(),
@@ -128,12 +129,14 @@ impl<H: Shape> FieldOfView<H> {
         self.lit[place / 64] |= spread as u64;
     }
 
-    /// Whether each bit stands for a cell of its own inside the shape.
-    pub(super) fn is_clear_of_edges(&self, shape: H) -> bool {
+    /// Whether a test holds for the six corners just past the radius. What a shape holds, with or
+    /// without wrapping, is convex but for its ragged edges, so then it holds all within the radius.
+    #[inline]
+    pub(super) fn all_corners(&self, test: impl Fn(Axial) -> bool) -> bool {
         let mut corners = Direction::ALL.into_iter().map(|direction| {
             Sextant::new(direction).cell(Unbounded, self.eye, i64::from(self.radius) + 1, 0)
         });
-        corners.all(|corner| corner.is_some_and(|corner| shape.contains(corner)))
+        corners.all(|corner| corner.is_some_and(&test))
     }
 
     /// If the cell is seen: the first lit bit that stands for it, which the eye does not have.

@@ -135,7 +135,7 @@ fn light<V: Simd, T: Vector<V>, H: Shape>(
     Levels { eye, target, wall }: Levels,
     view: &mut FieldOfView<H>,
 ) {
-    if !view.is_clear_of_edges(shape) {
+    if !view.all_corners(|corner| shape.wrap(corner).is_some()) {
         wall_off(heights, shape, view, T::element(wall));
     }
     let scene = Scene { heights, stride: stride(view.radius), eye, target };
