@@ -20,10 +20,11 @@ use std::fmt;
 
 pub use area::Area;
 use graph::Graph;
-use hex_core::{Axial, Direction, FieldSet, Region, Schema, Shape, Unbounded};
+use hex_core::{Axial, Direction, Region, Schema, Shape, Unbounded};
 use hex_store::engine::Engine;
-use hex_store::{ChangeCursor, HexWorld, Residency};
+use hex_store::{HexWorld, Residency};
 
+use crate::watch::Watch;
 use crate::{CostKind, Movement, PathError, WorldAccess};
 
 /// The connected areas of a world under a movement rule: continents, rooms, clusters.
@@ -60,9 +61,7 @@ pub struct Components<H: Shape = Unbounded> {
     /// `None` for the whole shape.
     region: Option<Region>,
     graph: Graph,
-    /// The fields that the rule reads.
-    reads: FieldSet,
-    cursor: ChangeCursor,
+    watch: Watch,
 }
 
 impl Components {
@@ -112,8 +111,10 @@ impl<H: Shape> Components<H> {
         if *world.world().shape() != self.shape || sees_steps(movement) != self.graph.sees_steps {
             return Self::build(&mut world, self.region, movement).map(|built| *self = built);
         }
-        let mut cursor = self.cursor.clone();
-        let outdated = self.outdated(world.world(), &mut cursor);
+        let outdated = match self.watch.changed(world.world()) {
+            Some(changed) => self.graph.affected_by(&changed),
+            None => self.graph.numbers().collect(),
+        };
         // All is read before anything changes, as reading can fail.
         let mut grounds = Vec::with_capacity(outdated.len());
         ground::read(&mut world, &mut self.graph, outdated, movement, |graph, chunk, ground| {
@@ -122,14 +123,14 @@ impl<H: Shape> Components<H> {
             }
         })?;
         self.graph.change(world.world().simd_level(), grounds);
-        self.cursor = cursor;
+        self.watch = Watch::new(world.world(), movement.reads());
         Ok(())
     }
 
     /// Whether an [`update`](Self::update) has anything to read. That includes ageing, if the rule
     /// may read ages. It cannot know of what the rule reads outside the world.
     pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
-        *world.shape() != self.shape || !self.outdated(world, &mut self.cursor.clone()).is_empty()
+        self.watch.is_stale(world, |key| self.graph.numbers.contains_key(&key))
     }
 
     /// The area that a cell belongs to, if any.
@@ -210,22 +211,7 @@ impl<H: Shape> Components<H> {
             graph.find_pieces(level, chunk, ground);
         })?;
         graph.regroup();
-        let cursor = world.world().change_cursor();
-        Ok(Self { shape, region, graph, reads: movement.reads(), cursor })
-    }
-
-    /// The chunks in which the rule may answer otherwise since `cursor`, in order.
-    fn outdated<R: Residency, S: Schema>(
-        &self,
-        world: &HexWorld<R, S>,
-        cursor: &mut ChangeCursor,
-    ) -> Vec<u32> {
-        match world.changes(cursor) {
-            Ok(changes) if !(changes.aged && self.reads.has_age::<S>()) => {
-                self.graph.affected_by(changes.touching(self.reads))
-            }
-            _ => self.graph.numbers().collect(),
-        }
+        Ok(Self { shape, region, graph, watch: Watch::new(world.world(), movement.reads()) })
     }
 }
 

@@ -95,9 +95,9 @@ impl Graph {
     }
 
     /// The chunks to read again after the cells of the `changed` ones were written, in order.
-    pub(super) fn affected_by(&self, changed: impl Iterator<Item = ChunkKey>) -> Vec<u32> {
-        let mut affected = Vec::with_capacity(changed.size_hint().1.unwrap_or(0));
-        affected.extend(changed.filter_map(|key| self.numbers.get(&key).copied()));
+    pub(super) fn affected_by(&self, changed: &[ChunkKey]) -> Vec<u32> {
+        let mut affected = Vec::with_capacity(changed.len());
+        affected.extend(changed.iter().filter_map(|key| self.numbers.get(key).copied()));
         if self.sees_steps {
             for index in 0..affected.len() {
                 let exits = self.chunks[affected[index] as usize].exits();

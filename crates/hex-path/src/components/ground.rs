@@ -124,10 +124,10 @@ fn read_steps<R: Residency, S: Schema>(
         movement.cost(Step::new(from, way.opposite(), with_cell(slot))).is_some()
     };
     let mut entries = Box::new(Direction::ALL.map(|way| {
-        let Axial { q, r } = way.offset();
-        let from = |slot: usize| slot.wrapping_add_signed(q as isize * CHUNK_SIDE as isize + r as isize);
-        let reached = with_neighbour(chunk.covered(), way);
-        dispatch!(level, simd => select(simd, &reached, |slot| allows(slot, way, with_cell(from(slot)))))
+        let offset = (way.offset().q * CHUNK_SIDE as i32 + way.offset().r) as isize;
+        let test = |slot: usize| allows(slot, way, with_cell(slot.wrapping_add_signed(offset)));
+        let cells = with_neighbour(chunk.covered(), way);
+        dispatch!(level, simd => select(simd, &cells, test))
     }));
     for exits in chunk.exits().chunk_by(|a, b| a.chunk == b.chunk) {
         let key = graph.chunks[exits[0].chunk as usize].key;

@@ -130,10 +130,9 @@ impl<H: Shape> Layout<H> {
             for from in border.slots().map(|slot| key.position(slot)) {
                 for way in Direction::ALL {
                     let leaves = |&to: &Axial| to.chunk_key() != key && self.shape.contains(to);
-                    from.neighbour(way)
-                        .filter(leaves)
-                        .into_iter()
-                        .for_each(|to| add(from, way, to));
+                    if let Some(to) = from.neighbour(way).filter(leaves) {
+                        add(from, way, to);
+                    }
                 }
             }
             exits.sort_by_key(|exit| exit.chunk);

@@ -70,20 +70,25 @@ impl Graph {
             let (piece, other) = scratch.edges[index];
             self.join(Node { chunk, piece }, other, scratch);
         }
+        self.split_areas(chunk, scratch);
+    }
 
+    /// Splits each area that has come apart at a chunk.
+    fn split_areas(&mut self, chunk: u32, scratch: &mut MendingScratch) {
+        let MendingScratch { ends, search, visits, .. } = scratch;
         // The chunk's own pieces go first, as they most often connect all the rest.
-        scratch
-            .ends
-            .sort_unstable_by_key(|&node| (self.piece(node).area, node.chunk != chunk, node));
-        scratch.ends.dedup();
-        let mut ends = &scratch.ends[..];
-        while let Some(&first) = ends.first() {
-            let area = self.piece(first).area;
-            let own;
-            (own, ends) =
-                ends.split_at(ends.partition_point(|&node| self.piece(node).area == area));
-            scratch.visits += scratch.search.split(self, own);
-            self.find_first_cell(area);
+        ends.sort_unstable_by_key(|&node| (self.piece(node).area, node.chunk != chunk, node));
+        ends.dedup();
+        let mut rest = &ends[..];
+        while let Some(&node) = rest.first() {
+            let area = self.piece(node).area;
+            let count = rest.partition_point(|&other| self.piece(other).area == area);
+            let before = self.areas[area];
+            *visits += search.split(self, &rest[..count]);
+            if before.first.0 == chunk || before.size != self.areas[area].size {
+                self.find_first_cell(area);
+            }
+            rest = &rest[count..];
         }
     }
 
@@ -123,12 +128,11 @@ impl Graph {
 
     /// Finds an area's first cell again, going on from where it was.
     fn find_first_cell(&mut self, area: AreaId) {
-        let first = (self.areas[area].first.0..)
-            .zip(&self.chunks[self.areas[area].first.0 as usize..])
-            .find_map(|(number, chunk)| {
-                let own = chunk.pieces.list.iter().filter(|piece| piece.area == area);
-                Some((number, own.map(|piece| piece.first_slot).min()?))
-            });
+        let first = (self.areas[area].first.0..self.numbers().end).find_map(|number| {
+            let pieces = self.chunks[number as usize].pieces.list.iter();
+            let slots = pieces.filter(|piece| piece.area == area).map(|piece| piece.first_slot);
+            Some((number, slots.min()?))
+        });
         self.areas[area].first = first.expect("an area has a piece");
     }
 }

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use hex_core::{Axial, Cell, Shape};
 use hex_path::{
-    Crowd, CrowdStep, FieldRequest, PathError, PathRequest, PathScratch, UnitId, flow_field,
+    Crowd, CrowdStep, DistanceField, FieldRequest, PathError, PathRequest, PathScratch, UnitId,
+    flow_field,
 };
-use hex_store::AlwaysResidentWorld;
+use hex_store::{AlwaysResidentWorld, SparseResidentWorld};
 use proptest::prelude::*;
 
 use crate::support::{Land, Rule, config, islands, maps_and_tori, mix, route};
@@ -47,7 +48,7 @@ fn send<H: Shape>(
     rule: Rule,
     crowd: &mut Crowd<H>,
     unit: UnitId,
-    goal: (Axial, &Arc<hex_path::DistanceField<H>>),
+    goal: (Axial, &Arc<DistanceField<H>>),
 ) -> bool {
     let position = crowd.position(unit).unwrap();
     if !goal.1.contains(position) {
@@ -61,6 +62,19 @@ fn send<H: Shape>(
         crowd.follow_field(unit, goal.1).unwrap();
     }
     true
+}
+
+/// Steps in a world that is partly in memory. If that fails, the step in the `full` one must not show it.
+fn step_or_fall_back<H: Shape>(
+    crowd: &mut Crowd<H>,
+    partly: &SparseResidentWorld<H>,
+    full: &AlwaysResidentWorld<H>,
+    rule: Rule,
+) -> CrowdStep {
+    crowd.step(partly, &rule).unwrap_or_else(|error| {
+        assert!(matches!(error, PathError::Indeterminate { .. }));
+        crowd.step(full, &rule).unwrap()
+    })
 }
 
 /// Runs a crowd of which a quarter stands idle. Units leave on arrival, and for a while others
@@ -91,15 +105,11 @@ fn run<H: Shape>(land: &Land<H>, rule: Rule, percent: usize, pages: usize) -> us
                 send(&full, rule, &mut crowd, unit, (*goal, field)).then_some((unit, *goal)),
             );
         }
-        let twins = (time < 40).then(|| [crowd.clone(), crowd.clone()]);
+        let before = (time < 40).then(|| crowd.clone());
         let step = crowd.step(&full, &rule).unwrap();
-        if let Some([mut patient, mut loader]) = twins {
-            assert_eq!(loader.step(&mut loading, &rule).unwrap(), step);
-            let answer = patient.step(&partly, &rule).or_else(|error| {
-                assert!(matches!(error, PathError::Indeterminate { .. }));
-                patient.step(&full, &rule)
-            });
-            assert_eq!(answer.unwrap(), step);
+        if let Some(mut twin) = before {
+            assert_eq!(twin.clone().step(&mut loading, &rule).unwrap(), step);
+            assert_eq!(step_or_fall_back(&mut twin, &partly, &full, rule), step);
         }
         ledger.take(&crowd, &step, |from, to| land.step(rule, from, to).is_some());
         assert_eq!(step.blocked, []);
