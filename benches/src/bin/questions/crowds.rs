@@ -15,10 +15,14 @@ const GOALS: usize = 20;
 type Orders = [(Axial, Arc<DistanceField>)];
 
 pub(crate) fn run(bench: &Bench) {
-    if !["crowd_steps_to_arrive", "crowd_step"].iter().any(|name| bench.wants(name)) {
+    if !["crowd_steps_to_arrive", "crowd_step", "crowd_beside_arrays"]
+        .iter()
+        .any(|name| bench.wants(name))
+    {
         return;
     }
-    let world = Map::terrain(SIDE).fill(world_empty());
+    let map = Map::terrain(SIDE);
+    let world = map.fill(world_empty());
     let weighted =
         EntryCost::new(1, |_, cell: Cell| (cell.color != 0).then_some(cell.color.into()));
     let orders = orders(&world, &weighted);
@@ -38,6 +42,20 @@ pub(crate) fn run(bench: &Bench) {
         || march(&world, &weighted, &orders).answering(drop),
         || timed(|| walk_through_each_other(&orders)).answering(|steps| assert_eq!(steps, longest)),
     );
+    if bench.wants("crowd_beside_arrays") {
+        let arrays: Vec<_> =
+            orders[..GOALS].iter().map(|(_, field)| offsets(&map, field)).collect();
+        bench.compare(
+            "crowd_beside_arrays",
+            0.0,
+            (longest as u64, "step"),
+            || march(&world, &weighted, &orders).answering(drop),
+            || {
+                timed(|| walk_arrays(&map, &orders, &arrays))
+                    .answering(|steps| assert_eq!(steps, longest))
+            },
+        );
+    }
 }
 
 /// Starts and goals at random on the largest land mass, with as many units for each goal.
@@ -81,14 +99,35 @@ fn march(
 
 fn walk_through_each_other(orders: &Orders) -> usize {
     let mut units: Vec<_> = orders.iter().map(|(start, field)| (*start, &**field)).collect();
-    let mut steps = 0;
-    loop {
-        units.retain_mut(|(position, field)| {
-            field.next(*position).map(|next| *position = next).is_some()
-        });
-        if units.is_empty() {
-            return steps;
-        }
-        steps += 1;
+    steps_until_all_stop(&mut units, |(position, field)| {
+        field.next(*position).map(|next| *position = next).is_some()
+    })
+}
+
+/// A field as a flat array of the offsets to the next cell, which are 0 at the goal.
+fn offsets(map: &Map, field: &DistanceField) -> Vec<i16> {
+    let mut offsets = vec![0; (map.side as usize + 2).pow(2)];
+    for (cell, next) in field.iter().filter_map(|(cell, _)| Some((cell, field.next(cell)?))) {
+        offsets[map.index(cell) as usize] = map.index(next).wrapping_sub(map.index(cell)) as i16;
     }
+    offsets
+}
+
+fn walk_arrays(map: &Map, orders: &Orders, arrays: &[Vec<i16>]) -> usize {
+    let starts = orders.iter().map(|(start, _)| map.index(*start));
+    let mut units: Vec<_> = starts.zip(arrays.iter().map(Vec::as_slice).cycle()).collect();
+    let step = |(cell, offsets): &mut (u32, &[i16])| {
+        let offset = offsets[*cell as usize];
+        *cell = cell.wrapping_add_signed(offset.into());
+        offset != 0
+    };
+    steps_until_all_stop(&mut units, step)
+}
+
+fn steps_until_all_stop<Unit>(units: &mut Vec<Unit>, step: impl Fn(&mut Unit) -> bool) -> usize {
+    let rounds = std::iter::repeat_with(|| {
+        units.retain_mut(&step);
+        units.len()
+    });
+    rounds.take_while(|&moved| moved > 0).count()
 }

@@ -6,6 +6,7 @@ use hex_core::{Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, Sc
 use hex_store::Residency;
 use hex_store::engine::Engine;
 
+use super::flood::Rows;
 use super::graph::{Chunk, Graph};
 use crate::{Movement, PathError, Step, WorldAccess};
 
@@ -88,20 +89,30 @@ fn read_cells<V: Simd, S: Schema>(
 #[inline(always)]
 fn select<V: Simd>(simd: V, cells: &Bitboard, test: impl Fn(usize) -> bool) -> Bitboard {
     let mut passed = Bitboard::EMPTY;
-    for (row, (passed, &cells)) in passed.rows.iter_mut().zip(&cells.rows).enumerate() {
-        // A byte for each cell lets the test run in vector lanes.
-        let mut lanes = [0; CHUNK_SIDE];
-        if cells == u32::MAX {
-            for (column, lane) in lanes.iter_mut().enumerate() {
-                *lane = u8::from(test(row * CHUNK_SIDE + column));
-            }
-            *passed = u8x32::load_array(simd, lanes).simd_ne(0).to_bitmask() as u32;
-        } else {
-            let bit = |column| u32::from(test(row * CHUNK_SIDE + column)) << column;
-            *passed = set_bits(cells).fold(0, |all, column| all | bit(column));
+    if (!Rows::load(simd, cells)).is_empty() {
+        for (row, passed) in passed.rows.iter_mut().enumerate() {
+            *passed = select_row(simd, row, &test);
         }
+        return passed;
+    }
+    for (row, (passed, &cells)) in passed.rows.iter_mut().zip(&cells.rows).enumerate() {
+        let bit = |column| u32::from(test(row * CHUNK_SIDE + column)) << column;
+        *passed = match cells {
+            u32::MAX => select_row(simd, row, &test),
+            _ => set_bits(cells).fold(0, |all, column| all | bit(column)),
+        };
     }
     passed
+}
+
+/// A bit for each cell of a row that passes a test. A byte for each lets it run in vector lanes.
+#[inline(always)]
+fn select_row<V: Simd>(simd: V, row: usize, test: &impl Fn(usize) -> bool) -> u32 {
+    let mut lanes = [0; CHUNK_SIDE];
+    for (column, lane) in lanes.iter_mut().enumerate() {
+        *lane = u8::from(test(row * CHUNK_SIDE + column));
+    }
+    u8x32::load_array(simd, lanes).simd_ne(0).to_bitmask() as u32
 }
 
 /// Asks a rule about every step into the chunk from a covered cell. If it adds to `missing`, its
