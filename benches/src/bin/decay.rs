@@ -22,12 +22,12 @@ fn main() {
 fn in_memory(bench: &Bench, name: &str, target: f64, load: DecayLoad, threads: usize) {
     if bench.wants(name) {
         with_threads(threads, || {
-            let (world, flat) = (load.prepare(world_empty()), FlatDecay::prepare(load));
+            let flat = FlatDecay::prepare(load);
             bench.compare(
                 name,
                 target,
                 load.count(),
-                || load.time(world.clone()),
+                || load.time(load.prepare(world_empty())),
                 || flat.clone().time(),
             );
         });
@@ -48,10 +48,10 @@ fn spilled(bench: &Bench, name: &str, target: f64, load: DecayLoad) {
 fn against_hash_map(bench: &Bench, name: &str) {
     if bench.wants(name) {
         let load = DecayLoad::busy(1024);
-        let (world, flat) = (load.prepare(world_empty()), FlatDecay::prepare(load));
+        let flat = FlatDecay::prepare(load);
         let filled = flat.cells().filter(|(_, cell)| cell.color != 0);
         let map: AHashMap<_, _> = filled.map(|(at, cell)| (Hex::new(at.q, at.r), cell)).collect();
-        let ours = || with_threads(1, || load.time(world.clone()));
+        let ours = || with_threads(1, || load.time(load.prepare(world_empty())));
         bench.compare(name, 300.0, load.count(), ours, || time_hash_map(load, map.clone()));
     }
 }

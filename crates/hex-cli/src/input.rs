@@ -79,7 +79,7 @@ impl Input {
         let (path, mut hints) = (&self.file, Hints::default());
         let mut world = match format {
             Format::Hexdb => self.connect(resources, access)?,
-            _ => World::new(temporary(resources.budget())?)?,
+            _ => World::new(temporary(resources.budget()))?,
         };
         let mut own_layout = world.shape().rectangle().map(|map| map.layout());
         match format {
@@ -126,8 +126,11 @@ impl Input {
             Access::Read => Database::open_read_only(&self.file)?,
             Access::Update => Database::open(&self.file)?,
         };
-        let WorldIdentity { shape, schema, generator } =
-            database.identity().with_context(|| DbErrorKind::NoWorld.to_string())?;
+        let identity = database.identity().with_context(|| DbErrorKind::NoWorld.to_string())?;
+        if identity.is_planet() {
+            bail!(Unserved("it holds a planet".to_owned()));
+        }
+        let WorldIdentity { shape, schema, generator } = identity;
         if schema != Cell::identity() {
             bail!(Unserved(format!("its cells are a program's own ({schema})")));
         }

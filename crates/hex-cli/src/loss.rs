@@ -15,7 +15,7 @@ pub(crate) fn beside_cells(world: &World) -> Result<Vec<String>> {
     let shape = world.shape();
     let mut lost =
         Vec::from_iter(shape.bounds().map(|_| format!("the shape ({})", shape.identity())));
-    let blobs = if world.is_durable() { world.blob_names()? } else { Vec::new() };
+    let blobs = world.blob_names()?;
     match &blobs[..] {
         [] => {}
         [name] => lost.push(format!("the blob {name:?}")),

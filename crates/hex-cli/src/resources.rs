@@ -5,7 +5,7 @@ use hex_world::AnyShape;
 use hex_world::prelude::*;
 
 use crate::parse;
-use crate::spill::{self, Spill};
+use crate::spill;
 
 /// Every file is worked on as a sparse world, so that a small one cannot fill memory.
 pub(crate) type World = SparseResidentWorld<AnyShape>;
@@ -41,9 +41,8 @@ impl Resources {
 }
 
 /// The configuration of a world that has no database.
-pub(crate) fn temporary(budget: usize) -> Result<ResidencyConfig> {
-    let folder = spill::folder();
-    Ok(ResidencyConfig::with_budget(budget).store(Spill::new(&folder)?).spill_folder(folder))
+pub(crate) fn temporary(budget: usize) -> ResidencyConfig {
+    ResidencyConfig::with_budget(budget).spill_folder(spill::folder())
 }
 
 pub(crate) fn check_chunk_count(count: u64) -> Result<()> {

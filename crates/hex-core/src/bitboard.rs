@@ -65,6 +65,19 @@ impl Bitboard {
         (0..CHUNK_SIDE).fold(0, |bits, i| bits | picked(i))
     }
 
+    /// These cells and those beside them, within the chunk.
+    #[inline]
+    #[must_use]
+    pub fn grown(&self) -> Self {
+        let mut padded = [0; CHUNK_SIDE + 2];
+        padded[1..=CHUNK_SIDE].copy_from_slice(&self.rows);
+        let row = |i: usize| {
+            let (before, here, after) = (padded[i], padded[i + 1], padded[i + 2]);
+            before | before >> 1 | here | here << 1 | here >> 1 | after | after << 1
+        };
+        Self { rows: std::array::from_fn(row) }
+    }
+
     /// The slots in the set, ascending.
     #[inline]
     pub fn slots(self) -> impl Iterator<Item = usize> {

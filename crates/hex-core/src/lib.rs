@@ -12,6 +12,7 @@
 //! assert_eq!(position.ring(2).count(), 12);
 //! ```
 
+mod adder;
 mod any_shape;
 mod axial;
 mod bitboard;
@@ -48,8 +49,10 @@ pub use schema::{
 pub use seam::Crossing;
 pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
 
-/// What the declaration macros call. Not part of the API.
+/// What the declaration macros and the other crates of `hex_world` call. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::schema::{FieldJob, decode_plane, encode_plane, field_index, same_name};
+    pub use crate::adder::{Bits, count_six};
+    pub use crate::schema::plane::{FieldJob, FieldVisitor, Plane, stepped};
+    pub use crate::schema::{decode_plane, encode_plane, field_index, same_name};
 }

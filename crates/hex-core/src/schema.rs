@@ -2,12 +2,14 @@
 
 mod declare;
 mod field_set;
+pub(crate) mod plane;
 pub(crate) mod stored;
 mod value;
 
 use std::fmt::Debug;
 
 pub use field_set::FieldSet;
+use plane::{FieldJob, FieldVisitor, Plane};
 pub use value::{FieldKind, FieldValue, ValueNames};
 
 use crate::CHUNK_CELLS;
@@ -22,6 +24,10 @@ pub type Span<F> = [<F as Field>::Value; CHUNK_CELLS];
 pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// `N` cells, held as one array for each field.
     type Planes<const N: usize>: Planes<Self>;
+
+    /// A [`Plane`] for each field.
+    #[doc(hidden)]
+    type Shared: Clone + Debug + Default + Send + Sync + 'static;
 
     /// The fields, in the order declared.
     const FIELDS: &'static [FieldInfo];
@@ -68,6 +74,18 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// Gives `job` a local array for each field. See [`FieldJob`].
     #[doc(hidden)]
     fn run_field_job<const N: usize>(job: impl FieldJob<Self, N>);
+
+    /// Runs `visitor` for each field, in the order declared.
+    #[doc(hidden)]
+    fn visit_fields(visitor: impl FieldVisitor<Self>);
+
+    /// The plane of the field marked as the age, if there is one.
+    #[doc(hidden)]
+    fn age_plane(planes: &Self::Shared) -> Option<&Plane<u16>>;
+
+    /// The plane of the field marked as the age, for writing.
+    #[doc(hidden)]
+    fn age_plane_mut(planes: &mut Self::Shared) -> Option<&mut Plane<u16>>;
 
     /// Text that is equal for schemas that store alike, such as `color:u8 age:u16:age`. Stored
     /// worlds carry it.
@@ -126,16 +144,6 @@ pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
     fn decode(&mut self, bytes: &[u8]) -> Result<(), InvalidPage>;
 }
 
-/// Work on a rearranged copy of some pages. Each field's copy is a variable of its own, so the
-/// compiler can drop those that are never read, which it does not do for a part of a struct.
-pub trait FieldJob<S: Schema, const N: usize> {
-    /// Makes the copy of the field that `field` picks.
-    fn fill<V: FieldValue>(&self, field: impl Fn(&Page<S>) -> &[V; CHUNK_CELLS], copy: &mut [V; N]);
-
-    /// Does the work. `copy` gives the cell at an index of the copies.
-    fn run(self, copy: impl Fn(usize) -> S);
-}
-
 /// The tag that names one field of a schema, such as [`ColorField`](crate::ColorField).
 pub trait Field: 'static {
     /// The schema that has the field.
@@ -157,6 +165,14 @@ pub trait Field: 'static {
 
     /// This field's plane, for writing.
     fn span_mut(page: &mut Page<Self::Schema>) -> &mut [Self::Value; CHUNK_CELLS];
+
+    /// This field's plane as worlds hold it.
+    #[doc(hidden)]
+    fn plane(planes: &<Self::Schema as Schema>::Shared) -> &Plane<Self::Value>;
+
+    /// This field's plane as worlds hold it, for writing.
+    #[doc(hidden)]
+    fn plane_mut(planes: &mut <Self::Schema as Schema>::Shared) -> &mut Plane<Self::Value>;
 }
 
 /// What storage knows about a field.

@@ -86,6 +86,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         self.contains(position).then_some(position)
     }
 
+    /// As [`wrap`](Self::wrap), for a position that need not stand for a cell: one north or south of
+    /// a wrapping map is moved round it until it lies over its columns. Any other stays as it is.
+    #[inline]
+    fn wrap_near(&self, position: Axial) -> Axial {
+        let Some(map) = self.wrapping_map() else { return position };
+        let (column, row) = map.layout().to_offset(position);
+        let beside = || map.layout().to_axial(column.rem_euclid(map.width().into()), row);
+        self.wrap(position).or_else(beside).unwrap_or(position)
+    }
+
     /// The steps out of a chunk's cells that cross a seam, in no stated order.
     #[inline]
     fn seam_crossings(self, key: ChunkKey) -> impl Iterator<Item = Crossing> {
@@ -205,7 +215,7 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     #[doc(alias("disk", "hexagon"))]
     fn range(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
         let centre = centre.into();
-        let centre = self.wrap(centre).unwrap_or(centre);
+        let centre = self.wrap_near(centre);
         let near = near_enough(self, centre, radius).into_iter().flat_map(Region::positions);
         near.filter(move |&at| centre.distance(at) <= radius.into())
             .filter_map(move |at| cell_if_nearest(self, centre, at))
@@ -215,7 +225,7 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     /// in the order of [`Axial::ring`].
     fn ring(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
         let centre = centre.into();
-        let centre = self.wrap(centre).unwrap_or(centre);
+        let centre = self.wrap_near(centre);
         let span = |near: Region| near.size().0 + near.size().1 + near.distance(centre);
         let near = near_enough(self, centre, radius).filter(|&near| span(near) > radius.into());
         let ring = near.into_iter().flat_map(move |_| centre.ring(radius));
@@ -225,7 +235,7 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     /// The cells of the shape on the straight line between two, by the shorter way round. Along a
     /// ragged edge the line can leave the shape, and those positions are skipped.
     fn line(self, from: impl Into<Axial>, to: impl Into<Axial>) -> impl Iterator<Item = Axial> {
-        let [from, to] = [from.into(), to.into()].map(|at| self.wrap(at).unwrap_or(at));
+        let [from, to] = [from.into(), to.into()].map(|at| self.wrap_near(at));
         from.line_to(self.nearest_image(from, to)).filter_map(move |at| self.wrap(at))
     }
 }

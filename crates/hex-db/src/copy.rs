@@ -46,11 +46,11 @@ pub fn save_as<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     path: impl AsRef<Path>,
 ) -> Result<(), StoreError> {
-    save_with_blobs(world, path, &Blobs::new())
+    replace(path.as_ref(), &world.identity(), &mut |database| world.save_to(database))
 }
 
-/// As [`save_as`], with `blobs` in the same commit. This is how an always-resident world, which
-/// has none of its own, stores them. Of two with one name, the world's own is kept.
+/// As [`save_as`], with `blobs` in the same commit. The world itself is not given them.
+/// Of two with one name, the one given here is stored.
 ///
 /// # Errors
 ///
@@ -60,13 +60,20 @@ pub fn save_with_blobs<R: Residency, S: Schema>(
     path: impl AsRef<Path>,
     blobs: &Blobs,
 ) -> Result<(), StoreError> {
-    replace(path.as_ref(), &world.identity(), &mut |database| {
-        blobs.iter().try_for_each(|(name, blob)| database.write_blob(name, Some(blob)))?;
-        world.save_to(database)
-    })
+    let own = blobs.keys().map(|name| world.blob(name)).collect::<Result<Vec<_>, _>>()?;
+    let lent = blobs.iter().try_for_each(|(name, blob)| world.set_blob(name, blob));
+    let saved = lent.and_then(|()| save_as(world, path));
+    for (name, own) in blobs.keys().zip(own) {
+        match own {
+            Some(blob) => world.set_blob(name, &blob)?,
+            None => world.remove_blob(name)?,
+        }
+    }
+    saved
 }
 
-/// Reads the last commit of a file into memory, with its blobs. The world keeps no tie to the file.
+/// Reads the last commit of a file into memory, and gives a copy of its blobs beside it. The world
+/// keeps no tie to the file.
 ///
 /// # Errors
 ///
@@ -79,8 +86,8 @@ pub fn load<H: Shape, S: Schema>(
     let database = Database::open_read_only(path)?;
     let world = AlwaysResidentWorld::load_from(shape, &database)?;
     let mut blobs = Blobs::new();
-    for name in database.blob_names()? {
-        blobs.extend(database.read_blob(&name)?.map(|blob| (name, blob)));
+    for name in world.blob_names()? {
+        blobs.extend(world.blob(&name)?.map(|blob| (name, blob)));
     }
     Ok((world, blobs))
 }
@@ -99,7 +106,7 @@ fn replace(
     let lock = WriterLock::take(path).map_err(failed)?;
     let target = lock.database();
     let open = |link: Result<Link, DbErrorKind>| {
-        link.and_then(Tables::new).map(|tables| Database::new(path, tables, None, None))
+        link.and_then(Tables::new).map(|tables| Database::new(path, tables, None))
     };
     if target.exists() {
         let database = open(connect::writer(target, true)).map_err(failed)?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hex_core::{ChunkKey, StoredSchema};
 use hex_store::{BackingStore, ChunkSummary, StoreError, WorldIdentity, WorldState};
@@ -10,14 +10,13 @@ use hex_store::{BackingStore, ChunkSummary, StoreError, WorldIdentity, WorldStat
 use crate::connect;
 use crate::lock::WriterLock;
 use crate::page::outline;
-use crate::scratch::Scratch;
 use crate::tables::Tables;
 use crate::{DbError, DbErrorKind};
 
-/// A `.hexdb` file: the durable [`BackingStore`] of a sparse world.
+/// A `.hexdb` file: the durable [`BackingStore`] of a world.
 ///
-/// Pages that the world evicts between commits belong to an open transaction, so the file always
-/// shows one whole commit, even after a crash. There is one writer at a time, and any number of
+/// A commit is one transaction, so the file always shows one whole commit, even after a crash.
+/// There is one writer at a time, and any number of
 /// [readers](Self::open_read_only).
 ///
 /// While it is open, and after a crash, SQLite's log lies beside the file (`-wal`, `-shm`) and is
@@ -26,7 +25,10 @@ use crate::{DbError, DbErrorKind};
 /// See the [crate's example](crate).
 pub struct Database {
     path: PathBuf,
-    session: Mutex<Session>,
+    is_read_only: bool,
+    spill_folder: Option<PathBuf>,
+    /// Shared with the snapshots of a reader.
+    session: Arc<Mutex<Session>>,
     /// After the session, so that it is let go once the file is closed.
     lock: Option<WriterLock>,
 }
@@ -37,15 +39,13 @@ pub(crate) struct Session {
     identity: Option<WorldIdentity>,
     /// The schema that `identity` names.
     schema: Option<StoredSchema>,
-    /// Only a reader has one.
-    scratch: Option<Scratch>,
     /// Why the transaction ended, if an error ended it.
     lost: Option<String>,
 }
 
 impl Database {
     /// The size of the largest blob: 512 MiB.
-    pub const MAX_BLOB_BYTE_SIZE: usize = 1 << 29;
+    pub const MAX_BLOB_BYTE_SIZE: usize = hex_store::MAX_BLOB_BYTE_SIZE;
 
     /// Makes a new database, to write.
     ///
@@ -95,17 +95,14 @@ impl Database {
         if tables.head.is_none() {
             return Err(DbErrorKind::NoWorld.at(path));
         }
-        Ok(Self::new(path, tables, Some(Scratch::new(std::env::temp_dir())), None))
+        Ok(Self { is_read_only: true, ..Self::new(path, tables, None) })
     }
 
-    /// Where a read-only database puts the pages that its world edits. The default is the system's
-    /// folder for temporary files.
+    /// Where its world puts the changed pages that it evicts, until they are committed. The default
+    /// is a writer's own folder, and for a reader the system's folder for temporary files.
     #[must_use]
     pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
-        if let Some(scratch) = &mut self.session().scratch {
-            scratch.folder = folder.into();
-        }
-        self
+        Self { spill_folder: Some(folder.into()), ..self }
     }
 
     /// Keeps the file from growing past `bytes`, or past its present size if that is more. A write
@@ -132,7 +129,7 @@ impl Database {
 
     /// Whether it came from [`open_read_only`](Self::open_read_only).
     pub fn is_read_only(&self) -> bool {
-        self.session().scratch.is_some()
+        self.is_read_only
     }
 
     /// The shape, schema and generator that the stored world must be opened with, or `None` if
@@ -156,20 +153,16 @@ impl Database {
             let lock = WriterLock::take(path)?;
             check(lock.database())?;
             let tables = Tables::new(connect::writer(lock.database(), create)?)?;
-            Ok(Self::new(path, tables, None, Some(lock)))
+            Ok(Self::new(path, tables, Some(lock)))
         };
         open().map_err(|kind: DbErrorKind| kind.at(path))
     }
 
-    pub(crate) fn new(
-        path: &Path,
-        tables: Tables,
-        scratch: Option<Scratch>,
-        lock: Option<WriterLock>,
-    ) -> Self {
-        let session =
-            Mutex::new(Session { tables, identity: None, schema: None, scratch, lost: None });
-        Self { path: path.to_owned(), session, lock }
+    pub(crate) fn new(path: &Path, tables: Tables, lock: Option<WriterLock>) -> Self {
+        let session = Arc::new(Session { tables, identity: None, schema: None, lost: None }.into());
+        let spill_folder =
+            lock.as_ref().and_then(|lock| Some(lock.database().parent()?.to_owned()));
+        Self { path: path.to_owned(), is_read_only: false, spill_folder, session, lock }
     }
 
     pub(crate) fn session(&self) -> MutexGuard<'_, Session> {
@@ -187,6 +180,19 @@ impl Database {
             Some(cause) => Err(StoreError::TransactionLost { cause: cause.as_str().into() }),
             None => Ok(session),
         }
+    }
+
+    /// Runs a write in the open transaction, which is lost if it fails.
+    fn write(
+        &self,
+        write: impl FnOnce(&mut Session) -> Result<(), DbErrorKind>,
+    ) -> Result<(), StoreError> {
+        let session = &mut *self.writable()?;
+        write(session).map_err(|kind| self.lose(session, kind))
+    }
+
+    fn writable(&self) -> Result<MutexGuard<'_, Session>, StoreError> {
+        if self.is_read_only { Err(self.error(DbErrorKind::ReadOnly).into()) } else { self.live() }
     }
 
     /// Gives the transaction up after a failed write. SQLite has nearly always ended it already.
@@ -207,17 +213,13 @@ impl Database {
 
     /// Forgets the stored world, though not its blobs, as part of the next commit.
     pub(crate) fn clear_world(&self) -> Result<(), StoreError> {
-        let session = &mut *self.live()?;
-        session.tables.clear_world().map_err(|kind| self.lose(session, kind))
+        self.write(|session| session.tables.clear_world())
     }
 }
 
 impl BackingStore for Database {
     fn read_page(&self, key: ChunkKey, bytes: &mut [u8]) -> Result<(), StoreError> {
         let session = &mut *self.live()?;
-        if let Some(file) = session.scratch.as_ref().and_then(|scratch| scratch.holder(key)) {
-            return file.read_page(key, bytes);
-        }
         match session.tables.read_page(key, bytes) {
             Ok(page) => page.map_err(|cause| StoreError::DamagedPage { key, cause: cause.into() }),
             Err(DbErrorKind::Damaged(cause)) if !session.tables.connection.is_autocommit() => {
@@ -228,25 +230,14 @@ impl BackingStore for Database {
     }
 
     fn write_page(&self, key: ChunkKey, bytes: &[u8]) -> Result<(), StoreError> {
-        let session = &mut *self.live()?;
-        match &mut session.scratch {
-            Some(scratch) => scratch.write_page(key, bytes),
-            None => {
-                let schema =
-                    session.schema.as_ref().filter(|it| it.page_byte_size() == bytes.len());
-                let outline = schema.map(|schema| outline(schema, bytes));
-                (session.tables.write_page(key, bytes, outline))
-                    .map_err(|kind| self.lose(session, kind))
-            }
-        }
+        self.write(|session| {
+            let schema = session.schema.as_ref().filter(|it| it.page_byte_size() == bytes.len());
+            session.tables.write_page(key, bytes, schema.map(|schema| outline(schema, bytes)))
+        })
     }
 
     fn remove_page(&self, key: ChunkKey) -> Result<(), StoreError> {
-        let session = &mut *self.live()?;
-        match &session.scratch {
-            Some(scratch) => scratch.holder(key).map_or(Ok(()), |file| file.remove_page(key)),
-            None => session.tables.remove_chunk(key).map_err(|kind| self.lose(session, kind)),
-        }
+        self.write(|session| session.tables.remove_chunk(key))
     }
 
     fn is_durable(&self) -> bool {
@@ -279,10 +270,7 @@ impl BackingStore for Database {
         state: &WorldState,
         changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
     ) -> Result<(), StoreError> {
-        let session = &mut *self.live()?;
-        if session.scratch.is_some() {
-            return Err(self.error(DbErrorKind::ReadOnly).into());
-        }
+        let session = &mut *self.writable()?;
         let identity = session.identity.clone().ok_or_else(|| self.error(DbErrorKind::NoWorld))?;
         session.tables.connection.check_in_place().map_err(|kind| self.error(kind))?;
         session
@@ -297,8 +285,7 @@ impl BackingStore for Database {
     }
 
     fn roll_back(&self) -> Result<(), StoreError> {
-        if let Some(scratch) = &mut self.session().scratch {
-            scratch.clear();
+        if self.is_read_only {
             return Ok(());
         }
         let session = &mut *self.session();
@@ -308,35 +295,44 @@ impl BackingStore for Database {
 
     fn read_blob(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
         let session = &mut *self.live()?;
-        match session.scratch.as_ref().and_then(|scratch| scratch.blobs.get(name)) {
-            Some(blob) => Ok(blob.clone()),
-            None => session.tables.read_blob(name).map_err(|kind| self.read_failed(session, kind)),
-        }
+        session.tables.read_blob(name).map_err(|kind| self.read_failed(session, kind))
     }
 
     fn write_blob(&self, name: &str, bytes: Option<&[u8]>) -> Result<(), StoreError> {
-        let session = &mut *self.live()?;
         let size = bytes.map_or(0, <[u8]>::len).max(name.len());
         if size > Self::MAX_BLOB_BYTE_SIZE {
-            return Err(self.error(DbErrorKind::BlobTooLarge(size)).into());
+            return Err(StoreError::BlobTooLarge(size));
         }
-        if let Some(scratch) = &mut session.scratch {
-            scratch.blobs.insert(name.to_owned(), bytes.map(<[u8]>::to_vec));
-            return Ok(());
-        }
-        session.tables.write_blob(name, bytes).map_err(|kind| self.lose(session, kind))
+        self.write(|session| session.tables.write_blob(name, bytes))
     }
 
     fn blob_names(&self) -> Result<Vec<String>, StoreError> {
-        let session = self.live()?;
-        let mut names = session.tables.blob_names.clone();
-        for (name, blob) in session.scratch.iter().flat_map(|scratch| &scratch.blobs) {
-            match blob {
-                Some(_) => names.insert(name.clone()),
-                None => names.remove(name),
-            };
+        Ok(self.live()?.tables.blob_names.iter().cloned().collect())
+    }
+
+    fn spill_folder(&self) -> Option<PathBuf> {
+        self.spill_folder.clone()
+    }
+
+    fn snapshot(&self) -> Option<Arc<dyn BackingStore>> {
+        if self.is_read_only {
+            let (path, session) = (self.path.clone(), self.session.clone());
+            return Some(Arc::new(Self {
+                path,
+                is_read_only: true,
+                spill_folder: None,
+                session,
+                lock: None,
+            }));
         }
-        Ok(names.into_iter().collect())
+        // No other writer can commit while the lock is held, so a reader sees our last commit.
+        let tables = &mut self.session().tables;
+        tables.connection.check_in_place().ok()?;
+        // The reader will keep the log beside the file, so the file must be whole without it.
+        tables.connection.execute_batch("ROLLBACK").ok()?;
+        tables.connection.empty_log();
+        tables.roll_back().ok()?;
+        Some(Arc::new(Self::open_read_only(self.lock.as_ref()?.database()).ok()?))
     }
 }
 

@@ -82,9 +82,6 @@ pub enum DbErrorKind {
     /// [`StoreError::DamagedPage`].
     #[error("the database is damaged: {0}")]
     Damaged(String),
-    /// A blob is larger than [`Database::MAX_BLOB_BYTE_SIZE`](crate::Database::MAX_BLOB_BYTE_SIZE).
-    #[error("a blob of {0} bytes is over the limit of 512 MiB")]
-    BlobTooLarge(usize),
     /// A migration would lose or corrupt data, and was not carried out.
     #[error("cannot migrate: {0}")]
     Migration(String),

@@ -38,7 +38,6 @@ mod migrate;
 mod page;
 mod paths;
 mod record;
-mod scratch;
 mod summary;
 mod tables;
 mod verify;

@@ -130,7 +130,7 @@ impl Link {
 
     /// Copies the log into the main file and empties it, without waiting for readers. Whatever
     /// cannot be copied stays safe in the log.
-    fn empty_log(&self) {
+    pub(crate) fn empty_log(&self) {
         if !self.file.is_frozen() {
             let _ = self.execute_batch("PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)");
             let _ = self.execute_batch("PRAGMA busy_timeout = 5000");

@@ -130,7 +130,8 @@ impl<'a, S: Schema> Migration<'a, S> {
         Self { update: Some(Box::new(update)), ..self }
     }
 
-    /// Migrates a file in place, in one transaction, with one page in memory at a time. Returns
+    /// Migrates a file in place, in one transaction, with one page in memory at a time and the
+    /// others in a temporary file beside it. Returns
     /// whether there was anything to do: a file that has the schema and generator already is left
     /// alone, as is one of a later `release`, so a game can run this whenever it opens one.
     ///

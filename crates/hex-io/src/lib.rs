@@ -43,7 +43,10 @@ pub use heightmap::{heightmap_layout, heightmap_read, heightmap_write};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
 pub use replace::{Unsynced, replace_file, resolve_output};
-pub use replica::{MessageInfo, Publisher, Replica, ReplicaError};
+pub use replica::{
+    MessageInfo, Publisher, Replica, ReplicaError, world_from_bytes, world_to_bytes,
+    write_world_bytes,
+};
 pub use rle::{RlePattern, rle_read, rle_write};
 pub use stage::MAX_IMPORT_CHUNKS;
 #[cfg(feature = "tiled")]

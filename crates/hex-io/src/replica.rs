@@ -7,8 +7,10 @@ mod header;
 mod patch;
 mod publisher;
 mod receiver;
+mod snapshot;
 
 pub use error::ReplicaError;
 pub use header::MessageInfo;
 pub use publisher::Publisher;
 pub use receiver::Replica;
+pub use snapshot::{world_from_bytes, world_to_bytes, write_world_bytes};

@@ -5,7 +5,6 @@ mod records;
 mod write;
 
 use hex_core::Schema;
-use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
 pub use read::{WrldSummary, try_world_load, world_decode, world_load, world_read, wrld_verify};
 pub use write::{Saved, world_save, world_save_lossless, world_write};
@@ -29,5 +28,5 @@ type Record = [u8; RECORD_BYTES];
 pub(crate) fn check_plain<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
 ) -> Result<(), FileError> {
-    if world.generator().is_some() { Err(FileError::Scenery) } else { Ok(world.usable()?) }
+    if world.generator().is_some() { Err(FileError::Scenery) } else { Ok(()) }
 }

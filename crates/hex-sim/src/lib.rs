@@ -3,7 +3,6 @@
 //! [`tick_and_decay`] ages cells and removes the old, at a cost that follows what dies.
 //! A [`Simulation`] is any rule from a cell and its neighbours to the cell's next state.
 
-mod adder;
 mod decay;
 mod ecosystem;
 mod life;

@@ -7,11 +7,11 @@ mod rule;
 use fearless_simd::dispatch;
 use hex_core::{Bitboard, CHUNK_SIDE, Page, Planes, Schema, Shape};
 use hex_store::engine::Engine;
-use hex_store::{HexWorld, Residency, StoreError};
+use hex_store::{Draft, HexWorld, Residency, StoreError};
 pub use rule::{InvalidRule, LifeRule};
 
 use self::boards::Boards;
-use crate::step::{Reach, Staging, awake_chunks, step_world};
+use crate::step::{Reach, Sleep, awake_chunks, step_world};
 use crate::{Simulation, StepError};
 
 /// A sparse world may have this many chunks as bitboards, or one for each page of its budget.
@@ -51,7 +51,6 @@ pub fn step_life<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     mut steps: u64,
 ) -> Result<(), StepError> {
-    steps -= Staging::finish_interrupted(world, rule, steps)?;
     let reach = if rule.is_born(0) { Reach::WholeShape } else { Reach::BesideCells };
     let plain = world.shape().period().is_none() && world.generator().is_none();
     while steps > 0 {
@@ -73,33 +72,35 @@ fn step_on_boards<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     steps: u64,
 ) -> Result<u64, StoreError> {
-    let (mut staging, steady) = (Staging::begin(world, rule), rule.steady());
-    let stirred = staging.stirred(world, steady.as_ref());
+    let steady = rule.steady();
+    let stirred = Sleep::wake(world, steady.as_ref());
     // A cell that was taken away can cause a birth beside it, and its chunk no longer shows where.
     let awake = match &stirred {
         Some(_) => awake_chunks(world, stirred.clone(), Reach::BesideCells),
-        None => world.chunk_keys(),
+        None => world.occupied_chunk_keys(),
     };
     let max_boards = world.residency().page_capacity().max(SCRATCH_BOARDS);
     if awake.len() > max_boards {
         // Hand what is known of settled chunks on to the general stepper.
-        staging.remember(steady.filter(|_| stirred.is_some()), stirred);
-        return staging.apply(world, 0).map(|()| 0);
+        steady.zip(stirred).into_iter().for_each(|(rule, keys)| Sleep::keep(world, rule, keys));
+        return Ok(0);
     }
+    let (mut batch, mut draft) = (world.batch(&awake)?, Draft::<S>::new());
     let mut boards = Boards::new(world, &awake)?;
     let taken = boards.run(world.simd_level(), rule.table(), steps, max_boards)?;
     for (key, alive, touched) in boards.outcomes() {
-        let mut draft = staging.draft();
         match world.read_chunk(key).map_err(Into::into)? {
             Some(chunk) => chunk.copy_to(draft.page_mut()),
             None => draft.page_mut().clear(),
         }
         let (page, newborn) = (draft.page_mut(), rule.newborn());
         dispatch!(world.simd_level(), _ => write_cells(page, &touched, &alive, newborn));
-        staging.push(key, draft)?;
+        batch.add_page(world, key, draft.page())?;
     }
-    staging.remember(steady, Some(boards.still_changing()));
-    staging.apply(world, taken).map(|()| taken)
+    let changing = boards.still_changing();
+    world.apply(batch, world.tick().saturating_add(taken));
+    steady.into_iter().zip([changing]).for_each(|(rule, keys)| Sleep::keep(world, rule, keys));
+    Ok(taken)
 }
 
 /// Makes each `touched` cell a newborn if it is `alive`, and empty if not.

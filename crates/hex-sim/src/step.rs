@@ -1,22 +1,23 @@
 //! Stepping a [`Simulation`] over the plane.
 //!
 //! A step has two phases. The first only reads the world: it works out each chunk's next page, on
-//! any thread, and stages those that differ. The second swaps them in. So every read sees the old
-//! state, and an error or a panic in the first phase changes nothing.
+//! any thread, and stages those that differ. The second swaps them in, and cannot fail. So every
+//! read sees the old state, and an error or a panic changes nothing.
 
 mod awake;
+mod empty_space;
 mod kernel;
 mod neighbourhood;
-mod staging;
+mod sleep;
 
-use hex_core::{CHUNK_CELLS, ChunkKey, InChunk, Schema, Shape};
-use hex_store::engine::{Engine, for_each_batch, thread_count};
+use hex_core::{CHUNK_CELLS, ChunkKey, FieldSet, InChunk, Schema, Shape};
+use hex_store::engine::{Batch, Engine, NextPage, for_each_batch, thread_count};
 use hex_store::{HexWorld, Residency, StoreError};
 
 pub(crate) use self::awake::{Reach, awake_chunks};
 use self::kernel::StepChunk;
-use self::neighbourhood::{Gatherer, Marks, Neighbourhood};
-pub(crate) use self::staging::Staging;
+use self::neighbourhood::Gatherer;
+pub(crate) use self::sleep::Sleep;
 use crate::Simulation;
 
 /// A run of chunks shorter than this is not worth waking another thread for.
@@ -57,15 +58,15 @@ impl From<StepError> for std::io::Error {
 ///
 /// With a generator, only the chunks that exist are stepped. Without one, activity spreads into
 /// absent chunks, which come to exist where a cell becomes non-zero. In a shape with an edge
-/// every cell is stepped, so a rule may also fill empty space. A rule that is
+/// every cell is stepped, so a rule may also fill empty space. In one without, an empty cell among
+/// empty neighbours stays empty, whatever the rule says. A rule that is
 /// [`steady`](Simulation::steady) skips whatever has settled.
 ///
 /// # Errors
 ///
 /// If the world is unbounded and the rule fills empty space, its shape has over 2³⁴ cells in no
 /// chunk, or a sparse world's store or generator fails. Then, and if the rule panics, the world is
-/// as it was. The exception is a store that fails while the new pages are being put in: the world
-/// then refuses use, and other rules, until this call is repeated and finishes the step.
+/// as it was.
 ///
 /// # Examples
 ///
@@ -109,13 +110,10 @@ pub fn step_chunks<R: Residency, S: Schema>(
     rule: &impl Simulation<State = S>,
     chunks: impl IntoIterator<Item = impl InChunk>,
 ) -> Result<(), StepError> {
-    if Staging::finish_interrupted(world, rule, 1)? > 0 {
-        return Ok(());
-    }
     let keys = awake::steppable(world, chunks.into_iter().map(InChunk::chunk_key).collect());
-    let mut staging = Staging::begin(world, rule);
-    stage(world, rule, &keys, Scope::Chosen(&keys), &mut staging)?;
-    Ok(staging.apply(world, 1)?)
+    let batch = stage(world, rule, &keys, Scope::Chosen(&keys))?;
+    world.apply(batch, world.tick().saturating_add(1));
+    Ok(())
 }
 
 /// Returns whether a cell may have changed.
@@ -124,30 +122,24 @@ pub(crate) fn step_world<R: Residency, S: Schema>(
     rule: &impl Simulation<State = S>,
     reach: Reach,
 ) -> Result<bool, StepError> {
-    if Staging::finish_interrupted(world, rule, 1)? > 0 {
-        return Ok(true);
-    }
     let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
     let visits_all = reach == Reach::WholeShape && world.generator().is_none();
     if visits_all && world.shape().cell_count().is_some_and(|cells| cells > limit) {
         return Err(StepError::TooMuchEmptySpace);
     }
-    let (mut staging, steady) = (Staging::begin(world, rule), rule.steady());
+    let steady = rule.steady();
+    let stirred = Sleep::wake(world, steady.as_ref());
     let endless = world.shape().bounds().is_none() && world.generator().is_none();
-    if endless && !staging.continues(steady.as_ref()) {
-        let mut draft = staging.draft();
-        let (key, middle) = (ChunkKey::default(), staging.empty_page());
-        let nothing = Neighbourhood { key, middle, around: [middle; 6], marks: &Marks::NONE };
-        if rule.step_chunk(world.simd_level(), world.tick(), &nothing, draft.page_mut()) {
-            return Err(StepError::FillsEmptySpace);
-        }
-        staging.recycle(draft);
+    if endless && stirred.is_none() && empty_space::is_filled_by(world, rule)? {
+        return Err(StepError::FillsEmptySpace);
     }
-    let keys = awake_chunks(world, staging.stirred(world, steady.as_ref()), reach);
-    stage(world, rule, &keys, Scope::World { endless }, &mut staging)?;
-    staging.remember(steady, None);
-    let changes = !staging.is_empty();
-    staging.apply(world, 1)?;
+    let keys = awake_chunks(world, stirred, reach);
+    let batch = stage(world, rule, &keys, Scope::World { endless })?;
+    let (changes, sleep) = (!batch.is_empty(), steady.map(|rule| (rule, batch.keys())));
+    world.apply(batch, world.tick().saturating_add(1));
+    if let Some((rule, changed)) = sleep {
+        Sleep::keep(world, rule, changed);
+    }
     Ok(changes)
 }
 
@@ -160,49 +152,90 @@ enum Scope<'a> {
     Chosen(&'a [ChunkKey]),
 }
 
+/// What the first phase found out about a chunk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Changed,
+    Unchanged,
+    /// It is unchanged, and holds only empty cells.
+    Blank,
+}
+
+/// A chunk to step, a page to work in, and what came of it.
+type Work<S> = (ChunkKey, NextPage<S>, Result<Outcome, Box<StoreError>>);
+
 /// The first phase: stages the next page of each of `keys` that changes.
 fn stage<R: Residency, S: Schema>(
-    world: &HexWorld<R, S>,
+    world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
     keys: &[ChunkKey],
     scope: Scope<'_>,
-    staging: &mut Staging<S>,
-) -> Result<(), StoreError> {
+) -> Result<Box<Batch<S>>, StoreError> {
+    let (mut batch, world) = (world.batch(keys)?, &*world);
     let threads = if keys.len() < 2 * MIN_CHUNKS_PER_THREAD { 1 } else { thread_count() };
     let (mut wave, prefetches) = (Vec::new(), keys.len() * S::PAGE_BYTE_SIZE > CACHED_BYTES);
-    for keys in keys.chunks(staging.wave_len() * threads) {
-        wave.extend(keys.iter().map(|&key| (key, staging.draft(), Ok(false))));
-        for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |batch| {
-            let mut gatherer = Gatherer::new(world, scope, staging.empty_page());
-            let (level, tick) = (world.simd_level(), world.tick());
-            let mut rest = batch;
-            while let [(key, draft, changed), later @ ..] = rest {
-                if prefetches
-                    && let Some(&(ahead, ..)) = later.get(1)
-                    && let Ok(Some(page)) = world.try_page(ahead)
-                {
-                    page.prefetch();
-                }
-                *changed = gatherer.gather(*key).map_err(Box::new).map(|cells| {
-                    cells
-                        .is_some_and(|cells| rule.step_chunk(level, tick, &cells, draft.page_mut()))
-                });
-                if matches!(changed, Ok(true)) {
-                    draft.seal();
-                } else if let Some((_, next, _)) = later.first_mut() {
-                    // A draft that was not needed is still in the cache.
-                    std::mem::swap(draft, next);
-                }
-                rest = later;
-            }
+    for keys in keys.chunks(Batch::<S>::wave_len::<R>() * threads) {
+        wave.extend(keys.iter().map(|&key| (key, batch.next_page(world), Ok(Outcome::Unchanged))));
+        for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |run| {
+            step_run(world, rule, scope, prefetches, run);
         });
-        for (key, draft, changed) in wave.drain(..) {
-            if changed.map_err(|error| *error)? {
-                staging.push(key, draft)?;
-            } else {
-                staging.recycle(draft);
+        for (key, next, outcome) in wave.drain(..) {
+            match outcome.map_err(|error| *error)? {
+                Outcome::Changed => batch.add(world, key, next)?,
+                Outcome::Unchanged => batch.recycle(next),
+                Outcome::Blank => {
+                    batch.recycle(next);
+                    batch.note_blank(key);
+                }
             }
         }
     }
-    Ok(())
+    Ok(batch)
+}
+
+/// Works out the next pages of a run of chunks, on one thread.
+fn step_run<R: Residency, S: Schema>(
+    world: &HexWorld<R, S>,
+    rule: &impl Simulation<State = S>,
+    scope: Scope<'_>,
+    prefetches: bool,
+    mut run: &mut [Work<S>],
+) {
+    let (mut gatherer, level, tick) =
+        (Gatherer::new(world, scope), world.simd_level(), world.tick());
+    let (endless, mut written) = (matches!(scope, Scope::World { endless: true }), FieldSet::NONE);
+    while let [(key, next, outcome), later @ ..] = run {
+        // The fields that the rule changed last are the best guess at those that it will touch.
+        if prefetches
+            && let Some(&(ahead, ..)) = later.get(1)
+            && let Ok(Some(page)) = world.try_page(ahead)
+            && let Some(page) = page.settled()
+        {
+            page.prefetch(written);
+        }
+        *outcome = gatherer.gather(*key).map_err(Box::new).map(|cells| {
+            let Some(cells) = cells else { return Outcome::Unchanged };
+            rule.step_chunk(level, tick, &cells, next);
+            if endless && !next.changed().is_empty() {
+                empty_space::keep_empty(&cells, next, level);
+            }
+            if next.changed().is_empty() {
+                return if endless && cells.middle.is_blank() {
+                    Outcome::Blank
+                } else {
+                    Outcome::Unchanged
+                };
+            }
+            written = next.changed();
+            if !cells.is_worlds_own {
+                next.complete(cells.middle);
+            }
+            if cells.has_cells_across {
+                next.empty_cells(cells.middle, &!world.shape().mask(*key));
+            }
+            next.seal(cells.middle, level);
+            Outcome::Changed
+        });
+        run = later;
+    }
 }

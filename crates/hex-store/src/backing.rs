@@ -1,21 +1,25 @@
 //! Where pages go when they leave memory.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use hex_core::ChunkKey;
 
 use crate::{ChunkSummary, StoreError, WorldIdentity};
 
 /// Holds the pages of a sparse world that are not in memory.
 ///
-/// The first three methods make a store that lasts as long as its world. A *durable* store
-/// implements the rest as well. It treats everything since the last [`commit`](Self::commit) as
-/// one transaction, which it abandons if dropped.
+/// The first three methods make a store that lasts as long as its world, which is given each page
+/// that is evicted. A *durable* store implements the rest as well, and is written only as its world
+/// commits. It treats everything since the last [`commit`](Self::commit) as one transaction, which
+/// it abandons if dropped.
 ///
-/// A store serves one world at a time. Loading threads may read while that world writes; a read
-/// that overlaps a write of the same page may return anything, and is discarded.
+/// A store serves one world at a time, but from any thread. A read that overlaps a write of the
+/// same page may return anything, and is discarded.
 ///
 /// Any method may fail. A failed write may leave that one page in any state, as the world still
 /// has it and will write it again. A failed removal or commit must change nothing. A store that
-/// has lost more than that answers [`StoreError::TransactionLost`] from then on.
+/// has lost more than that answers [`StoreError::TransactionLost`] until it is rolled back.
 pub trait BackingStore: Send + Sync + 'static {
     /// Fills `bytes` with what was last written for `key`. Only written pages are asked for.
     fn read_page(&self, key: ChunkKey, bytes: &mut [u8]) -> Result<(), StoreError>;
@@ -73,6 +77,19 @@ pub trait BackingStore: Send + Sync + 'static {
     /// The names of all blobs, ascending.
     fn blob_names(&self) -> Result<Vec<String>, StoreError> {
         Ok(Vec::new())
+    }
+
+    /// A good folder for the changed pages that wait for the next commit, unless the world names
+    /// one. Without either, they go to the system's folder for temporary files.
+    fn spill_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// A store that goes on reading the last commit after this one is dropped, whatever is
+    /// committed later. Forks and checkpoints that outlive their world read from it. Without one,
+    /// the pages that they need are copied to a temporary file as the world is dropped.
+    fn snapshot(&self) -> Option<Arc<dyn BackingStore>> {
+        None
     }
 }
 

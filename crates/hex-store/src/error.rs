@@ -10,8 +10,7 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync + 'static>;
 /// A read without I/O could not answer, because a chunk is not in memory.
 ///
 /// Load the chunk with [`ensure_resident`](crate::HexWorld::ensure_resident), or read with
-/// [`fetch_cell`](crate::HexWorld::fetch_cell). A world that refuses use (see
-/// [`StoreError::StepInterrupted`]) answers every such read with this.
+/// [`fetch_cell`](crate::HexWorld::fetch_cell).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("chunk {key} is not in memory")]
 pub struct NotResident {
@@ -21,7 +20,7 @@ pub struct NotResident {
 
 /// Why a world could not be opened, read, written or committed.
 ///
-/// Unless a variant says otherwise, nothing is lost and the call can be tried again.
+/// Nothing is lost by any of them, and the call can be tried again.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
@@ -69,25 +68,26 @@ pub enum StoreError {
     /// The store holds a world of another shape, schema or generator.
     #[error("the stored world's {part} is `{stored}`, but it was opened with `{given}`")]
     Mismatch {
-        /// `"shape"`, `"schema"` or `"generator"`.
+        /// `"kind"` (plane or planet), `"shape"`, `"schema"`, `"release"` or `"generator"`.
         part: &'static str,
         /// What the store holds.
         stored: String,
         /// What the program asked for.
         given: String,
     },
-    /// The world has no store that outlives it, so it cannot commit, roll back or keep blobs.
+    /// The world has no store that outlives it, so it cannot commit or roll back.
     #[error("the world has no durable store; give it a database")]
     NotDurable,
-    /// A step failed midway. Until the same call is repeated and succeeds, or the world is rolled
-    /// back, it refuses all other use, so that half a step is never seen. Its counts and lists of
-    /// chunks, which cannot refuse, are those from before the step. If it was a replica's message
-    /// that failed, they mean nothing until then.
-    #[error("a step was interrupted by an error; repeat it to use the world again")]
-    StepInterrupted,
-    /// An error ended the store's open transaction. The store still holds its last commit, and
-    /// the world refuses use until it is opened again.
-    #[error("changes since the last commit are lost, so reopen the world: {cause}")]
+    /// A blob, or its name, is longer than [`MAX_BLOB_BYTE_SIZE`](crate::MAX_BLOB_BYTE_SIZE).
+    #[error("a blob of {0} bytes is over the limit of 512 MiB")]
+    BlobTooLarge(usize),
+    /// A [`CommitJob`](crate::CommitJob) had not started when its world committed again or rolled
+    /// back, so it wrote nothing.
+    #[error("the commit was not made, as the world has since committed again or rolled back")]
+    CommitOvertaken,
+    /// An error ended the store's open transaction. The store still holds its last commit, and the
+    /// world all its changes, which the next commit writes.
+    #[error("the commit was not made: {cause}")]
     TransactionLost {
         /// The error that ended the transaction.
         cause: BoxError,
@@ -107,6 +107,10 @@ impl StoreError {
     /// Wraps any error as [`Backend`](Self::Backend), for a store's `map_err`.
     pub fn backend(error: impl Into<BoxError>) -> Self {
         Self::Backend(error.into())
+    }
+
+    pub(crate) fn damaged(key: ChunkKey, cause: impl Into<BoxError>) -> Self {
+        Self::DamagedPage { key, cause: cause.into() }
     }
 }
 

@@ -13,18 +13,18 @@ use lru::LruCache;
 #[derive(Clone, Debug)]
 pub struct ChangeCursor {
     feed: Arc<()>,
-    /// Held so that the feed keeps this era's events, and all since.
-    _era: Arc<u64>,
+    /// Held so that the feed keeps the events of the reader's span of 1024, and all since.
+    _span: Arc<u64>,
     next: u64,
-    pub(crate) decay_steps: u64,
+    decay_steps: u64,
 }
 
 /// What happened since a reader last looked. Each list is in key order and names a chunk once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Changes {
-    /// Chunks that were created, written or removed, or in which a cell died. Mere ageing is not
-    /// a change.
+    /// Chunks that were created, written or removed, in which a cell died, or that a restore made
+    /// different. Mere ageing is not a change.
     pub changed: Vec<ChunkKey>,
     /// Chunks that came into a sparse world's memory and are still there.
     pub loaded: Vec<ChunkKey>,
@@ -32,15 +32,33 @@ pub struct Changes {
     pub evicted: Vec<ChunkKey>,
     /// Whether the ages of all filled cells have moved: decay steps were taken, or undone.
     pub aged: bool,
+    /// For each of `changed`, the fields that may have changed.
+    fields: Vec<FieldSet>,
 }
 
 impl Changes {
     /// Those of the [`changed`](Self::changed) chunks in which one of `fields` may have changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{ColorField, FieldSet, HeightField};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.ensure_chunk((0, 0));
+    /// let mut cursor = world.change_cursor();
+    /// *world.field_mut::<HeightField>((0, 0)).unwrap() = 9;
+    /// let changes = world.changes(&mut cursor)?;
+    /// assert_eq!(changes.touching(FieldSet::of::<HeightField>()).count(), 1);
+    /// assert_eq!(changes.touching(FieldSet::of::<ColorField>()).count(), 0);
+    /// # Ok::<(), hex_store::Resync>(())
+    /// ```
     pub fn touching(&self, fields: FieldSet) -> impl Iterator<Item = ChunkKey> {
-        self.changed.iter().copied().filter(move |_| !fields.is_empty())
+        let changes = self.changed.iter().zip(&self.fields);
+        changes.filter(move |(_, changed)| changed.intersects(fields)).map(|(&key, _)| key)
     }
 
-    /// Whether nothing happened.
+    /// Whether no chunk changed, came or left. Cells may still have [`aged`](Self::aged).
     pub fn is_empty(&self) -> bool {
         self.changed.is_empty() && self.loaded.is_empty() && self.evicted.is_empty()
     }
@@ -54,9 +72,38 @@ pub struct Resync;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Event {
-    Changed,
+    Changed(FieldSet),
     Loaded,
     Evicted,
+}
+
+/// A chunk's latest event of one kind.
+#[derive(Debug)]
+struct Latest {
+    number: u64,
+    event: Event,
+    /// The fields that earlier changes touched and this one did not, with the numbers of those
+    /// changes, newest first. Past two groups, the oldest fields count as changed with the next.
+    earlier: [(u64, FieldSet); 2],
+}
+
+impl Latest {
+    fn follow(&mut self, number: u64, event: Event) {
+        if let (Event::Changed(last), Event::Changed(fields)) = (self.event, event) {
+            let groups = [(self.number, last), self.earlier[0], self.earlier[1]];
+            let groups = groups.map(|(number, group)| (number, group.without(fields)));
+            let mut groups = groups.into_iter().filter(|(_, group)| !group.is_empty());
+            self.earlier = std::array::from_fn(|_| groups.next().unwrap_or_default());
+            groups.for_each(|(_, oldest)| self.earlier[1].1 |= oldest);
+        }
+        (self.number, self.event) = (number, event);
+    }
+
+    /// The fields of the earlier changes numbered `first` or more.
+    fn earlier_since(&self, first: u64) -> FieldSet {
+        let unread = self.earlier.iter().filter(|(number, _)| *number >= first);
+        unread.fold(FieldSet::NONE, |all, &(_, fields)| all | fields)
+    }
 }
 
 /// Keeps each chunk's latest change and latest move, newest first, so that a reader walks exactly
@@ -65,12 +112,12 @@ pub(crate) enum Event {
 pub(crate) struct Feed {
     /// Shared with every cursor: its address names the feed, and its count tells who is reading.
     readers: Arc<()>,
-    /// The first event of the current era, which new cursors share, and of the earlier eras that
-    /// may still have a cursor, oldest first.
-    era: Arc<u64>,
-    past_eras: Vec<Arc<u64>>,
-    /// By chunk and whether it is a change: the event's number, and the event.
-    latest: LruCache<(ChunkKey, bool), (u64, Event), ahash::RandomState>,
+    /// Events are forgotten in spans of 1024. These are the first event of the current span, which
+    /// new cursors share, and of the earlier spans that may still have a cursor, oldest first.
+    span: Arc<u64>,
+    past_spans: Vec<Arc<u64>>,
+    /// By chunk and whether the event is a change.
+    latest: LruCache<(ChunkKey, bool), Latest, ahash::RandomState>,
     pub(crate) capacity: usize,
     next: u64,
     /// Events numbered below this may have been forgotten.
@@ -80,12 +127,12 @@ pub(crate) struct Feed {
 impl Feed {
     pub(crate) const DEFAULT_CAPACITY: usize = 1 << 16;
 
-    const EVENTS_PER_ERA: u64 = 1 << 10;
+    const EVENTS_PER_SPAN: u64 = 1 << 10;
 
     pub(crate) fn new(capacity: usize) -> Self {
         let latest = LruCache::unbounded_with_hasher(ahash::RandomState::new());
-        let (readers, era) = (Arc::new(()), Arc::new(0));
-        Self { readers, era, past_eras: Vec::new(), latest, capacity, next: 0, horizon: 0 }
+        let (readers, span) = (Arc::new(()), Arc::new(0));
+        Self { readers, span, past_spans: Vec::new(), latest, capacity, next: 0, horizon: 0 }
     }
 
     #[inline]
@@ -101,53 +148,59 @@ impl Feed {
     }
 
     fn push(&mut self, key: ChunkKey, event: Event) {
-        self.latest.put((key, event == Event::Changed), (self.next, event));
+        let (number, is_change) = (self.next, matches!(event, Event::Changed(_)));
+        let first = || Latest { number, event, earlier: Default::default() };
+        self.latest.get_or_insert_mut((key, is_change), first).follow(number, event);
         self.next += 1;
         while self.latest.len() > self.capacity
-            && let Some((_, (number, _))) = self.latest.pop_lru()
+            && let Some((_, Latest { number, .. })) = self.latest.pop_lru()
         {
             self.horizon = number + 1;
         }
-        if self.next.is_multiple_of(Self::EVENTS_PER_ERA) {
-            self.begin_era();
+        if self.next.is_multiple_of(Self::EVENTS_PER_SPAN) {
+            self.begin_span();
         }
     }
 
     /// Forgets what every reader has read, so that readers who keep up cost no growing memory.
-    fn begin_era(&mut self) {
-        self.past_eras.push(std::mem::replace(&mut self.era, Arc::new(self.next)));
-        self.past_eras.retain(|era| Arc::strong_count(era) > 1);
-        let needed = **self.past_eras.first().unwrap_or(&self.era);
-        while self.latest.peek_lru().is_some_and(|(_, (number, _))| *number < needed) {
+    fn begin_span(&mut self) {
+        self.past_spans.push(std::mem::replace(&mut self.span, Arc::new(self.next)));
+        self.past_spans.retain(|span| Arc::strong_count(span) > 1);
+        let needed = **self.past_spans.first().unwrap_or(&self.span);
+        while self.latest.peek_lru().is_some_and(|(_, latest)| latest.number < needed) {
             self.latest.pop_lru();
         }
     }
 
-    pub(crate) fn cursor(&self) -> ChangeCursor {
+    pub(crate) fn cursor(&self, decay_steps: u64) -> ChangeCursor {
         ChangeCursor {
             feed: self.readers.clone(),
-            _era: self.era.clone(),
+            _span: self.span.clone(),
             next: self.next,
-            decay_steps: 0,
+            decay_steps,
         }
     }
 
-    pub(crate) fn since(&self, cursor: &ChangeCursor) -> Result<Changes, Resync> {
+    pub(crate) fn since(&self, cursor: &ChangeCursor, decay_steps: u64) -> Result<Changes, Resync> {
         if !Arc::ptr_eq(&cursor.feed, &self.readers) || cursor.next < self.horizon {
             return Err(Resync);
         }
-        let mut changes = Changes::default();
-        let unread = self.latest.iter().take_while(|(_, (number, _))| *number >= cursor.next);
-        for (&(key, _), (_, event)) in unread {
-            match event {
-                Event::Changed => changes.changed.push(key),
+        let mut changes = Changes { aged: cursor.decay_steps != decay_steps, ..Changes::default() };
+        let mut changed = Vec::new();
+        let unread = self.latest.iter().take_while(|(_, latest)| latest.number >= cursor.next);
+        for (&(key, _), latest) in unread {
+            match latest.event {
+                Event::Changed(last) => {
+                    changed.push((key, last | latest.earlier_since(cursor.next)))
+                }
                 Event::Loaded => changes.loaded.push(key),
                 Event::Evicted => changes.evicted.push(key),
             }
         }
-        for keys in [&mut changes.changed, &mut changes.loaded, &mut changes.evicted] {
-            keys.sort_unstable();
-        }
+        changed.sort_unstable_by_key(|&(key, _)| key);
+        (changes.changed, changes.fields) = changed.into_iter().unzip();
+        changes.loaded.sort_unstable();
+        changes.evicted.sort_unstable();
         Ok(changes)
     }
 }
@@ -159,16 +212,16 @@ mod tests {
     #[test]
     fn only_what_a_reader_has_yet_to_read_is_kept() {
         let mut feed = Feed::new(Feed::DEFAULT_CAPACITY);
-        let (mut keen, mut idle) = (feed.cursor(), None);
+        let (mut keen, mut idle) = (feed.cursor(0), None);
         for q in 0..20_000 {
             if q == 15_000 {
-                assert!(feed.latest.len() <= 2 * Feed::EVENTS_PER_ERA as usize);
+                assert!(feed.latest.len() <= 2 * Feed::EVENTS_PER_SPAN as usize);
                 idle = Some(keen.clone());
             }
             feed.record(ChunkKey::new(q, 0), Event::Loaded);
-            assert_eq!(feed.since(&keen).unwrap().loaded, [ChunkKey::new(q, 0)]);
-            keen = feed.cursor();
+            assert_eq!(feed.since(&keen, 0).unwrap().loaded, [ChunkKey::new(q, 0)]);
+            keen = feed.cursor(0);
         }
-        assert_eq!(feed.since(&idle.unwrap()).unwrap().loaded.len(), 5000);
+        assert_eq!(feed.since(&idle.unwrap(), 0).unwrap().loaded.len(), 5000);
     }
 }

@@ -17,46 +17,65 @@
 //! # Ok::<(), hex_store::StoreError>(())
 //! ```
 
+mod ages;
 mod backing;
+mod batch;
+mod blobs;
+mod checkpoint;
+mod chunk_ref;
+mod commit;
+mod content;
+mod decay;
+mod digest;
 mod directory;
-mod due_chunk;
-mod edges;
+mod draft;
 mod error;
 mod feed;
 mod frame;
 mod generator;
+mod halo;
+mod history;
 mod id_set;
 mod identity;
+mod page;
 mod parallel;
+mod record;
 mod residency;
+mod resident;
 mod schedule;
+mod shelf;
 mod spill;
 mod summary;
+mod trie;
 mod vector;
 mod view;
 mod world;
 
 pub use backing::{BackingStore, WorldState};
+pub use blobs::MAX_BLOB_BYTE_SIZE;
+pub use checkpoint::{CellChange, Checkpoint};
+pub use chunk_ref::ChunkRef;
+pub use commit::CommitJob;
+pub use draft::Draft;
 pub use error::{BoxError, NotResident, StoreError};
 pub use feed::{ChangeCursor, Changes, Resync};
-pub use frame::Draft;
 pub use generator::Generator;
 pub use identity::WorldIdentity;
 pub use residency::{
-    AlwaysResident, AlwaysResidentWorld, PageId, Residency, ResidencyConfig, SparseResident,
-    SparseResidentWorld, world_empty,
+    AlwaysResident, AlwaysResidentWorld, Eviction, LeastRecentlyUsed, PageId, Residency,
+    ResidencyConfig, SparseResident, SparseResidentWorld, world_empty,
 };
 pub use spill::SpillFile;
 pub use summary::ChunkSummary;
 pub use vector::VectorLevel;
-pub use view::{ChunkMut, ChunkRef, FieldMut, SpanMut};
+pub use view::{ChunkMut, FieldMut, SpanMut};
 pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats};
 
 /// What the other crates of `hex_world` build their steppers on. The facade does not export it.
 pub mod engine {
-    pub use crate::due_chunk::{DecayRule, DueChunk, NEVER_DUE};
-    pub use crate::frame::aged;
+    pub use crate::batch::{Batch, NextPage};
+    pub use crate::chunk_ref::PageRef;
+    pub use crate::page::SharedPage;
     pub use crate::parallel::{for_each_batch, thread_count};
-    pub use crate::view::PageRef;
-    pub use crate::world::{BeforeStep, Engine};
+    pub use crate::world::Engine;
 }

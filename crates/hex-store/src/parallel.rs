@@ -1,4 +1,6 @@
-//! The one place that knows whether there is a thread pool.
+//! Threads: the one place that knows whether there is a pool, and how locks are taken.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Calls `work` on runs of `items` that together cover it once, on several threads if there are at
 /// least two runs of `min_batch` to share. The caller's result must not depend on where the cuts
@@ -22,4 +24,15 @@ pub fn thread_count() -> usize {
     return rayon::current_num_threads();
     #[cfg(not(feature = "parallel"))]
     1
+}
+
+/// Locks a mutex whose data stays sound if a user's store or generator panics under it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// As [`lock`], at no cost, for a mutex that nothing else can reach.
+#[inline(always)]
+pub(crate) fn unlocked<T>(mutex: &mut Mutex<T>) -> &mut T {
+    mutex.get_mut().unwrap_or_else(PoisonError::into_inner)
 }

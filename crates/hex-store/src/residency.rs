@@ -1,63 +1,26 @@
 //! The policy that decides which pages are in memory.
 
 mod always;
-mod recency;
+mod eviction;
 mod sparse;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use always::{AlwaysResident, AlwaysResidentWorld, world_empty};
+pub use eviction::{Eviction, LeastRecentlyUsed};
 use hex_core::Shape;
 pub use sparse::{ResidencyConfig, SparseResident, SparseResidentWorld};
 
+use crate::id_set::Id;
 use crate::{BackingStore, NotResident, StoreError};
 
 /// Decides how many pages a world keeps in memory, which one leaves next, and where it goes.
 ///
 /// A residency knows only pages. The world does the moving, so no policy can lose a write or
-/// change a result. To use your own, pass it to [`HexWorld::with_residency`], or with a generator
-/// to [`with_scenery`](crate::HexWorld::with_scenery).
-///
-/// # Examples
-///
-/// First in, first out:
-///
-/// ```
-/// use std::{collections::VecDeque, sync::Arc};
-/// use hex_core::{Cell, Unbounded};
-/// use hex_store::{BackingStore, HexWorld, NotResident, PageId, Residency, SpillFile, StoreError};
-///
-/// struct Fifo {
-///     queue: VecDeque<PageId>,
-///     store: Arc<dyn BackingStore>,
-/// }
-///
-/// impl Residency for Fifo {
-///     type Shape = Unbounded;
-///     type Error = StoreError;
-///     type Answer<T> = Result<T, NotResident>;
-///     const EVICTS: bool = true;
-///
-///     fn answer<T>(result: Result<T, NotResident>) -> Self::Answer<T> { result }
-///     fn into_result<T>(answer: Self::Answer<T>) -> Result<T, NotResident> { answer }
-///     fn error(error: StoreError) -> StoreError { error }
-///     fn shape(&self) -> &Unbounded { &Unbounded }
-///     fn page_capacity(&self) -> usize { 2 }
-///     fn store(&self) -> Option<&Arc<dyn BackingStore>> { Some(&self.store) }
-///     fn admit(&mut self, page: PageId) { self.queue.push_back(page) }
-///     fn withdraw(&mut self, page: PageId) { self.queue.retain(|&other| other != page) }
-///     fn victim(&self) -> Option<PageId> { self.queue.front().copied() }
-/// }
-///
-/// let store = Arc::new(SpillFile::new(std::env::temp_dir())?);
-/// let mut world = HexWorld::<_, Cell>::with_residency(Fifo { queue: VecDeque::new(), store })?;
-/// for q in [0, 100, 0, 200] {
-///     world.set_cell((q, 0), Cell { color: 1, height: 0, age: 0 })?;
-/// }
-/// assert!(!world.is_resident((0, 0)) && world.is_resident((100, 0)));
-/// # Ok::<(), StoreError>(())
-/// ```
+/// change a result. To change only which page leaves next, implement [`Eviction`] instead. To use a
+/// whole residency of your own, pass it to [`HexWorld::with_residency`], or with a generator to
+/// [`with_scenery`](crate::HexWorld::with_scenery).
 ///
 /// [`HexWorld::with_residency`]: crate::HexWorld::with_residency
 pub trait Residency: Send + Sync + 'static {
@@ -70,8 +33,7 @@ pub trait Residency: Send + Sync + 'static {
     /// What a read without I/O gives: `T`, or `Result<T, NotResident>` if pages can be missing.
     type Answer<T>;
 
-    /// Whether pages can be out of memory. If so, the methods that have defaults must be
-    /// implemented, all but [`touch`](Self::touch) and [`spill_folder`](Self::spill_folder).
+    /// Whether pages can be out of memory.
     const EVICTS: bool;
 
     /// Turns the result of a read into an answer. Unless pages are evicted, it is always `Ok`.
@@ -91,24 +53,20 @@ pub trait Residency: Send + Sync + 'static {
     fn shape(&self) -> &Self::Shape;
 
     /// The most pages in memory: at least 1, and constant.
-    fn page_capacity(&self) -> usize {
-        usize::MAX
-    }
+    fn page_capacity(&self) -> usize;
 
-    /// Where evicted pages go.
+    /// The world's backing store. Without one, evicted pages go to a temporary file.
     fn store(&self) -> Option<&Arc<dyn BackingStore>> {
         None
     }
 
-    /// Where a step may put temporary files.
+    /// Where temporary files go.
     fn spill_folder(&self) -> PathBuf {
         std::env::temp_dir()
     }
 
     /// `page` becomes a candidate for eviction: it was loaded, or is no longer pinned.
-    fn admit(&mut self, page: PageId) {
-        let _ = page;
-    }
+    fn admit(&mut self, page: PageId);
 
     /// A candidate was used.
     fn touch(&mut self, page: PageId) {
@@ -116,14 +74,10 @@ pub trait Residency: Send + Sync + 'static {
     }
 
     /// `page` stops being a candidate: it was evicted, removed or pinned.
-    fn withdraw(&mut self, page: PageId) {
-        let _ = page;
-    }
+    fn withdraw(&mut self, page: PageId);
 
     /// The candidate to evict next. It is asked for only when there is one.
-    fn victim(&self) -> Option<PageId> {
-        None
-    }
+    fn victim(&self) -> Option<PageId>;
 }
 
 /// A world's handle on a page. Handles are small, dense integers, and are reused.
@@ -133,15 +87,21 @@ pub struct PageId(u32);
 impl PageId {
     pub(crate) const NONE: Self = Self(u32::MAX);
 
-    #[inline(always)]
-    pub(crate) fn new(index: usize) -> Self {
-        debug_assert!(index < u32::MAX as usize);
-        Self(index as u32)
-    }
-
     /// The handle as an index, for a policy's own tables.
     #[inline(always)]
     pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Id for PageId {
+    #[inline(always)]
+    fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
         self.0 as usize
     }
 }

@@ -1,10 +1,11 @@
-//! The decay step at which each chunk is next due.
+//! The decay step at which each chunk next needs attention.
 
 use hex_core::set_bits;
 
-use crate::PageId;
+use crate::directory::ChunkId;
+use crate::id_set::Id;
 
-/// The due step of a chunk in which nothing will ever die.
+/// The due step of a chunk that never will need it.
 pub(crate) const NEVER: u64 = u64::MAX;
 
 const BLOCK: usize = 64;
@@ -27,12 +28,12 @@ impl Schedule {
         self.bound
     }
 
-    pub(crate) fn get(&self, id: PageId) -> u64 {
+    pub(crate) fn get(&self, id: ChunkId) -> u64 {
         self.blocks.get(id.index() / BLOCK).map_or(NEVER, |block| block[id.index() % BLOCK])
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, id: PageId, due: u64) {
+    pub(crate) fn set(&mut self, id: ChunkId, due: u64) {
         let block = id.index() / BLOCK;
         if self.blocks.len() <= block {
             self.blocks.resize(block + 1, [NEVER; BLOCK]);
@@ -45,7 +46,7 @@ impl Schedule {
 
     /// Appends the chunks due by step `now`. The caller must [`set`](Self::set) each of them.
     #[inline(always)]
-    pub(crate) fn take_due(&mut self, now: u64, due: &mut Vec<PageId>) {
+    pub(crate) fn take_due(&mut self, now: u64, due: &mut Vec<ChunkId>) {
         self.bound = NEVER;
         for (i, (block, bound)) in self.blocks.iter().zip(&mut self.block_bounds).enumerate() {
             if *bound <= now {
@@ -54,7 +55,7 @@ impl Schedule {
                     found |= u64::from(step <= now) << j;
                     rest = rest.min(if step <= now { NEVER } else { step });
                 }
-                due.extend(set_bits(found).map(|j| PageId::new(i * BLOCK + j)));
+                due.extend(set_bits(found).map(|j| ChunkId::new(i * BLOCK + j)));
                 *bound = rest;
             }
             self.bound = self.bound.min(*bound);

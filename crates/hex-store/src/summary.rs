@@ -1,7 +1,9 @@
 //! What is known of a chunk without its page.
 
 use hex_core::{Bitboard, Border, CHUNK_CELLS};
-use xxhash_rust::xxh3::xxh3_64;
+
+use crate::ages::Lag;
+use crate::record::{Place, Record};
 
 /// The bit of the stored count that says that the summary has a fingerprint.
 const HAS_FINGERPRINT: u16 = 1 << 15;
@@ -10,17 +12,9 @@ const HAS_FINGERPRINT: u16 = 1 << 15;
 /// step at which it is due, which of its border cells are filled, and a fingerprint of them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkSummary {
-    pub(crate) filled: u16,
-    pub(crate) settled_at: u64,
+    /// Its place is always the store.
+    pub(crate) record: Record,
     pub(crate) due: u64,
-    pub(crate) border: Border,
-    /// From [`fingerprint`], or 0 if the summary was stored without one.
-    pub(crate) fingerprint: u32,
-}
-
-/// A hash of which cells are filled. It is never 0.
-pub(crate) fn fingerprint(filled: &Bitboard) -> u32 {
-    (xxh3_64(filled.rows.map(u32::to_le_bytes).as_flattened()) as u32).max(1)
 }
 
 impl ChunkSummary {
@@ -29,44 +23,44 @@ impl ChunkSummary {
 
     /// The number of filled cells.
     pub fn cell_count(&self) -> u32 {
-        self.filled.into()
+        self.record.filled.into()
     }
 
     /// What to add to the stored age of each filled cell once the world has taken `decay_steps`.
     pub fn lag(&self, decay_steps: u64) -> u16 {
-        decay_steps.saturating_sub(self.settled_at).try_into().unwrap_or(u16::MAX)
+        Lag::between(self.record.settled_at, decay_steps).0
     }
 
     /// Whether it knows exactly which cells were filled. One from the first release knows only
     /// their number and, under a schema with an age, those on the border.
     pub fn is_exact(&self) -> bool {
-        self.fingerprint != 0
+        self.record.fingerprint != 0
     }
 
     /// Whether these can be the filled cells that the chunk was stored with. `has_age` tells
     /// whether its schema had an age.
     pub fn describes(&self, filled: &Bitboard, has_age: bool) -> bool {
-        filled.count() == self.cell_count()
-            && (!has_age || filled.border() == self.border)
-            && (!self.is_exact() || fingerprint(filled) == self.fingerprint)
+        self.record.describes(filled, filled.count(), has_age)
     }
 
     /// What can be checked without the schema's `filled`: that the cells which are `not_zero` are
     /// enough for it, and that its ages are not ahead of a world that has taken `decay_steps`.
     pub fn fits(&self, not_zero: &Bitboard, decay_steps: u64) -> bool {
+        let Record { border, settled_at, .. } = self.record;
         not_zero.count() >= self.cell_count()
-            && not_zero.border() & self.border == self.border
-            && self.settled_at <= decay_steps
+            && not_zero.border() & border == border
+            && settled_at <= decay_steps
     }
 
     /// The summary as bytes that every later release can read. `docs/formats/hexdb.md` has them.
     pub fn to_bytes(&self) -> [u8; Self::BYTE_SIZE] {
-        let Border { first_row, last_row, first_column, last_column } = self.border;
-        let words = [first_row, last_row, first_column, last_column, self.fingerprint];
-        let filled = self.filled | if self.is_exact() { HAS_FINGERPRINT } else { 0 };
+        let Record { border, settled_at, fingerprint, filled, .. } = self.record;
+        let Border { first_row, last_row, first_column, last_column } = border;
+        let words = [first_row, last_row, first_column, last_column, fingerprint];
+        let filled = filled | if self.is_exact() { HAS_FINGERPRINT } else { 0 };
         let mut bytes = [0; Self::BYTE_SIZE];
         bytes[..2].copy_from_slice(&filled.to_le_bytes());
-        bytes[2..10].copy_from_slice(&self.settled_at.to_le_bytes());
+        bytes[2..10].copy_from_slice(&settled_at.to_le_bytes());
         bytes[10..18].copy_from_slice(&self.due.to_le_bytes());
         bytes[18..38].copy_from_slice(words.map(u32::to_le_bytes).as_flattened());
         bytes
@@ -81,13 +75,14 @@ impl ChunkSummary {
         let [first_row, last_row, first_column, last_column, fingerprint, _] =
             <[_; 6]>::try_from(words).ok()?.map(u32::from_le_bytes);
         let filled = u16::from_le_bytes(*filled);
-        let summary = Self {
+        let record = Record {
             filled: filled & !HAS_FINGERPRINT,
             settled_at: u64::from_le_bytes(*settled_at),
-            due: u64::from_le_bytes(*due),
+            place: Place::STORE,
             border: Border { first_row, last_row, first_column, last_column },
             fingerprint: if filled & HAS_FINGERPRINT == 0 { 0 } else { fingerprint },
         };
-        (usize::from(summary.filled) <= CHUNK_CELLS).then_some(summary)
+        let due = u64::from_le_bytes(*due);
+        (usize::from(record.filled) <= CHUNK_CELLS).then_some(Self { record, due })
     }
 }

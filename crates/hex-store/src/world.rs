@@ -3,32 +3,49 @@
 //! The modules below add one group of methods each.
 
 mod ageing;
+mod blobs;
 mod bulk;
 mod cells;
+mod checkpoints;
 mod chunks;
 mod durable;
 mod engine;
 mod halos;
+mod nearby;
+mod opening;
 mod paging;
+mod rewriting;
+mod staging;
 mod streaming;
 mod writing;
 
 use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 pub use engine::Engine;
 use hex_core::{Cell, ChunkKey, Schema, Shape};
 pub use streaming::{Focus, LoadJob, LoadedChunk, StreamStatus};
 
-use crate::directory::{Directory, Record, Slot};
+use crate::ages::Lag;
+use crate::batch::Batch;
+use crate::blobs::Blobs;
+use crate::checkpoint::Totals;
+use crate::content::Content;
+use crate::digest::Digests;
+use crate::directory::{ChunkId, Directory};
 use crate::feed::Feed;
-use crate::frame::Frame;
-use crate::id_set::IdSet;
+use crate::history::History;
+use crate::id_set::{Id, IdSet};
+use crate::page::SharedPage;
+use crate::parallel::lock;
+use crate::resident::{Resident, Slot};
+use crate::shelf::Shelf;
+use crate::view::View;
 use crate::{
-    AlwaysResident, ChangeCursor, Changes, Generator, PageId, Residency, Resync, StoreError,
-    VectorLevel, WorldIdentity,
+    ChangeCursor, Changes, Generator, PageId, Residency, Resync, StoreError, VectorLevel,
+    WorldIdentity,
 };
 
 /// A hex grid of cells of schema `S`, held in chunks of 32×32 under residency `R`.
@@ -46,45 +63,38 @@ use crate::{
 /// sparse world's store or generator fails. No earlier write is lost by that. For the default
 /// world the error type is [`Never`](hex_core::Never).
 pub struct HexWorld<R: Residency, S: Schema = Cell> {
-    pub(crate) directory: Directory<S>,
-    residency: R,
+    // What the world holds.
+    directory: Directory,
+    pub(crate) resident: Resident<S>,
+    totals: Totals,
+    blobs: Blobs,
     generator: Option<Arc<dyn Generator<S>>>,
-    tick: u64,
-    cell_count: u64,
-    chunk_count: usize,
-    /// Moves on whenever a write must be recorded afresh: after a decay step, a page write or a
-    /// look at the feed. It is atomic for the last, which takes `&self`.
-    epoch: AtomicU64,
-    feed: Feed,
-    ageing: ageing::Ageing<S>,
+
+    // Which pages are in memory.
+    residency: R,
     paging: paging::Paging<S>,
     streaming: streaming::Streaming,
-    /// The chunks whose summary differs from the last commit's.
-    uncommitted: IdSet,
-    halt: Option<Halt>,
-    /// What the calls that cannot refuse show while a step is halted with some of its pages in.
-    before_step: Option<BeforeStep>,
-    /// What a stepper keeps from one step to the next.
+
+    // What follows its changes. Those that calls through `&self` bring up to date are locked.
+    /// Moves on whenever one of these has caught up, so that the next write to each chunk is
+    /// recorded afresh.
+    epoch: AtomicU64,
+    feed: Feed,
+    ageing: ageing::Ageing,
+    history: Mutex<History<S>>,
+    digests: Mutex<Option<Box<Digests>>>,
+    /// The chunks that exist and are not known to hold only empty cells.
+    occupied: IdSet<ChunkId>,
+
+    // What it keeps only to be quick.
+    pub(crate) view: View<S>,
+    idle_batch: Option<Box<Batch<S>>>,
     memo: Option<Box<dyn Any + Send + Sync>>,
     vector_level: VectorLevel,
     stats: WorldStats,
-}
 
-/// Why a sparse world refuses use.
-enum Halt {
-    /// A step failed midway, and this is what it needs to go on.
-    Step(Box<dyn Any + Send + Sync>),
-    /// The store lost its transaction, for this reason.
-    Lost(String),
-}
-
-/// How to tell the counts and the chunks from before a step.
-#[derive(Clone, Debug, Default)]
-pub struct BeforeStep {
-    /// The number of filled cells then.
-    pub cell_count: u64,
-    /// The chunks that have come to exist since, in order.
-    pub created: Vec<ChunkKey>,
+    /// Last, so that the world has given up its own shares when the store is handed over.
+    durable: Option<durable::Durable>,
 }
 
 /// Counts of the work that a world has done. They are not part of its content.
@@ -97,7 +107,7 @@ pub struct WorldStats {
     pub misses: u64,
     /// Pages that left memory to make room.
     pub evictions: u64,
-    /// Pages written to the backing store.
+    /// Pages written out by eviction, or by decay on chunks that are not in memory.
     pub page_writes: u64,
     /// Chunks that decay steps looked at.
     pub decay_visits: u64,
@@ -129,58 +139,92 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Self::open(residency, Some(Arc::new(generator)))
     }
 
-    pub(crate) fn blank(residency: R, generator: Option<Arc<dyn Generator<S>>>) -> Self {
+    pub(crate) fn blank(
+        residency: R,
+        generator: Option<Arc<dyn Generator<S>>>,
+        shelf: Arc<Shelf>,
+    ) -> Self {
         assert!(!S::EMPTY.is_filled(), "a schema's `filled` must be false for the all-zero cell");
-        let mut directory = Directory::new();
+        let mut world =
+            Self::from_parts(residency, generator, Directory::new(shelf), Resident::new());
         let (along_q, along_r) = Self::GRID.unwrap_or_default();
         for index in 0..along_q * along_r {
             let key = ChunkKey::new((index / along_r) as i32, (index % along_r) as i32);
-            let id = directory.insert(key, Record::unwritten());
-            directory.slot_mut(id).frame = Some(Frame::new());
+            world.install(key, Content::unwritten(SharedPage::blank()));
         }
+        world
+    }
+
+    fn from_parts(
+        residency: R,
+        generator: Option<Arc<dyn Generator<S>>>,
+        directory: Directory,
+        resident: Resident<S>,
+    ) -> Self {
         Self {
             directory,
-            residency,
+            resident,
+            totals: Totals::default(),
+            blobs: Blobs::default(),
             generator,
-            tick: 0,
-            cell_count: 0,
-            chunk_count: 0,
+            residency,
+            paging: paging::Paging::default(),
+            streaming: streaming::Streaming::default(),
             epoch: AtomicU64::new(1),
             feed: Feed::new(Feed::DEFAULT_CAPACITY),
             ageing: ageing::Ageing::default(),
-            paging: paging::Paging::new(along_q * along_r),
-            streaming: streaming::Streaming::default(),
-            uncommitted: IdSet::default(),
-            halt: None,
-            before_step: None,
+            history: Mutex::new(History::new()),
+            digests: Mutex::new(None),
+            occupied: IdSet::default(),
+            view: View::new(),
+            idle_batch: None,
             memo: None,
             vector_level: VectorLevel::best(),
             stats: WorldStats::default(),
+            durable: None,
+        }
+    }
+
+    /// A world with the same content, which shares every page with this one.
+    pub(crate) fn fork_into(&self, mut residency: R) -> Self {
+        self.resident.ids().filter(|_| R::EVICTS).for_each(|id| residency.admit(id));
+        let (directory, resident) = (self.directory.fork(), self.resident.clone());
+        Self {
+            totals: self.totals,
+            blobs: self.blobs.clone(),
+            epoch: AtomicU64::new(self.epoch.load(Ordering::Relaxed) + 1),
+            feed: Feed::new(self.feed.capacity),
+            ageing: self.ageing.fork(),
+            digests: Mutex::new(lock(&self.digests).clone()),
+            occupied: self.occupied.clone(),
+            vector_level: self.vector_level,
+            stats: self.stats,
+            ..Self::from_parts(residency, self.generator.clone(), directory, resident)
         }
     }
 
     /// The number of steps taken, or what [`set_tick`](Self::set_tick) set.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.tick
+        self.totals.tick
     }
 
     /// Sets the tick. No cell ages.
     #[inline]
     pub fn set_tick(&mut self, tick: u64) {
-        self.tick = tick;
+        self.totals.tick = tick;
     }
 
     /// The number of filled cells in the chunks that exist.
     #[inline]
     pub fn cell_count(&self) -> u64 {
-        self.before_step.as_ref().map_or(self.cell_count, |before| before.cell_count)
+        self.totals.cell_count
     }
 
     /// The number of chunks that exist, in memory or not.
     #[inline]
     pub fn chunk_count(&self) -> usize {
-        self.chunk_count - self.hidden_chunks().len()
+        self.totals.chunk_count
     }
 
     /// The outline of the world.
@@ -230,105 +274,73 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Ok::<(), hex_store::Resync>(())
     /// ```
     pub fn change_cursor(&self) -> ChangeCursor {
-        self.epoch.fetch_add(1, Ordering::Relaxed);
-        let mut cursor = self.feed.cursor();
-        cursor.decay_steps = self.ageing.steps;
-        cursor
+        self.begin_epoch();
+        self.feed.cursor(self.now())
     }
 
     /// What happened since `cursor` last looked, at a cost proportional to the answer. The cursor
-    /// moves to the present. While the world refuses use, it stays and nothing is reported.
+    /// moves to the present.
     ///
     /// # Errors
     ///
     /// If that is no longer known; see [`set_feed_capacity`](Self::set_feed_capacity).
     pub fn changes(&self, cursor: &mut ChangeCursor) -> Result<Changes, Resync> {
-        if self.is_halted() {
-            return Ok(Changes::default());
-        }
-        let last = std::mem::replace(cursor, self.change_cursor());
-        let mut changes = self.feed.since(&last)?;
-        changes.aged = last.decay_steps != self.ageing.steps;
-        Ok(changes)
+        self.feed.since(&std::mem::replace(cursor, self.change_cursor()), self.now())
     }
 
     /// Sets how far a reader can fall behind: this many changed chunks plus loaded or evicted
-    /// chunks. The default is 65,536. Each takes about 80 bytes, until every reader has read it.
+    /// chunks. The default is 65,536. Each takes about 120 bytes, until every reader has read it.
     pub fn set_feed_capacity(&mut self, events: usize) {
         self.feed.capacity = events;
     }
 
+    /// The count of decay steps.
+    #[inline(always)]
+    fn now(&self) -> u64 {
+        self.totals.decay_steps
+    }
+
+    /// The lag of a resident page. A world that has never decayed need not touch its frame.
+    #[inline(always)]
+    fn lag_of(&self, id: PageId) -> Lag {
+        let frame = self.resident.frames.get(id.index()).filter(|_| S::HAS_AGE && self.now() > 0);
+        frame.map_or(Lag(0), |frame| frame.lag::<S>(self.now()))
+    }
+
+    #[inline]
+    fn begin_epoch(&self) {
+        self.epoch.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn shelf(&self) -> &Arc<Shelf> {
+        &self.directory.shelf
+    }
+
+    /// The page of a chunk, if it is in memory.
     #[inline(always)]
     fn find(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
-        let Some((along_q, along_r)) = Self::GRID else { return self.directory.find(key) };
+        let Some((along_q, along_r)) = Self::GRID else {
+            return self.resident.find_in_front(key).or_else(|| self.find_in_directory(key));
+        };
         let (q, r) = (key.q() as u32 as usize, key.r() as u32 as usize);
         // Checking the length first lets a caller's loop do so once.
-        let (slots, index) = (&self.directory.slots()[..along_q * along_r], q * along_r + r);
+        let (slots, index) = (&self.resident.slots[..along_q * along_r], q * along_r + r);
         (q < along_q && r < along_r).then(|| (PageId::new(index), &slots[index]))
     }
 
-    #[inline]
-    fn find_existing(&self, key: ChunkKey) -> Option<PageId> {
-        self.find(key).map(|(id, _)| id).filter(|&id| self.directory.record(id).exists())
-    }
-
-    /// The chunks that a halted step has created, in order.
-    #[inline]
-    fn hidden_chunks(&self) -> &[ChunkKey] {
-        self.before_step.as_ref().filter(|_| R::EVICTS).map_or(&[], |before| &before.created)
-    }
-
-    #[inline(always)]
-    fn is_halted(&self) -> bool {
-        R::EVICTS && self.halt.is_some()
-    }
-
-    #[inline(always)]
-    fn check_usable(&self) -> Result<(), StoreError> {
-        match &self.halt {
-            Some(halt) if R::EVICTS => Err(halt.error()),
-            _ => Ok(()),
-        }
-    }
-
-    /// Passes on the result of a call to the store, halting the world if its transaction is gone.
-    fn watch<T>(&mut self, result: Result<T, StoreError>) -> Result<T, StoreError> {
-        if let Err(StoreError::TransactionLost { cause }) = &result {
-            self.halt = Some(Halt::Lost(cause.to_string()));
-        }
-        result
-    }
-}
-
-impl Halt {
     #[cold]
-    fn error(&self) -> StoreError {
-        match self {
-            Self::Step(_) => StoreError::StepInterrupted,
-            Self::Lost(cause) => StoreError::TransactionLost { cause: cause.as_str().into() },
-        }
+    #[inline]
+    fn find_in_directory(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
+        let id = self.directory.page(self.directory.find(key)?)?;
+        Some((id, self.resident.slots.get(id.index())?))
     }
-}
 
-/// The clone has a change feed of its own: this world's cursors do not read it.
-impl<H: Shape, S: Schema> Clone for HexWorld<AlwaysResident<H>, S> {
-    fn clone(&self) -> Self {
-        let mut paging = paging::Paging::new(self.paging.resident);
-        paging.viewed = self.paging.viewed;
-        Self {
-            directory: self.directory.clone(),
-            generator: None,
-            epoch: AtomicU64::new(self.epoch.load(Ordering::Relaxed)),
-            feed: Feed::new(self.feed.capacity),
-            ageing: self.ageing.duplicate(),
-            paging,
-            streaming: streaming::Streaming::default(),
-            uncommitted: IdSet::default(),
-            halt: None,
-            before_step: None,
-            memo: None,
-            ..*self
-        }
+    #[inline]
+    fn find_existing(&self, key: ChunkKey) -> Option<ChunkId> {
+        let resident = self.resident.find_in_front(key).map(|(id, _)| self.resident.owner(id));
+        resident
+            .or_else(|| self.directory.find(key))
+            .filter(|&id| self.directory.record(id).exists())
     }
 }
 
@@ -336,9 +348,9 @@ impl<R: Residency, S: Schema> fmt::Debug for HexWorld<R, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HexWorld")
             .field("shape", self.shape())
-            .field("tick", &self.tick)
-            .field("chunks", &self.chunk_count)
-            .field("cells", &self.cell_count)
+            .field("tick", &self.tick())
+            .field("chunks", &self.chunk_count())
+            .field("cells", &self.cell_count())
             .finish_non_exhaustive()
     }
 }

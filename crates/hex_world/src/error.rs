@@ -41,6 +41,9 @@ pub enum Error {
     /// A route, a field or a view could not be worked out.
     #[error(transparent)]
     Path(#[from] hex_path::PathError),
+    /// A unit could not join a crowd, or be moved in it.
+    #[error(transparent)]
+    Crowd(#[from] hex_path::CrowdError),
     /// A call on a planet was refused or failed.
     #[cfg(feature = "globe")]
     #[error(transparent)]

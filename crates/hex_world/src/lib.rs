@@ -46,11 +46,12 @@ pub use hex_path as path;
 pub use hex_sim as sim;
 
 pub use hex_store::{
-    AlwaysResident, AlwaysResidentWorld, BackingStore, BoxError, ChangeCursor, Changes, ChunkMut,
-    ChunkRef, ChunkSummary, Draft, FieldMut, Focus, Generator, HexWorld, LoadJob, LoadedChunk,
-    NotResident, PageId, Residency, ResidencyConfig, Resync, SpanMut, SparseResident,
-    SparseResidentWorld, SpillFile, StoreError, StreamStatus, VectorLevel, WorldIdentity,
-    WorldState, WorldStats, world_empty,
+    AlwaysResident, AlwaysResidentWorld, BackingStore, BoxError, CellChange, ChangeCursor, Changes,
+    Checkpoint, ChunkMut, ChunkRef, ChunkSummary, CommitJob, Draft, Eviction, FieldMut, Focus,
+    Generator, HexWorld, LeastRecentlyUsed, LoadJob, LoadedChunk, MAX_BLOB_BYTE_SIZE, NotResident,
+    PageId, Residency, ResidencyConfig, Resync, SpanMut, SparseResident, SparseResidentWorld,
+    SpillFile, StoreError, StreamStatus, VectorLevel, WorldIdentity, WorldState, WorldStats,
+    world_empty,
 };
 
 pub use hex_terrain as terrain;

@@ -16,7 +16,7 @@ pub use hex_globe::{
     Transition, Viewpoint,
 };
 
-pub use hex_io::{Publisher, Replica, ReplicaError};
+pub use hex_io::{Publisher, Replica, ReplicaError, world_from_bytes, world_to_bytes};
 
 pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
@@ -34,7 +34,7 @@ pub use hex_sim::{
 };
 
 pub use hex_store::{
-    AlwaysResidentWorld, Focus, HexWorld, NotResident, Residency, ResidencyConfig,
+    AlwaysResidentWorld, Checkpoint, Focus, HexWorld, NotResident, Residency, ResidencyConfig,
     SparseResidentWorld, StoreError, world_empty,
 };
 

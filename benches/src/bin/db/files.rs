@@ -18,8 +18,8 @@ pub(crate) fn run(bench: &Bench) -> Outcome {
     // Random heights and ages do not compress, which is a database's worst case.
     commits(bench, "commit 100 edits, soup 4096", |load| load.prepare(world_empty()))?;
     copies(bench)?;
-    decay(bench, "slow decay 2048, 1/64 resident", DecayLoad::slow(2048))?;
-    decay(bench, "busy decay 2048, 1/64 resident", DecayLoad::busy(2048))
+    decay(bench, "slow decay 2048, 1/64 resident", 80.0, DecayLoad::slow(2048))?;
+    decay(bench, "busy decay 2048, 1/64 resident", 0.5, DecayLoad::busy(2048))
 }
 
 fn open(path: &Path, byte_budget: usize) -> Outcome<SparseResidentWorld> {
@@ -93,7 +93,7 @@ fn copies(bench: &Bench) -> Outcome {
 }
 
 /// The rows of the same names in `decay` run on the spill file.
-fn decay(bench: &Bench, name: &str, load: DecayLoad) -> Outcome {
+fn decay(bench: &Bench, name: &str, target: f64, load: DecayLoad) -> Outcome {
     if bench.wants(name) {
         let flat = FlatDecay::prepare(load);
         let ours = || {
@@ -104,7 +104,7 @@ fn decay(bench: &Bench, name: &str, load: DecayLoad) -> Outcome {
             load.time(world)
         };
         let on_one_thread = || with_threads(1, ours);
-        bench.compare(name, 0.0, load.count(), on_one_thread, || flat.clone().time_on_file());
+        bench.compare(name, target, load.count(), on_one_thread, || flat.clone().time_on_file());
     }
     Ok(())
 }

@@ -80,7 +80,7 @@ pub(super) fn stream<R: Residency, S: Schema>(
         let mut foci: Vec<_> = (loaders_of(None).chain(loaders_of(Some(entity))))
             .filter_map(|&(at, loader)| {
                 let centre = loader.cell.or_else(|| under(at))?;
-                Some(Focus::new(beside_map(*world.shape(), centre), loader.radius))
+                Some(Focus::new(centre, loader.radius))
             })
             .collect();
         foci.sort_unstable();
@@ -97,19 +97,6 @@ pub(super) fn stream<R: Residency, S: Schema>(
             world.start_loads(time.elapsed());
         }
     }
-}
-
-/// Moves a position round a wrapping map until it is on it, or due north or south of it. A camera
-/// can hover off the top edge, where there is no cell for [`Shape::wrap`] to find.
-fn beside_map(shape: impl Shape, position: Axial) -> Axial {
-    let round = |period: Axial| {
-        let [(q, r), (dq, dr)] = [position, period].map(Axial::to_wide);
-        // Twice the dot product with the period, on axes that are 60 degrees apart.
-        let along = |q: i64, r: i64| q * (2 * dq + dr) + r * (2 * dr + dq);
-        let laps = along(q, r).div_euclid(along(dq, dr));
-        Axial::from_wide(q - laps * dq, r - laps * dr)
-    };
-    shape.wrap(position).or_else(|| shape.period().and_then(round)).unwrap_or(position)
 }
 
 /// The loads that a world has under way.

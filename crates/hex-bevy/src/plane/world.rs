@@ -5,16 +5,20 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use hex_world::sim::{Simulation, step_simulation};
-use hex_world::{Cell, ChangeCursor, Focus, HexWorld, Residency, Schema, SparseResident};
+use hex_world::{
+    BoxError, Cell, ChangeCursor, Checkpoint, CommitJob, Focus, HexWorld, Residency, Schema,
+    SparseResident,
+};
 
 use super::loader::Loads;
-use crate::hosting::{Host, Hosted, action, hosting_methods};
+use crate::hosting::{Host, Hosted, action, hosting_methods, job_maker};
 use crate::{Anchor, PlaneLayout};
 
 /// A flat world on an entity. It dereferences to its [`HexWorld`], and needs the
 /// [`PlanePlugin`](crate::PlanePlugin) of the same residency and schema.
 ///
-/// A world with a durable store is committed ten seconds after a change, and on exit.
+/// A world with a durable store is committed ten seconds after a change, on another thread, and
+/// on exit.
 ///
 /// # Examples
 ///
@@ -43,7 +47,7 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
         let (reported, commit) = (world.change_cursor(), action(HexWorld::commit));
         let commit = commit.filter(|_| world.is_durable());
         Self {
-            hosted: Hosted::new(world, commit),
+            hosted: Hosted::new(world, commit, job_maker(HexWorld::begin_commit, CommitJob::run)),
             foci: Vec::new(),
             loads: Loads::default(),
             reported,
@@ -54,6 +58,28 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     #[must_use]
     pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
         self.with_step(move |world| step_simulation(world, &rule))
+    }
+
+    /// Sets what saving does, for a save that runs on another thread while play goes on. It is
+    /// given the world as it was when the save began.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_bevy::PlaneWorld;
+    /// use hex_world::prelude::*;
+    ///
+    /// let world = PlaneWorld::new(world_empty())
+    ///     .with_background_saver(|then| hex_world::db::save_as(&mut then.to_world()?, "game.hexdb"));
+    /// ```
+    #[must_use]
+    pub fn with_background_saver<T, E: Into<BoxError>>(
+        mut self,
+        saver: impl Fn(Checkpoint<R::Shape, S>) -> Result<T, E> + Send + Sync + 'static,
+    ) -> Self {
+        let begin = |world: &mut HexWorld<R, S>| Ok::<_, BoxError>(world.checkpoint());
+        (self.hosted.saver, self.hosted.job_maker) = (None, job_maker(begin, saver));
+        self
     }
 
     hosting_methods!(HexWorld<R, S>);

@@ -11,7 +11,7 @@ use hex_world::sim::Simulation;
 
 use super::detail::Detail;
 use crate::Anchor;
-use crate::hosting::{Host, Hosted, action, hosting_methods};
+use crate::hosting::{Host, Hosted, action, hosting_methods, job_maker};
 
 /// A planet on an entity. It dereferences to its [`Planet`], and needs the
 /// [`PlanetPlugin`](crate::PlanetPlugin) of the same state.
@@ -51,7 +51,14 @@ impl<S: Subdivide> PlanetWorld<S> {
     /// Hosts a planet. It stands still until it is given a rule or a step.
     pub fn new(planet: Planet<S>) -> Self {
         let commit = action(Planet::commit).filter(|_| planet.is_durable());
-        Self { hosted: Hosted::new(planet, commit), seen: None }
+        Self {
+            hosted: Hosted::new(
+                planet,
+                commit,
+                job_maker(Planet::begin_commit, hex_world::CommitJob::run),
+            ),
+            seen: None,
+        }
     }
 
     /// Has every simulation step apply `rule` to every leaf.

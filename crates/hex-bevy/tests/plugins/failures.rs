@@ -83,7 +83,7 @@ fn a_failed_load_is_told_once_and_tried_again_a_second_later() {
 }
 
 #[test]
-fn a_failed_step_is_told_and_finished_by_the_next() {
+fn a_failed_step_is_told_and_tried_again() {
     let (mut app, world, plug) = on_disk();
     app.clock().step(1);
     app.update();
@@ -96,13 +96,14 @@ fn a_failed_step_is_told_and_finished_by_the_next() {
 }
 
 #[test]
-fn saving_finishes_a_failed_step_first() {
+fn a_failed_step_does_not_keep_the_world_from_being_saved() {
     let (mut app, world, plug) = on_disk();
     app.clock().step(1);
     app.update();
     plug.set_unplugged(false);
     app.part::<PlaneWorld>(world).save().unwrap();
-    assert_eq!(app.part::<PlaneWorld>(world).tick(), 1);
+    let world = app.part::<PlaneWorld>(world);
+    assert_eq!((world.tick(), world.is_unsaved()), (0, false));
 }
 
 #[test]

@@ -44,8 +44,10 @@ fn an_edit_is_committed_after_ten_seconds_even_while_paused() {
         app.pass_seconds(9);
         assert_eq!(file.committed_cells(), cells - 1);
         app.pass_seconds(1);
+        while app.part::<PlaneWorld>(world).is_unsaved() {
+            app.update();
+        }
         assert_eq!(file.committed_cells(), cells);
-        assert!(!app.part::<PlaneWorld>(world).is_unsaved());
         app.part::<PlaneWorld>(world).set_cell((500, 0), RED).unwrap();
     }
 }
@@ -121,6 +123,21 @@ fn a_saver_runs_only_for_a_world_that_changed() {
     app.part::<Resident>(world).set_cell((1, 2), RED);
     app.pass_seconds(1);
     assert_eq!(try_world_load(&mut world_empty(), &path).unwrap(), 1);
+}
+
+#[test]
+fn frames_go_on_during_a_save_which_holds_the_world_as_it_was() {
+    let (mut app, (saved, saves)) = (plane_game(), std::sync::mpsc::sync_channel(0));
+    let world = Resident::new(world_empty()).with_background_saver(move |then| saved.send(then));
+    let world = app.spawn(world);
+    app.part::<Resident>(world).set_cell((1, 2), RED);
+    app.pass_seconds(11);
+    app.part::<Resident>(world).set_cell((500, 0), RED);
+    app.pass_seconds(11);
+    assert_eq!(saves.recv().unwrap().cell_count(), 1);
+    let last = std::thread::spawn(move || saves.recv().unwrap().cell_count());
+    drop(app);
+    assert_eq!(last.join().unwrap(), 2);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn bake(world: &World, region: Region) -> Result<World> {
         None => world.chunk_keys(),
     };
     let unused = world.byte_budget() - world.resident_byte_size();
-    let mut baked = World::new(temporary(unused.max(Cell::PAGE_BYTE_SIZE))?)?;
+    let mut baked = World::new(temporary(unused.max(Cell::PAGE_BYTE_SIZE)))?;
     for key in keys {
         let covered = shape.region_mask(region, key);
         if !covered.is_empty()

@@ -59,7 +59,7 @@ impl Args {
 
         let budget = resources.budget.unwrap_or(resident.resident_byte_size() / 16);
         writeln!(stdout(), "\nUnder a budget of {}", HumanBytes(budget as u64))?;
-        let mut sparse = World::new(temporary(budget)?)?;
+        let mut sparse = World::new(temporary(budget))?;
         self.fill(&mut sparse, &terrain)?;
         self.decay(&mut sparse)?;
 

@@ -70,7 +70,7 @@ impl Args {
             shape = AnyShape::from_identity(&map.identity()).context("the map has no name")?;
             terrain = terrain.wrapping(map);
         }
-        let config = temporary(resources.budget())?;
+        let config = temporary(resources.budget());
         let config = if self.endless { config.generator(terrain.clone()) } else { config };
         let mut world = World::with_shape(shape, config)?;
         output.check(&world, 0)?;

@@ -68,6 +68,12 @@ macro_rules! schema {
                 $($field: [$type; __CELLS],)+
             }
 
+            #[doc(hidden)]
+            #[derive(Clone, Debug, Default)]
+            $vis struct __Shared {
+                $($field: $crate::__private::Plane<$type>,)+
+            }
+
             impl ::core::default::Default for $name {
                 fn default() -> Self {
                     <Self as $crate::Schema>::EMPTY
@@ -76,6 +82,7 @@ macro_rules! schema {
 
             impl $crate::Schema for $name {
                 type Planes<const __CELLS: usize> = __Planes<__CELLS>;
+                type Shared = __Shared;
 
                 const FIELDS: &'static [$crate::FieldInfo] = &[$($crate::FieldInfo {
                     name: stringify!($field),
@@ -113,12 +120,45 @@ macro_rules! schema {
                 }
 
                 #[inline(always)]
-                fn run_field_job<const __CELLS: usize>(job: impl $crate::__private::FieldJob<Self, __CELLS>) {
+                fn run_field_job<const __CELLS: usize>(
+                    mut job: impl $crate::__private::FieldJob<Self, __CELLS>,
+                ) {
+                    #[derive(Default)]
+                    struct Changed {
+                        $($field: bool,)+
+                    }
                     $(
                         let mut $field = [<$type as $crate::FieldValue>::ZERO; __CELLS];
-                        job.fill(|page| &page.$field, &mut $field);
+                        job.fill::<$tag>(&mut $field);
                     )+
-                    job.run(#[inline(always)] |index| Self { $($field: $field[index]),+ });
+                    let (copy,) = (#[inline(always)] |index: usize| Self { $($field: $field[index]),+ },);
+                    let mut changed = Changed::default();
+                    $(let mut $field = [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS];)+
+                    job.run(copy, #[inline(always)] |slot, old, new| {$(
+                        let (value, differs) = $crate::__private::stepped(old.$field, new.$field);
+                        $field[slot] = value;
+                        changed.$field |= differs;
+                    )+});
+                    $(if changed.$field {
+                        job.keep::<$tag>(&$field);
+                    })+
+                }
+
+                #[inline(always)]
+                fn visit_fields(mut visitor: impl $crate::__private::FieldVisitor<Self>) {
+                    $(visitor.visit::<$tag>();)+
+                }
+
+                #[inline(always)]
+                fn age_plane(_planes: &__Shared) -> ::core::option::Option<&$crate::__private::Plane<u16>> {
+                    ::core::option::Option::None $(.or(::core::option::Option::Some(&_planes.$age)))?
+                }
+
+                #[inline(always)]
+                fn age_plane_mut(
+                    _planes: &mut __Shared,
+                ) -> ::core::option::Option<&mut $crate::__private::Plane<u16>> {
+                    ::core::option::Option::None $(.or(::core::option::Option::Some(&mut _planes.$age)))?
                 }
             }
 
@@ -192,6 +232,16 @@ macro_rules! schema {
                 fn span_mut(page: &mut $crate::Page<$name>) -> &mut [$type; $crate::CHUNK_CELLS] {
                     &mut page.$field
                 }
+
+                #[inline(always)]
+                fn plane(planes: &__Shared) -> &$crate::__private::Plane<$type> {
+                    &planes.$field
+                }
+
+                #[inline(always)]
+                fn plane_mut(planes: &mut __Shared) -> &mut $crate::__private::Plane<$type> {
+                    &mut planes.$field
+                }
             })+
         };
     };
@@ -199,6 +249,7 @@ macro_rules! schema {
         $(#[$meta:meta])*
         $vis:vis struct $name:ident { $($fields:tt)* }
         $(age = $age:ident;)?
+        $(release = $release:expr;)?
     ) => {
         ::core::compile_error!(::core::concat!(
             "the schema `", ::core::stringify!($name), "` must say which cells are filled: ",

@@ -39,11 +39,24 @@ impl FieldSet {
         Self(1 << if index < 63 { index } else { 63 })
     }
 
+    /// The field that `S` marks as the age, if there is one.
+    #[inline]
+    pub fn age<S: Schema>() -> Self {
+        S::FIELDS.iter().position(|field| field.is_age).map_or(Self::NONE, Self::at)
+    }
+
     /// These fields and one more.
     #[inline]
     #[must_use]
     pub const fn with<F: Field>(self) -> Self {
         Self(self.0 | Self::of::<F>().0)
+    }
+
+    /// Those of these fields that are not in `other`.
+    #[inline]
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     /// Whether a field is in both.
@@ -61,10 +74,7 @@ impl FieldSet {
     /// Whether it has the field that `S` marks as the age.
     #[inline]
     pub fn has_age<S: Schema>(self) -> bool {
-        S::FIELDS
-            .iter()
-            .position(|field| field.is_age)
-            .is_some_and(|i| self.intersects(Self::at(i)))
+        self.intersects(Self::age::<S>())
     }
 }
 

@@ -21,6 +21,12 @@ pub trait FieldValue: Copy + PartialEq + Debug + Send + Sync + 'static {
 
     /// The value with these bits, if there is one.
     fn from_bits(bits: u64) -> Option<Self>;
+
+    /// For a float, 0.0 in place of -0.0. Steps store this, so that an empty sum leaves a cell empty.
+    #[inline(always)]
+    fn without_negative_zero(self) -> Self {
+        self
+    }
 }
 
 /// The names that a field's type gives to its values, each with its bits.
@@ -73,6 +79,11 @@ macro_rules! kinds {
             #[inline]
             fn from_bits(bits: u64) -> Option<Self> {
                 bits.try_into().ok().and_then($from)
+            }
+
+            #[inline(always)]
+            fn without_negative_zero(self) -> Self {
+                if self == Self::ZERO { Self::ZERO } else { self }
             }
         })*
     };

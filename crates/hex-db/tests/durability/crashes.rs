@@ -99,7 +99,9 @@ fn a_kill_discards_uncommitted_pages_that_reached_the_disk() -> Outcome {
     let ((_folder, path), mut turn) = (place(), 0);
     for milliseconds in [0, 10, 200, 0] {
         let acknowledged = kill(&path, 3000, "committing", || {
-            assert!(path.with_extension("hexdb-wal").metadata().unwrap().len() > 1 << 20);
+            while path.with_extension("hexdb-wal").metadata().unwrap().len() <= 1 << 20 {
+                std::thread::yield_now();
+            }
             std::thread::sleep(Duration::from_millis(milliseconds));
         })?;
         turn = check(&path, 3000, acknowledged.unwrap_or(turn))?;

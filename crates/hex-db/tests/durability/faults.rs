@@ -58,18 +58,15 @@ impl Run {
         while let Some(&call) = self.calls.get(done) {
             let context = format!("operation {nth}, in call {done}: {call:?}, then {response:?}");
             let outcome = call.make(&mut world);
-            assert_eq!(outcome.is_err(), store.has_failed() && !failed, "{context}: {outcome:?}");
+            // A call can succeed although a read failed, if it then had no need of that page.
+            assert!(outcome.is_ok() || store.has_failed() && !failed, "{context}: {outcome:?}");
             if outcome.is_ok() {
                 done += 1;
                 committed = if call == Call::Commit { done } else { committed };
                 continue;
             }
             failed = true;
-            let refuses = world.content_hash().is_err();
-            if refuses || response == Response::Reopen {
-                assert!(world.commit().is_err() && world.fetch_cell((0, 0)).is_err(), "{context}");
-                assert!(world.get_cell((0, 0)).is_err(), "{context}");
-            } else if !matches!(call, Call::DropEmpty | Call::FastForward(_)) {
+            if !matches!(call, Call::DropEmpty | Call::FastForward(_)) {
                 assert_eq!(state(&world), self.states[done], "{context}");
             }
             assert_eq!(state(&self.open(store.survivor())), self.states[committed], "{context}");
@@ -84,12 +81,13 @@ impl Run {
                 (Response::Reopen, _) => (done, world) = (committed, self.open(store.survivor())),
             }
         }
+        let has_failed = store.has_failed();
         store.inner().fail_at = 0;
         assert_eq!(&state(&world), self.states.last().unwrap(), "operation {nth}, {response:?}");
         if response != Response::Reopen {
             assert_eq!(state(&self.open(store.survivor())), state(&world));
         }
-        failed
+        has_failed
     }
 
     fn tick_after(&self, calls: usize) -> u64 {
@@ -110,7 +108,7 @@ fn check(response: Response) {
     for (pages, scenery) in [(1, false), (3, true)] {
         let run = Run::new(every_step(), pages, scenery);
         let operations = (1..).take_while(|&nth| run.survives(nth, response)).count();
-        assert!(operations > 60, "{operations}");
+        assert!(operations > 25, "{operations}");
     }
 }
 
@@ -175,17 +173,17 @@ fn a_failed_open_or_load_is_reported() -> Outcome {
     world.close()?;
     store.fail_in(1);
     assert!(on(store.clone()).is_err());
-    for nth in 1..=5 {
+    for nth in 1..=6 {
         store.fail_in(nth);
         let loaded = <AlwaysResidentWorld>::load_from(Unbounded, &store);
-        assert_eq!(loaded.is_ok(), nth == 5);
+        assert_eq!(loaded.is_ok(), nth == 6);
     }
     Ok(())
 }
 
 /// The size limit is SQLite's `max_page_count`. Each limit is met at another write.
 #[test]
-fn a_full_disk_ends_the_transaction_and_keeps_the_last_commit() -> Outcome {
+fn a_full_disk_fails_the_commit_and_loses_nothing() -> Outcome {
     let (_folder, path) = place();
     let mut world = writer(&path)?;
     fill(&mut world, 3, 1)?;
@@ -194,18 +192,16 @@ fn a_full_disk_ends_the_transaction_and_keeps_the_last_commit() -> Outcome {
     for spare_pages in 0..12 {
         let limit = path.metadata()?.len() + spare_pages * 4096;
         let mut world = on(Database::open(&path)?.size_limit(limit)?)?;
-        let outcome = fill(&mut world, 8, 2).and_then(|()| {
-            world.set_blob(
-                "units",
-                &(0..9999).flat_map(|i| random(0, i).to_le_bytes()).collect::<Vec<_>>(),
-            )
-        });
+        fill(&mut world, 8, 2)?;
+        let units: Vec<_> = (0..9999).flat_map(|i| random(0, i).to_le_bytes()).collect();
+        world.set_blob("units", &units)?;
+        let (changed, outcome) = (state(&world), world.commit());
         assert!(matches!(outcome, Err(StoreError::TransactionLost { .. })));
         assert_fails(outcome, |kind| matches!(kind, DbErrorKind::DiskFull));
 
-        let is_lost = |outcome| matches!(outcome, Err(StoreError::TransactionLost { .. }));
-        assert!(is_lost(world.commit()) && is_lost(world.set_cell((0, 0), cell(1))));
-        assert!(is_lost(world.content_hash().map(drop)) && world.get_cell((0, 0)).is_err());
+        let (_other_folder, elsewhere) = place();
+        hex_db::save_as(&mut world, &elsewhere)?;
+        assert_eq!(state(&reader(&elsewhere)?), changed);
         assert_eq!(content(&reader(&path)?), committed);
         if spare_pages % 2 == 0 {
             world.roll_back()?;

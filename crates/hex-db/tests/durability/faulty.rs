@@ -22,6 +22,7 @@ pub(crate) struct Inner {
     pub(crate) fatal: bool,
     lost: bool,
     pub(crate) page_reads: usize,
+    pub(crate) page_writes: usize,
     pub(crate) summary_writes: usize,
 }
 
@@ -82,7 +83,9 @@ impl BackingStore for Faulty {
     fn write_page(&self, key: ChunkKey, bytes: &[u8]) -> Result<(), StoreError> {
         // A failed write may leave its page in any state.
         self.inner().open.pages.insert(key, vec![0xEE; bytes.len()].into());
-        self.operate()?.open.pages.insert(key, bytes.into());
+        let mut inner = self.operate()?;
+        inner.page_writes += 1;
+        inner.open.pages.insert(key, bytes.into());
         Ok(())
     }
 

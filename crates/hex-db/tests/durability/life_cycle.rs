@@ -173,7 +173,7 @@ fn a_commit_writes_only_what_changed() -> Outcome {
     world.commit()?;
     world.commit()?;
     let inner = store.inner();
-    assert_eq!((inner.page_reads, world.stats().page_writes, inner.summary_writes), (1, 1, 1));
+    assert_eq!((inner.page_reads, inner.page_writes, inner.summary_writes), (1, 1, 1));
     Ok(())
 }
 
@@ -238,6 +238,7 @@ fn saving_replaces_any_world_and_its_blobs_or_nothing() -> Outcome {
     let (store, file) = (Faulty::default(), fs::read(&path)?);
     let mut world = on(store.clone())?;
     fill(&mut world, 4, 1)?;
+    world.commit()?;
     for target in [&path, &folder.path().join("new.hexdb")] {
         store.fail_in(2);
         assert!(save_as(&mut world, target).is_err());

@@ -5,6 +5,7 @@ mod crashes;
 mod damage;
 mod faults;
 mod faulty;
+mod forks;
 mod life_cycle;
 mod meanings;
 mod migration;

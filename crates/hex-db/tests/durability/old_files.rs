@@ -118,6 +118,15 @@ fn a_version_1_snapshot_and_delta_apply() -> Outcome {
 }
 
 #[test]
+fn a_version_2_saved_world_loads() -> Outcome {
+    let mut world = world_empty();
+    hex_io::world_from_bytes(&mut world, &include_bytes!("../files/version-2.world")[..])?;
+    assert_eq!(content(&world), content(&stored_world()));
+    assert_eq!(world.blob("units")?, Some(b"3 archers".to_vec()));
+    Ok(())
+}
+
+#[test]
 fn messages_are_the_same_bytes_under_any_residency() -> Outcome {
     let ((_folder, path), mut in_memory) = (place(), stored_world());
     hex_db::save_as(&mut in_memory, &path)?;

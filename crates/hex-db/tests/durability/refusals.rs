@@ -130,7 +130,7 @@ fn an_oversized_blob_is_refused_and_nothing_is_lost() -> Outcome {
     let mut world = writer(&path)?;
     fill(&mut world, 2, 1)?;
     let outcome = world.set_blob("film", &vec![0; Database::MAX_BLOB_BYTE_SIZE + 1]);
-    assert_fails(outcome, |kind| matches!(kind, DbErrorKind::BlobTooLarge(_)));
+    assert!(matches!(outcome, Err(StoreError::BlobTooLarge(_))));
     world.commit()?;
     assert_eq!(content(&reader(&path)?), content(&world));
     Ok(())

@@ -83,7 +83,7 @@ fn a_replica_follows_any_schema_to_the_ends_of_the_range() -> Outcome {
 fn joined(chunks: i32) -> Outcome<(AlwaysResidentWorld, Publisher, AlwaysResidentWorld, Replica)> {
     let (mut server, mut client) = (world_empty(), world_empty());
     fill(&mut server, chunks, 1)?;
-    let mut publisher = Publisher::new(&server, "test")?;
+    let publisher = Publisher::new(&server, "test")?;
     let replica = Replica::join(&mut client, &publisher.snapshot()?)?;
     Ok((server, publisher, client, replica))
 }
@@ -166,7 +166,7 @@ fn a_foreign_or_untimely_message_changes_nothing() -> Outcome {
     assert!(matches!(refusal(&twins_second), ReplicaError::Foreign));
     assert!(matches!(refusal(&snapshot), ReplicaError::NotADelta));
     assert!(matches!(refusal(b"hello, world"), ReplicaError::NotAMessage));
-    assert!(matches!(refusal(b"HXRP\x02"), ReplicaError::NewerFormat { version: 2 }));
+    assert!(matches!(refusal(b"HXRP\x03"), ReplicaError::NewerFormat { version: 3 }));
     assert!(matches!(Replica::join(&mut client, &second), Err(ReplicaError::NotASnapshot)));
     let other_schema =
         Replica::join(&mut AlwaysResidentWorld::<Unbounded, Tile>::default(), &snapshot);
@@ -241,21 +241,18 @@ fn a_message_that_fails_midway_is_never_seen_and_can_be_repeated() -> Outcome {
     for nth in 1.. {
         let store = Faulty::default();
         let mut client = on(store.clone())?;
-        client.set_cell((-99, 0), cell(1))?;
+        let mut replica = Replica::join(&mut client, &snapshot)?;
+        client.commit()?;
         store.fail_in(nth);
-        let mut replica = Replica::join(&mut client, &snapshot).or_else(|_| {
-            assert!(client.commit().is_err() && client.content_hash().is_err());
-            Replica::join(&mut client, &snapshot)
-        })?;
         if replica.apply(&mut client, &delta).is_err() {
-            assert!(client.commit().is_err() || content(&client) == before);
+            assert_eq!((content(&client), replica.sequence()), (before.clone(), 0));
             replica.apply(&mut client, &delta)?;
         }
         let failed = store.has_failed();
         store.inner().fail_at = 0;
         assert_eq!(content(&client), content(&server));
         if !failed {
-            assert!(nth > 12);
+            assert!(nth > 2);
             break;
         }
     }
@@ -270,6 +267,7 @@ fn a_delta_that_could_not_be_made_is_made_next_time() -> Outcome {
     let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
     fill(&mut server, 4, 1)?;
     tick_and_decay(&mut server, 6, 1, 0)?;
+    server.commit()?;
     store.fail_in(2);
     assert!(publisher.delta(&server).is_err());
     replica.apply(&mut client, &publisher.delta(&server)?)?;

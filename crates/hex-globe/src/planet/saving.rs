@@ -22,11 +22,23 @@ impl<S: Subdivide> Planet<S> {
     /// If the planet has no durable store, or the store fails.
     #[doc(alias = "save")]
     pub fn commit(&mut self) -> Result<(), PlanetError> {
-        if !self.is_durable() {
-            return Err(StoreError::NotDurable.into());
-        }
-        self.write_snapshot()?;
+        self.prepare_commit()?;
         Ok(self.archive.world.commit()?)
+    }
+
+    /// Starts a commit of the planet exactly as it is now, for another thread to run while play goes
+    /// on. The leaves are encoded here; compressing, writing and flushing are left to the job.
+    ///
+    /// # Errors
+    ///
+    /// If the planet has no durable store, or its spill file fails.
+    pub fn begin_commit(&mut self) -> Result<hex_store::CommitJob, PlanetError> {
+        self.prepare_commit()?;
+        Ok(self.archive.world.begin_commit()?)
+    }
+
+    fn prepare_commit(&mut self) -> Result<(), StoreError> {
+        if self.is_durable() { self.write_snapshot() } else { Err(StoreError::NotDurable) }
     }
 
     /// Commits, then lets go of the store.

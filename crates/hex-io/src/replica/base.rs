@@ -1,54 +1,38 @@
 //! What a delta stands on, which both sides hash to show that they agree.
 
-use hex_core::{ChunkKey, Page, Planes, Schema};
-use hex_store::{Draft, HexWorld, Residency, WorldIdentity};
+use hex_core::{Page, Planes, Schema};
+use hex_store::{ChunkRef, Draft, WorldIdentity};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::ReplicaError;
-use super::error::store;
 use super::header::parts;
 
 /// The world's identity, tick and counts, and the cells of each chunk that a delta patches.
 pub(super) struct Base<S: Schema> {
     hasher: Xxh3Default,
-    /// The chunk last read, whether it exists, and whether it has cells: its own, or scenery.
     cells: Draft<S>,
-    exists: bool,
-    has_cells: bool,
     bytes: Vec<u8>,
 }
 
 impl<S: Schema> Base<S> {
-    pub(super) fn new<R: Residency>(world: &HexWorld<R, S>) -> Self {
+    pub(super) fn new(
+        identity: WorldIdentity,
+        tick: u64,
+        chunk_count: usize,
+        cell_count: u64,
+    ) -> Self {
         let mut hasher = Xxh3Default::new();
-        // Without the names of variants, which the two sides need not share and version 1 lacked.
-        let identity = WorldIdentity { schema: S::identity(), ..world.identity() };
+        // The names of variants stay out, so that a replica which knows more of them can follow.
+        let identity = WorldIdentity { schema: S::identity(), ..identity };
         parts(&identity).for_each(|text| hasher.update(text.as_bytes()));
-        let numbers = [world.tick(), world.chunk_count() as u64, world.cell_count()];
-        hasher.update(numbers.map(u64::to_le_bytes).as_flattened());
-        let bytes = vec![0; S::PAGE_BYTE_SIZE];
-        Self { hasher, cells: Draft::new(), exists: false, has_cells: false, bytes }
+        hasher.update([tick, chunk_count as u64, cell_count].map(u64::to_le_bytes).as_flattened());
+        Self { hasher, cells: Draft::new(), bytes: vec![0; S::PAGE_BYTE_SIZE] }
     }
 
-    /// Reads a chunk, and gives its cells with true ages.
-    pub(super) fn read<R: Residency>(
-        &mut self,
-        world: &HexWorld<R, S>,
-        key: ChunkKey,
-    ) -> Result<&Page<S>, ReplicaError> {
-        let chunk = world.read_chunk(key).map_err(store)?;
-        (self.exists, self.has_cells) = (world.has_chunk(key), chunk.is_some());
-        match chunk {
-            Some(chunk) => chunk.copy_to(self.cells.page_mut()),
-            None => Page::<S>::clear(self.cells.page_mut()),
-        }
-        Ok(self.cells.page())
-    }
-
-    /// Adds the chunk last read to the hash.
-    pub(super) fn add(&mut self) {
-        self.hasher.update(&[self.exists.into()]);
-        if self.has_cells {
+    /// Adds a chunk as it was before the delta: its own cells, its scenery, or nothing.
+    pub(super) fn add(&mut self, chunk: Option<&ChunkRef<'_, S>>) {
+        self.hasher.update(&[chunk.is_some_and(ChunkRef::exists).into()]);
+        if let Some(chunk) = chunk {
+            chunk.copy_to(self.cells.page_mut());
             self.cells.page().encode(&mut self.bytes);
             self.hasher.update(&self.bytes);
         }
@@ -56,5 +40,13 @@ impl<S: Schema> Base<S> {
 
     pub(super) fn hash(&self) -> u64 {
         self.hasher.digest()
+    }
+}
+
+/// Copies into `page` the cells that a patch applies to: those of a chunk, once they have aged.
+pub(super) fn copy_aged<S: Schema>(chunk: Option<ChunkRef<'_, S>>, steps: u16, page: &mut Page<S>) {
+    match chunk {
+        Some(chunk) => chunk.older_by(steps.into()).copy_to(page),
+        None => page.clear(),
     }
 }

@@ -9,8 +9,12 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::ReplicaError::{self, Damaged};
 
-pub(super) const VERSION: u8 = 1;
-const PREAMBLE: [u8; 5] = [b'H', b'X', b'R', b'P', VERSION];
+/// The newest version, which only saved worlds need. Snapshots and deltas are of version 1.
+pub(super) const VERSION: u8 = 2;
+
+fn preamble(version: u8) -> [u8; 5] {
+    [b'H', b'X', b'R', b'P', version]
+}
 
 /// The length of every block's content but the last, which is shorter.
 const BLOCK_BYTES: usize = u16::MAX as usize;
@@ -29,9 +33,9 @@ pub(super) struct BlockWriter<'w> {
 }
 
 impl<'w> BlockWriter<'w> {
-    pub(super) fn new(output: &'w mut dyn Write) -> io::Result<Self> {
-        output.write_all(&PREAMBLE)?;
-        Ok(Self { output, content: Vec::new(), checksum: xxh3_64(&PREAMBLE) })
+    pub(super) fn new(output: &'w mut dyn Write, version: u8) -> io::Result<Self> {
+        output.write_all(&preamble(version))?;
+        Ok(Self { output, content: Vec::new(), checksum: xxh3_64(&preamble(version)) })
     }
 
     pub(super) fn bytes(&mut self, bytes: &[u8]) {
@@ -51,9 +55,13 @@ impl<'w> BlockWriter<'w> {
         self.content.push(number as u8);
     }
 
-    pub(super) fn text(&mut self, text: &str) {
-        self.number(text.len() as u64);
-        self.bytes(text.as_bytes());
+    /// Bytes that follow their length.
+    pub(super) fn counted(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.number(bytes.len() as u64);
+        bytes.chunks(BLOCK_BYTES).try_for_each(|part| {
+            self.bytes(part);
+            self.drain()
+        })
     }
 
     /// Writes out the blocks that are full.
@@ -64,10 +72,11 @@ impl<'w> BlockWriter<'w> {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> io::Result<()> {
+    /// Ends the message, and returns its checksum.
+    pub(super) fn finish(mut self) -> io::Result<u64> {
         self.drain()?;
         self.write_block(self.content.len())?;
-        self.output.flush()
+        self.output.flush().map(|()| self.checksum)
     }
 
     fn write_block(&mut self, length: usize) -> io::Result<()> {
@@ -96,15 +105,15 @@ impl<'r> BlockReader<'r> {
 
     pub(super) fn new(input: &'r mut dyn Read) -> Result<Self, ReplicaError> {
         let mut start = Vec::new();
-        input.take(PREAMBLE.len() as u64).read_to_end(&mut start)?;
+        input.take(preamble(VERSION).len() as u64).read_to_end(&mut start)?;
         match start[..] {
-            [b'H', b'X', b'R', b'P', VERSION] => {}
+            [b'H', b'X', b'R', b'P', 1..=VERSION] => {}
             [b'H', b'X', b'R', b'P', version] if version > VERSION => {
                 return Err(ReplicaError::NewerFormat { version });
             }
             _ => return Err(ReplicaError::NotAMessage),
         }
-        let mut reader = Self { input, content: Vec::new(), used: 0, checksum: xxh3_64(&PREAMBLE) };
+        let mut reader = Self { input, content: Vec::new(), used: 0, checksum: xxh3_64(&start) };
         reader.read_block().map(|()| reader)
     }
 
@@ -150,10 +159,22 @@ impl<'r> BlockReader<'r> {
         Err(Damaged("a number is too large"))
     }
 
-    /// The text grows as its bytes arrive, whatever length it claims.
+    /// Bytes that follow their length. They grow as they arrive, whatever length they claim.
+    pub(super) fn counted(&mut self) -> Result<Vec<u8>, ReplicaError> {
+        let (length, mut bytes) = (self.number()?, Vec::new());
+        if length > hex_store::MAX_BLOB_BYTE_SIZE as u64 {
+            return Err(Damaged("a text or a blob is too long"));
+        }
+        while bytes.len() < length as usize {
+            let start = bytes.len();
+            bytes.resize((length as usize).min(start + BLOCK_BYTES), 0);
+            self.bytes(&mut bytes[start..])?;
+        }
+        Ok(bytes)
+    }
+
     pub(super) fn text(&mut self) -> Result<String, ReplicaError> {
-        let bytes = (0..self.number()?).map(|_| self.array().map(|[byte]| byte));
-        String::from_utf8(bytes.collect::<Result<_, _>>()?).or(Err(Damaged("a text is not UTF-8")))
+        String::from_utf8(self.counted()?).or(Err(Damaged("a text is not UTF-8")))
     }
 
     /// Checks that nothing is left, and returns the checksum of the whole message.
@@ -204,7 +225,7 @@ mod tests {
     fn content_of_any_length_around_a_block_comes_back() -> Result<(), ReplicaError> {
         for length in [0, 1, BLOCK_BYTES - 1, BLOCK_BYTES, BLOCK_BYTES + 1, 2 * BLOCK_BYTES] {
             let (content, mut message) = (vec![7; length], Vec::new());
-            let mut writer = BlockWriter::new(&mut message)?;
+            let mut writer = BlockWriter::new(&mut message, 1)?;
             writer.bytes(&content);
             writer.finish()?;
             let (mut input, mut read) = (&message[..], vec![0; length]);

@@ -6,14 +6,14 @@ use hex_store::StoreError;
 
 use super::blocks::VERSION;
 
-/// Why a snapshot or a delta could not be made or applied.
+/// Why a snapshot, a delta or the bytes of a saved world could not be made or applied.
 ///
-/// Unless a variant says otherwise, the replica and its world are unchanged.
+/// The replica and its world are unchanged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplicaError {
-    /// The bytes do not start as a snapshot or a delta does.
-    #[error("the bytes are not a snapshot or a delta")]
+    /// The bytes do not start as a saved world, a snapshot or a delta does.
+    #[error("the bytes are not a saved world, a snapshot or a delta")]
     NotAMessage,
     /// A later release wrote the message.
     #[error("the message has format version {version}; this release reads up to {VERSION}")]
@@ -24,9 +24,12 @@ pub enum ReplicaError {
     /// The message is not as it was written.
     #[error("the message is damaged: {0}")]
     Damaged(&'static str),
-    /// A delta was given where a snapshot is needed.
-    #[error("a replica joins with a snapshot, but this is a delta")]
+    /// A delta or a saved world was given where a snapshot is needed.
+    #[error("a replica joins with a snapshot, but this is a delta or a saved world")]
     NotASnapshot,
+    /// A replica's message was given where a saved world is needed.
+    #[error("this is a message for a replica, not a saved world")]
+    NotASave,
     /// A snapshot was given where a delta is needed.
     #[error("this is a snapshot, not a delta; join with it")]
     NotADelta,
@@ -45,9 +48,6 @@ pub enum ReplicaError {
     #[error("the replica's world was changed by something other than deltas; join again")]
     Diverged,
     /// A world failed, or has another shape, schema or generator than the snapshot.
-    ///
-    /// If a replica's store fails midway, its world refuses use until the same message is applied
-    /// again, or it joins anew.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// The reader or the writer failed.

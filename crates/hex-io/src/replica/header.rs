@@ -1,24 +1,26 @@
 //! What a message says before its chunks.
 
-use std::io::Read;
+use std::io::{self, Read, Write};
 
 use hex_store::WorldIdentity;
 
-use super::blocks::{BlockReader, BlockWriter};
+use super::blocks::{BlockReader, BlockWriter, VERSION};
 use super::{Replica, ReplicaError};
 
 const DELTA: u64 = 0;
 const SNAPSHOT: u64 = 1;
 const SNAPSHOT_WITH_SCENERY: u64 = 2;
+const SAVE: u64 = 3;
+const SAVE_WITH_SCENERY: u64 = 4;
 
-/// What a snapshot or a delta says about itself. Applying it holds it to this.
+/// What a snapshot, a delta or a saved world says about itself. Applying it holds it to this.
 ///
 /// A client reads it to build the right world before joining, or to refuse a world larger than it
 /// is willing to hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MessageInfo {
-    /// For a snapshot, what the world that joins must have. `None` for a delta.
+    /// What the world that joins or loads must have. `None` for a delta.
     pub identity: Option<WorldIdentity>,
     /// The number of a delta, from 1; for a snapshot, that of the last delta in it.
     pub sequence: u64,
@@ -28,6 +30,8 @@ pub struct MessageInfo {
     pub decay_steps: u64,
     /// The number of chunks in the world afterwards.
     pub chunk_count: u64,
+    /// Whether it is a saved world, which ends with blobs.
+    pub(super) is_save: bool,
     pub(super) stream: u64,
     /// The checksum of the delta before this message.
     pub(super) link: u64,
@@ -48,30 +52,42 @@ impl MessageInfo {
         let (stream, link) = (reader.word()?, reader.word()?);
         let (sequence, tick) = (reader.number()?, reader.number()?);
         let (decay_steps, chunk_count) = (reader.number()?, reader.number()?);
+        let (is_save, has_scenery) =
+            (kind >= SAVE, matches!(kind, SNAPSHOT_WITH_SCENERY | SAVE_WITH_SCENERY));
         let identity = match kind {
             DELTA => None,
-            SNAPSHOT | SNAPSHOT_WITH_SCENERY => Some(WorldIdentity {
+            SNAPSHOT..=SAVE_WITH_SCENERY => Some(WorldIdentity {
                 shape: reader.text()?,
                 schema: reader.text()?,
-                generator: (kind == SNAPSHOT_WITH_SCENERY).then(|| reader.text()).transpose()?,
+                generator: has_scenery.then(|| reader.text()).transpose()?,
             }),
             _ => return Err(ReplicaError::Damaged("it is of no known kind")),
         };
-        Ok(Self { identity, sequence, tick, decay_steps, chunk_count, stream, link })
+        Ok(Self { identity, sequence, tick, decay_steps, chunk_count, is_save, stream, link })
     }
 
-    pub(super) fn write(&self, writer: &mut BlockWriter<'_>) {
-        writer.number(match &self.identity {
-            None => DELTA,
-            Some(WorldIdentity { generator: None, .. }) => SNAPSHOT,
-            Some(_) => SNAPSHOT_WITH_SCENERY,
-        });
+    /// Starts a message.
+    pub(super) fn write<'w>(&self, output: &'w mut dyn Write) -> io::Result<BlockWriter<'w>> {
+        let mut writer = BlockWriter::new(output, if self.is_save { VERSION } else { 1 })?;
+        writer.number(
+            match (self.identity.as_ref().map(|it| it.generator.is_some()), self.is_save) {
+                (None, _) => DELTA,
+                (Some(false), false) => SNAPSHOT,
+                (Some(true), false) => SNAPSHOT_WITH_SCENERY,
+                (Some(false), true) => SAVE,
+                (Some(true), true) => SAVE_WITH_SCENERY,
+            },
+        );
         writer.word(self.stream);
         writer.word(self.link);
         for number in [self.sequence, self.tick, self.decay_steps, self.chunk_count] {
             writer.number(number);
         }
-        self.identity.iter().flat_map(parts).for_each(|text| writer.text(text));
+        self.identity
+            .iter()
+            .flat_map(parts)
+            .try_for_each(|text| writer.counted(text.as_bytes()))?;
+        Ok(writer)
     }
 
     /// Where a replica stands once it has joined with this snapshot.

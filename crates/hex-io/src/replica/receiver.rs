@@ -1,17 +1,18 @@
-//! Applying snapshots and deltas: one pass checks the whole message, and a second writes it.
+//! Applying snapshots and deltas. A message goes into a batch as it is read, and the batch goes into
+//! the world only once all of the message has been checked.
 
-use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::io::Read;
 
-use hex_core::{Page, Planes, Schema, Shape};
+use hex_core::Schema;
 use hex_store::engine::Engine;
 use hex_store::{Draft, HexWorld, Residency};
 
-use super::MessageInfo;
-use super::ReplicaError::{self, Damaged};
-use super::base::Base;
+use super::base::{Base, copy_aged};
 use super::blocks::BlockReader;
 use super::error::store;
 use super::patch::{Entry, Patch};
+use super::snapshot::{WRONG_COUNT, checked_key, read_world};
+use super::{MessageInfo, ReplicaError};
 
 /// How far a copy of a world has followed its [`Publisher`](super::Publisher).
 ///
@@ -27,57 +28,30 @@ pub struct Replica {
     pub(super) link: u64,
 }
 
-/// What a world keeps while a message is half applied.
-struct Interrupted {
-    checksum: u64,
-    entries_done: usize,
-}
-
 impl Replica {
-    /// Makes `world` equal to a snapshot. Whatever it held before is gone.
+    /// Makes `world` equal to a snapshot. Whatever chunks it held before are gone.
     ///
     /// # Errors
     ///
-    /// If the snapshot is damaged, or is of another shape, schema or generator; the world is then
-    /// unchanged. Or if the world's store fails; see [`ReplicaError::Store`].
+    /// If the snapshot is damaged, or is of another shape, schema or generator, or the world's store
+    /// fails. The world is then as it was.
     pub fn join<R: Residency, S: Schema>(
         world: &mut HexWorld<R, S>,
         snapshot: &[u8],
     ) -> Result<Self, ReplicaError> {
-        Self::join_from(world, Cursor::new(snapshot))
+        Self::join_from(world, snapshot)
     }
 
-    /// As [`join`](Self::join), for a snapshot too large for memory. It is read twice, from where
-    /// `snapshot` stands to its end.
+    /// As [`join`](Self::join), for a snapshot too large for memory. It is read to its end.
     ///
     /// # Errors
     ///
-    /// As [`join`](Self::join), or if reading fails. If that happens on the second reading, the
-    /// world must join again.
+    /// As [`join`](Self::join), or if reading fails.
     pub fn join_from<R: Residency, S: Schema>(
         world: &mut HexWorld<R, S>,
-        mut snapshot: impl Read + Seek,
+        mut snapshot: impl Read,
     ) -> Result<Self, ReplicaError> {
-        let start = snapshot.stream_position()?;
-        let mut reader = BlockReader::new(&mut snapshot)?;
-        let info = MessageInfo::parse(&mut reader)?;
-        info.identity.as_ref().ok_or(ReplicaError::NotASnapshot)?.check(&world.identity())?;
-        let entries = check_entries::<S>(&mut reader, world.shape(), info.chunk_count)?;
-        let checksum = reader.finish()?;
-        if entries.iter().filter(|entry| matches!(entry, Entry::Patch(_))).count() as u64
-            != info.chunk_count
-        {
-            return Err(WRONG_COUNT);
-        }
-
-        snapshot.seek(SeekFrom::Start(start))?;
-        world.resume(|_: &Interrupted| true)?;
-        if let Err(error) = write_snapshot(world, &mut snapshot, &entries) {
-            world.suspend(Box::new(Interrupted { checksum, entries_done: 0 }));
-            return Err(error);
-        }
-        world.set_tick(info.tick);
-        Ok(info.place())
+        read_world(world, &mut snapshot, false).map(|info| info.place())
     }
 
     /// Applies the next delta. The world then has the `content_hash` that the original had when
@@ -85,46 +59,44 @@ impl Replica {
     ///
     /// # Errors
     ///
-    /// If the delta is damaged, foreign or out of sequence, or the world has diverged; the world
-    /// is then unchanged. Or if the world's store fails; see [`ReplicaError::Store`].
+    /// If the delta is damaged, foreign or out of sequence, the world has diverged, or its store
+    /// fails. The replica and the world are then as they were.
     pub fn apply<R: Residency, S: Schema>(
         &mut self,
         world: &mut HexWorld<R, S>,
-        delta: &[u8],
+        mut delta: &[u8],
     ) -> Result<(), ReplicaError> {
-        self.advance(world, delta, true)
-    }
-
-    /// A publisher need not check the base of its shadow, which it has only just hashed.
-    pub(super) fn advance<R: Residency, S: Schema>(
-        &mut self,
-        world: &mut HexWorld<R, S>,
-        delta: &[u8],
-        checks_base: bool,
-    ) -> Result<(), ReplicaError> {
-        let mut input = delta;
-        let mut reader = BlockReader::new(&mut input)?;
+        let mut reader = BlockReader::new(&mut delta)?;
         let info = MessageInfo::parse(&mut reader)?;
         self.check_is_next(&info)?;
-        let most = info.chunk_count.saturating_add(world.chunk_count() as u64);
-        let entries = check_entries::<S>(&mut reader, world.shape(), most)?;
-        let (base, checksum) = (reader.word()?, reader.finish()?);
-
-        let mut progress = match world.resume(|step: &Interrupted| step.checksum == checksum)? {
-            Some(progress) => progress,
-            None => {
-                if checks_base {
-                    check_base(world, &entries, base, info.chunk_count)?;
-                }
-                world.age_by(info.ageing())?;
-                Box::new(Interrupted { checksum, entries_done: 0 })
+        let (mut batch, mut chunks) = (world.batch(&[])?, world.chunk_count() as u64);
+        let mut base =
+            Base::new(world.identity(), world.tick(), world.chunk_count(), world.cell_count());
+        let (mut patch, mut cells) = (Patch::<S>::new(), Draft::<S>::new());
+        let mut room = info.chunk_count.saturating_add(chunks);
+        batch.age_by(info.ageing());
+        while let Some(entry) = patch.read(&mut reader)? {
+            let key = checked_key(entry, world.shape())?;
+            room = room.checked_sub(1).ok_or(WRONG_COUNT)?;
+            chunks -= u64::from(world.has_chunk(key));
+            if entry == Entry::Remove(key) {
+                batch.remove(key);
+                continue;
             }
-        };
-        if let Err(error) = write_delta(world, delta, &mut progress.entries_done) {
-            world.suspend(progress);
-            return Err(error);
+            let old = world.read_chunk(key).map_err(store)?;
+            base.add(old.as_ref());
+            copy_aged(old, info.ageing(), cells.page_mut());
+            patch.apply(cells.page_mut());
+            batch.add_page(world, key, cells.page())?;
+            chunks += 1;
         }
-        world.set_tick(info.tick);
+        let (expected, checksum) = (reader.word()?, reader.finish()?);
+        if base.hash() != expected {
+            return Err(ReplicaError::Diverged);
+        } else if chunks != info.chunk_count {
+            return Err(WRONG_COUNT);
+        }
+        world.apply(batch, info.tick);
         (self.sequence, self.link) = (info.sequence, checksum);
         Ok(())
     }
@@ -159,87 +131,4 @@ impl Replica {
             Ok(())
         }
     }
-}
-
-const WRONG_COUNT: ReplicaError = Damaged("its count of chunks is wrong");
-
-/// Reads all the entries, of which there may be at `most` so many, and keeps what each does.
-fn check_entries<S: Schema>(
-    reader: &mut BlockReader<'_>,
-    shape: &impl Shape,
-    most: u64,
-) -> Result<Vec<Entry>, ReplicaError> {
-    let (mut patch, mut entries) = (Patch::<S>::new(), Vec::new());
-    while let Some(entry) = patch.read(reader)? {
-        if !shape.touches(entry.key()) {
-            return Err(Damaged("a chunk is outside the world's shape"));
-        } else if entries.len() as u64 == most {
-            return Err(WRONG_COUNT);
-        }
-        entries.push(entry);
-    }
-    Ok(entries)
-}
-
-fn check_base<R: Residency, S: Schema>(
-    world: &HexWorld<R, S>,
-    entries: &[Entry],
-    expected: u64,
-    chunks_after: u64,
-) -> Result<(), ReplicaError> {
-    let (mut base, mut chunks) = (Base::new(world), world.chunk_count() as u64);
-    for &entry in entries {
-        if let Entry::Patch(key) = entry {
-            base.read(world, key)?;
-            base.add();
-            chunks += 1;
-        }
-        chunks -= u64::from(world.has_chunk(entry.key()));
-    }
-    if base.hash() != expected {
-        return Err(ReplicaError::Diverged);
-    }
-    if chunks == chunks_after { Ok(()) } else { Err(WRONG_COUNT) }
-}
-
-fn write_snapshot<R: Residency, S: Schema>(
-    world: &mut HexWorld<R, S>,
-    snapshot: &mut dyn Read,
-    entries: &[Entry],
-) -> Result<(), ReplicaError> {
-    for key in world.chunk_keys() {
-        if entries.binary_search_by_key(&key, |entry| entry.key()).is_err() {
-            world.remove_chunk(key).map_err(store)?;
-        }
-    }
-    let (mut reader, mut patch, mut draft) =
-        (BlockReader::new(snapshot)?, Patch::<S>::new(), Draft::new());
-    MessageInfo::parse(&mut reader)?;
-    while let Some(entry) = patch.read(&mut reader)? {
-        Page::<S>::clear(draft.page_mut());
-        patch.apply(draft.page_mut());
-        world.replace_chunk(entry.key(), &mut draft).map_err(store)?;
-    }
-    Ok(())
-}
-
-/// Writes the entries after those `done`, and counts them.
-fn write_delta<R: Residency, S: Schema>(
-    world: &mut HexWorld<R, S>,
-    mut delta: &[u8],
-    done: &mut usize,
-) -> Result<(), ReplicaError> {
-    let (mut reader, mut patch) = (BlockReader::new(&mut delta)?, Patch::<S>::new());
-    MessageInfo::parse(&mut reader)?;
-    for _ in 0..*done {
-        patch.read(&mut reader)?;
-    }
-    while let Some(entry) = patch.read(&mut reader)? {
-        match entry {
-            Entry::Remove(key) => drop(world.remove_chunk(key).map_err(store)?),
-            Entry::Patch(key) => patch.apply(&mut *world.chunk_mut(key).map_err(store)?),
-        }
-        *done += 1;
-    }
-    Ok(())
 }

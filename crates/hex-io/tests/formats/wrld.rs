@@ -91,7 +91,7 @@ fn a_file_larger_than_every_buffer_streams_through_one_page() {
     let (folder, mut world) = (tempfile::tempdir().unwrap(), world_empty());
     let path = folder.path().join("a.wrld");
     world.fill_region(Region::new((-9, 0), (499, 499)), |at| cell(at.q as u8, 0, 0));
-    world.age_by(5).unwrap();
+    world.decay(5, [u16::MAX; 7]).unwrap();
     assert_eq!(world_save(&world, &path).unwrap().cells, world.cell_count());
     let (mut loaded, mut read) = (one_page_world(), one_page_world());
     try_world_load(&mut loaded, &path).unwrap();

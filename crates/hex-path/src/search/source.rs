@@ -1,8 +1,8 @@
 //! Where a search gets its cells, with or without I/O.
 
 use fearless_simd::Level;
-use hex_core::{ChunkKey, Page, Planes, Schema, Shape};
-use hex_store::engine::{Engine, PageRef};
+use hex_core::{ChunkKey, Schema, Shape};
+use hex_store::engine::{Engine, PageRef, SharedPage};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::{ChunkNumbers, Node, split};
@@ -50,9 +50,8 @@ pub(crate) trait Source {
 pub(crate) struct SourceScratch<S: Schema> {
     /// Always empty: only its capacity is of use.
     borrowed: Vec<PageRef<'static, S>>,
-    blank: Box<Page<S>>,
-    /// The copies of the chunks in `copied`. Any more are left over from earlier searches.
-    copies: Vec<Page<S>>,
+    /// A share in the page of each chunk in `copied`, while a search lasts.
+    copies: Vec<SharedPage<S>>,
     copied: ChunkNumbers,
     /// The number of each kept chunk's copy.
     kept: Vec<usize>,
@@ -62,7 +61,6 @@ impl<S: Schema> Default for SourceScratch<S> {
     fn default() -> Self {
         Self {
             borrowed: Vec::new(),
-            blank: Box::new(Planes::EMPTY),
             copies: Vec::new(),
             copied: ChunkNumbers::default(),
             kept: Vec::new(),
@@ -80,7 +78,7 @@ pub(crate) struct Resident<'w, R: Residency, S: Schema> {
 
 impl<'w, R: Residency, S: Schema> Resident<'w, R, S> {
     pub(crate) fn new(world: &'w HexWorld<R, S>, scratch: &'w mut SourceScratch<S>) -> Self {
-        let (blank, home) = (PageRef::new(&*scratch.blank), &mut scratch.borrowed);
+        let (blank, home) = (PageRef::new(world.blank_page()), &mut scratch.borrowed);
         Self { world, blank, pages: recycle(std::mem::take(home)), home }
     }
 }
@@ -131,7 +129,7 @@ impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
     }
 }
 
-/// Loads or generates each chunk, and copies it. The copy outlives any eviction, so no budget
+/// Loads or generates each chunk, and keeps a share in its page. That outlives any eviction, so no budget
 /// makes a search load a chunk twice.
 pub(crate) struct Fetching<'w, R: Residency, S: Schema> {
     world: &'w mut HexWorld<R, S>,
@@ -152,15 +150,15 @@ impl<'w, R: Residency, S: Schema> Fetching<'w, R, S> {
             return Ok(number);
         }
         self.world.ensure_resident(key).map_err(Into::into)?;
-        let number = copied.add(key);
-        if number == copies.len() {
-            copies.push(Planes::EMPTY);
-        }
-        match self.world.try_chunk(key).expect("the chunk has just been loaded") {
-            Some(chunk) => chunk.copy_to(&mut copies[number]),
-            None => copies[number].clear(),
-        }
-        Ok(number)
+        copies.push(self.world.read_page(key)?);
+        Ok(copied.add(key))
+    }
+}
+
+/// Giving up the shares lets the world write to its pages again without copying them.
+impl<R: Residency, S: Schema> Drop for Fetching<'_, R, S> {
+    fn drop(&mut self) {
+        self.scratch.copies.clear();
     }
 }
 

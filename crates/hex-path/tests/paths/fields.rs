@@ -209,7 +209,7 @@ fn ageing_makes_a_field_stale_unless_its_rule_leaves_out_the_age() {
         Walkable::new(|_, cell: Cell| cell.color != 0).reading(FieldSet::of::<ColorField>());
     let by_age = movement_range(&world, (0, 0), 3, &young, scratch).unwrap();
     let by_color = movement_range(&world, (0, 0), 3, &filled, scratch).unwrap();
-    world.age_by(1).unwrap();
+    world.decay(1, [u16::MAX; 7]).unwrap();
     let now = movement_range(&world, (0, 0), 3, &young, scratch).unwrap();
     assert_eq!((by_age.cell_count(), now.cell_count()), (37, 1));
     assert!(by_age.is_stale(&world) && !now.is_stale(&world) && !by_color.is_stale(&world));

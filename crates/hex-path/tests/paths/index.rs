@@ -195,7 +195,7 @@ fn ageing_is_followed_if_the_rule_reads_the_age() {
     let by_age = EntryCost::new(1, |_, cell: Cell| Some(if cell.age > 0 { 1 } else { 9 }));
     let (mut index, other) =
         (RouteIndex::new(&world, &by_age).unwrap(), RouteIndex::new(&world, &by_color));
-    world.age_by(1).unwrap();
+    world.decay(1, [u16::MAX; 7]).unwrap();
     assert!(index.is_stale(&world) && !other.unwrap().is_stale(&world));
     index.set_work_limit(usize::MAX);
     index.update(&world, &by_age).unwrap();

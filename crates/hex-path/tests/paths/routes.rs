@@ -185,7 +185,7 @@ fn a_rule_sees_true_ages_and_a_schema_of_the_users_own() {
     }
     let mut world = AlwaysResidentWorld::<hex_core::Unbounded, Tile>::new();
     let Ok(()) = world.set_cell((1, 0), Tile { mud: 700, age: 2 });
-    hex_store::engine::Engine::age_by(&mut world, 5).unwrap();
+    hex_store::engine::Engine::decay(&mut world, 5, [u16::MAX; 7]).unwrap();
     let rule =
         EntryCost::new(1, |_, tile: Tile| (tile.mud > 0).then(|| tile.mud + u32::from(tile.age)));
     let mut scratch = PathScratch::new();

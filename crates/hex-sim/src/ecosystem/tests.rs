@@ -172,7 +172,7 @@ fn water_is_conserved_on_the_plane_with_a_pinned_hash_under_any_budget() {
     let config = ResidencyConfig::with_budget(EcoCell::PAGE_BYTE_SIZE);
     let sparse = run(&mut SparseResidentWorld::<Unbounded, EcoCell>::new(config).unwrap());
     let resident = run(&mut AlwaysResidentWorld::<Unbounded, EcoCell>::new());
-    assert_eq!([sparse, resident], [11083308163778062765; 2]);
+    assert_eq!([sparse, resident], [16049017212541724906; 2]);
 }
 
 #[test]

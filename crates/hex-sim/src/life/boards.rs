@@ -7,7 +7,7 @@
 use ahash::AHashMap;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use hex_core::{Bitboard, ChunkKey, Direction, Schema, Shape};
+use hex_core::{Bitboard, Border, ChunkKey, Direction, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
@@ -232,7 +232,7 @@ fn step<V: Simd>(
 /// given by their first row, their last row, and the columns that hold any.
 #[inline(always)]
 fn reached(first_row: u32, last_row: u32, columns: u32) -> [u32; 6] {
-    [last_row, columns >> 31, first_row >> 31, first_row, columns & 1, last_row & 1]
+    Border { first_row, last_row, first_column: columns & 1, last_column: columns >> 31 }.towards()
 }
 
 /// The tiles to step next, as bytes that are set without a branch and gathered in order.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use hex_core::Bitboard;
 
-use crate::adder::{Bits, count_six};
+use hex_core::__private::{Bits, count_six};
 
 /// The upper and the lower sixteen rows of a board.
 pub(super) type Halves<V> = [u32x16<V>; 2];

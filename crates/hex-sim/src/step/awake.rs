@@ -1,6 +1,7 @@
 //! Which chunks a step has to look at.
 
 use hex_core::{ChunkKey, Direction, Schema, Shape};
+use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
 
 /// Where a rule can make something happen.
@@ -25,7 +26,7 @@ pub(crate) fn awake_chunks<R: Residency, S: Schema>(
         (None, Some(bounds)) if reach == Reach::WholeShape => {
             return shape.chunk_keys(bounds).collect();
         }
-        (None, _) => world.chunk_keys(),
+        (None, _) => world.occupied_chunk_keys(),
     };
     // Moving sorted keys keeps them sorted, and a chunk's six neighbours and itself are the sums
     // of three moves taken or not. So three merges do the work of sorting seven times the keys.

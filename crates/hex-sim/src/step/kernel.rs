@@ -3,11 +3,18 @@
 //! Each field is copied to a local array in which the six neighbours of every slot lie at fixed
 //! distances from it. The rule is then inlined into one flat loop, compiled once for each set of
 //! vector instructions. The compiler may read a local array whatever branch the rule takes, so it
-//! can vectorise the loop, and it drops the copies that the rule does not read.
+//! can vectorise the loop, and it drops the copies that the rule does not read. The results go to
+//! local arrays too, and only the fields that changed are copied out of them.
+//!
+//! ```text
+//!  rows -1 to 32          the same, one column on   the same, one column back
+//! [W  | cell |  E]        [SW |  SE ]               [NW |  NE ]
+//! ```
 
 use fearless_simd::{Level, dispatch};
 use hex_core::__private::FieldJob;
-use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, FieldValue, Page, Planes, Schema};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Field, Schema, Span};
+use hex_store::engine::{NextPage, SharedPage};
 
 use super::neighbourhood::{Neighbourhood, RING_SIDE};
 use crate::{Context, Neighbour, Simulation};
@@ -28,14 +35,14 @@ const NEIGHBOURS: [usize; 6] = [2 * CHUNK_SIDE, HIGH + CHUNK_SIDE, HIGH, 0, LOW,
 /// A method is compiled along with its `Self` type. So in a trait, the kernel can inline a rule
 /// that is not marked `#[inline]`.
 pub(super) trait StepChunk<S: Schema> {
-    /// Writes the chunk's next cells to `next`, and returns whether any differs.
+    /// Gives `next` the fields of the chunk that the step changes.
     fn step_chunk(
         &self,
         level: Level,
         tick: u64,
         cells: &Neighbourhood<'_, S>,
-        next: &mut Page<S>,
-    ) -> bool;
+        next: &mut NextPage<S>,
+    );
 }
 
 impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
@@ -45,41 +52,27 @@ impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
         level: Level,
         tick: u64,
         cells: &Neighbourhood<'_, S>,
-        next: &mut Page<S>,
-    ) -> bool {
-        dispatch!(level, _ => step(self, tick, cells, next))
+        next: &mut NextPage<S>,
+    ) {
+        dispatch!(level, _ => S::run_field_job(Kernel { rule: self, tick, cells, next }));
     }
-}
-
-#[inline(always)]
-fn step<S: Schema>(
-    rule: &impl Simulation<State = S>,
-    tick: u64,
-    cells: &Neighbourhood<'_, S>,
-    next: &mut Page<S>,
-) -> bool {
-    S::run_field_job(Kernel { rule, tick, cells, next });
-    !next.is_same(cells.middle)
 }
 
 struct Kernel<'a, Rule, S: Schema> {
     rule: &'a Rule,
     tick: u64,
     cells: &'a Neighbourhood<'a, S>,
-    next: &'a mut Page<S>,
+    next: &'a mut NextPage<S>,
 }
 
 impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<'_, Rule, S> {
     #[inline(always)]
-    fn fill<V: FieldValue>(
-        &self,
-        field: impl Fn(&Page<S>) -> &[V; CHUNK_CELLS],
-        spread: &mut Spread<V>,
-    ) {
+    fn fill<F: Field<Schema = S>>(&self, spread: &mut Spread<F::Value>) {
+        let field = SharedPage::span::<F>;
         let (middle, [e, se, sw, w, nw, ne]) = (field(self.cells.middle), self.cells.around);
         let (se, nw) = (field(se), field(nw));
         let (above, below) = (&field(w)[LAST * CHUNK_SIDE..], &field(e)[..CHUNK_SIDE]);
-        let mut put = |at: usize, run: &[V]| spread[at..at + run.len()].copy_from_slice(run);
+        let mut put = |at: usize, run: &[F::Value]| spread[at..at + run.len()].copy_from_slice(run);
         put(0, above);
         put(CHUNK_SIDE, middle);
         put(CHUNK_SIDE + CHUNK_CELLS, below);
@@ -97,8 +90,13 @@ impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<
     }
 
     #[inline(always)]
-    fn run(self, spread: impl Fn(usize) -> S) {
-        step_slots(self.rule, self.tick, self.cells, spread, self.next);
+    fn run(&self, spread: impl Fn(usize) -> S, put: impl FnMut(usize, S, S)) {
+        step_slots(self.rule, self.tick, self.cells, spread, put);
+    }
+
+    #[inline(always)]
+    fn keep<F: Field<Schema = S>>(&mut self, plane: &Span<F>) {
+        self.next.set::<F>(self.cells.middle, plane);
     }
 }
 
@@ -106,9 +104,9 @@ impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<
 fn step_slots<S: Schema>(
     rule: &impl Simulation<State = S>,
     tick: u64,
-    &Neighbourhood { key, middle, marks, .. }: &Neighbourhood<'_, S>,
+    &Neighbourhood { key, marks, .. }: &Neighbourhood<'_, S>,
     states: impl Fn(usize) -> S,
-    next: &mut Page<S>,
+    mut put: impl FnMut(usize, S, S),
 ) {
     let (mut frozen, mut laps_q, mut laps_r) =
         ([false; SPREAD_LEN], [0; SPREAD_LEN], [0; SPREAD_LEN]);
@@ -118,7 +116,7 @@ fn step_slots<S: Schema>(
     let (seed, origin) = (rule.seed(), key.origin());
     // A macro, because a closure would be too large for the compiler to inline.
     macro_rules! next_state {
-        ($slot:ident, $($direction:literal)+) => {{
+        ($slot:ident, $cell:ident, $($direction:literal)+) => {{
             let (row, column) = (($slot / CHUNK_SIDE) as i32, ($slot % CHUNK_SIDE) as i32);
             let position = Axial { q: origin.q + row, r: origin.r + column };
             let neighbours = [$({
@@ -131,21 +129,20 @@ fn step_slots<S: Schema>(
                 };
                 Neighbour::on_plane(states(at), position, Direction::ALL[$direction], frozen[at])
             }),+];
-            rule.next(middle.get($slot), &neighbours, &Context::on_plane(seed, tick, position))
+            rule.next($cell, &neighbours, &Context::on_plane(seed, tick, position))
         }};
     }
     // The compiler inlines twice as much into a loop within a loop, so give it one that runs once.
     for _ in 0..std::hint::black_box(1) {
         if let Some(stepped) = &marks.stepped {
             for (slot, &stepped) in stepped.iter().enumerate() {
-                next.set(
-                    slot,
-                    if stepped { next_state!(slot, 0 1 2 3 4 5) } else { middle.get(slot) },
-                );
+                let cell = states(CHUNK_SIDE + slot);
+                put(slot, cell, if stepped { next_state!(slot, cell, 0 1 2 3 4 5) } else { cell });
             }
         } else {
             for slot in 0..CHUNK_CELLS {
-                next.set(slot, next_state!(slot, 0 1 2 3 4 5));
+                let cell = states(CHUNK_SIDE + slot);
+                put(slot, cell, next_state!(slot, cell, 0 1 2 3 4 5));
             }
         }
     }

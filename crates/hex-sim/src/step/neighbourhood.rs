@@ -1,10 +1,10 @@
 //! The pages that stepping one chunk reads, and which of their cells are frozen.
 
 use hex_core::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Page, Planes, Schema,
-    Shape,
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Crossing, Direction, FieldSet, InChunk,
+    Schema, Shape,
 };
-use hex_store::engine::Engine;
+use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::Scope;
@@ -14,10 +14,14 @@ pub(super) const RING_SIDE: usize = CHUNK_SIDE + 2;
 
 pub(super) struct Neighbourhood<'a, S: Schema> {
     pub(super) key: ChunkKey,
-    pub(super) middle: &'a Page<S>,
+    pub(super) middle: &'a SharedPage<S>,
     /// In the order of [`Direction::ALL`].
-    pub(super) around: [&'a Page<S>; 6],
+    pub(super) around: [&'a SharedPage<S>; 6],
     pub(super) marks: &'a Marks,
+    /// Whether `middle` is the very page that the world has in memory.
+    pub(super) is_worlds_own: bool,
+    /// Whether slots of `middle` that are off the map hold cells from across a seam.
+    pub(super) has_cells_across: bool,
 }
 
 /// What is special about the cells of a chunk and of the ring around it, from row and column -1 on.
@@ -82,24 +86,24 @@ pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     world: &'w HexWorld<R, S>,
     scope: Scope<'w>,
     /// What an absent chunk reads as.
-    empty: &'w Page<S>,
+    empty: &'w SharedPage<S>,
     /// The last pages that had to be copied. Going in key order, each is read from disk three
     /// times, not seven.
-    copies: [Option<(ChunkKey, Box<Page<S>>)>; 16],
+    copies: [Option<(ChunkKey, SharedPage<S>)>; 16],
     /// Copies of pages in which cells past the seam hold the cells that they stand for.
-    patched: Vec<(ChunkKey, Box<Page<S>>)>,
+    patched: Vec<(ChunkKey, SharedPage<S>)>,
     /// Made for the first chunk that needs it.
     marks: Option<Box<Marks>>,
     marked: bool,
 }
 
 /// A page that can be borrowed from the world, or else the place of its copy.
-type Found<'w, S> = Result<&'w Page<S>, usize>;
+type Found<'w, S> = Result<&'w SharedPage<S>, usize>;
 
 impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
-    pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>, empty: &'w Page<S>) -> Self {
+    pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>) -> Self {
         let (copies, patched, marks, marked) = Default::default();
-        Self { world, scope, empty, copies, patched, marks, marked }
+        Self { world, scope, empty: world.blank_page(), copies, patched, marks, marked }
     }
 
     /// The neighbourhood of a chunk, or `None` if the chunk is known to stay empty.
@@ -125,6 +129,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
             }
         }
         let middle = self.find(key)?;
+        let is_worlds_own = middle.is_ok_and(|page| !std::ptr::eq(page, self.empty));
         let (mut middle, mut around) = (self.page(middle), [self.empty; 6]);
         around.iter_mut().zip(found).for_each(|(page, found)| *page = self.page(found));
         for (other, page) in &self.patched {
@@ -138,7 +143,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
             return Ok(None);
         }
         let marks = self.marks.as_deref().filter(|_| self.marked).unwrap_or(&Marks::NONE);
-        Ok(Some(Neighbourhood { key, middle, around, marks }))
+        let has_cells_across = self.patched.iter().any(|(patched, _)| *patched == key);
+        Ok(Some(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across }))
     }
 
     fn marks(&mut self) -> &mut Marks {
@@ -157,7 +163,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
     }
 
-    fn is_ring_empty(&self, around: [&Page<S>; 6]) -> bool {
+    fn is_ring_empty(&self, around: [&SharedPage<S>; 6]) -> bool {
         Direction::ALL.into_iter().zip(around).all(|(direction, page)| {
             let (rows, columns) =
                 (ring_span(direction.offset().q), ring_span(direction.offset().r));
@@ -171,7 +177,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     /// Freezes the cells off the map, and fills in those that stand for cells across the seam.
     fn mark_outside(&mut self, key: ChunkKey) -> Result<(), StoreError> {
         let (shape, origin) = (self.world.shape(), key.origin());
-        // Columns and rows both grow with `q` and with `r`, so two corners vouch for the ring.
+        // Columns and rows both grow with `q` and with `r`, so if the corners (-1, -1) and (32, 32)
+        // are on the map, so is everything between them.
         let holds =
             |offset| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
         if holds(-1) && holds(32) {
@@ -190,10 +197,10 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
                 marks.freeze(direction.offset(), &inside);
             }
         }
-        for hex_core::Crossing { beyond, across, .. } in shape.seam_crossings(key) {
+        for Crossing { beyond, across, .. } in shape.seam_crossings(key) {
             let found = self.find(across.chunk_key())?;
             let cell = self.page(found).get(across.slot());
-            self.patch(beyond.chunk_key())?.set(beyond.slot(), cell);
+            self.patch(beyond.chunk_key())?.set(beyond.slot(), cell, FieldSet::NONE);
             let (row, column) =
                 ((beyond.q - origin.q + 1) as usize, (beyond.r - origin.r + 1) as usize);
             self.marks().frozen[row][column] = !self.is_stepped(across.chunk_key());
@@ -203,12 +210,12 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         Ok(())
     }
 
-    fn patch(&mut self, key: ChunkKey) -> Result<&mut Page<S>, StoreError> {
+    fn patch(&mut self, key: ChunkKey) -> Result<&mut SharedPage<S>, StoreError> {
         let known = self.patched.iter().position(|(patched, _)| *patched == key);
         let index = known.unwrap_or(self.patched.len());
         if known.is_none() {
             let found = self.find(key)?;
-            self.patched.push((key, Box::new(self.page(found).clone())));
+            self.patched.push((key, self.page(found).clone()));
         }
         Ok(&mut self.patched[index].1)
     }
@@ -228,19 +235,13 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         let place = ((key.q() & 3) * 4 + (key.r() & 3)) as usize;
         let copy = &mut self.copies[place];
         if copy.as_ref().is_none_or(|(held, _)| *held != key) {
-            let chunk = self.world.read_chunk(key).map_err(Into::into)?;
-            let mut page = copy.take().map_or_else(|| Box::new(Planes::EMPTY), |(_, page)| page);
-            match chunk {
-                Some(chunk) => chunk.copy_to(&mut page),
-                None => page.clear(),
-            }
-            *copy = Some((key, page));
+            *copy = Some((key, self.world.read_page(key)?));
         }
         Ok(place)
     }
 
     #[inline(always)]
-    fn page(&self, found: Found<'w, S>) -> &Page<S> {
+    fn page(&self, found: Found<'w, S>) -> &SharedPage<S> {
         found.unwrap_or_else(|place| {
             self.copies[place].as_ref().map_or(self.empty, |(_, page)| page)
         })

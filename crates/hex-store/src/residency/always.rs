@@ -2,7 +2,8 @@
 
 use hex_core::{Bounded, Cell, Schema, Shape, Unbounded};
 
-use crate::{HexWorld, NotResident, Residency, StoreError};
+use crate::shelf::Shelf;
+use crate::{HexWorld, NotResident, PageId, Residency, StoreError};
 
 /// A world that keeps every page in memory. Reads give values, and only a write outside the
 /// shape can fail.
@@ -50,6 +51,19 @@ impl<H: Shape> Residency for AlwaysResident<H> {
     fn shape(&self) -> &H {
         &self.shape
     }
+
+    #[inline(always)]
+    fn page_capacity(&self) -> usize {
+        usize::MAX
+    }
+
+    fn admit(&mut self, _: PageId) {}
+
+    fn withdraw(&mut self, _: PageId) {}
+
+    fn victim(&self) -> Option<PageId> {
+        None
+    }
 }
 
 impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
@@ -63,7 +77,7 @@ impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
 
     /// An empty world of a shape chosen at run time.
     pub fn with_shape(shape: H) -> Self {
-        Self::blank(AlwaysResident { shape }, None)
+        Self::blank(AlwaysResident { shape }, None, Shelf::new(S::PAGE_BYTE_SIZE, None, None))
     }
 }
 
@@ -75,5 +89,13 @@ impl<const Q: u32, const R: u32, S: Schema> AlwaysResidentWorld<Bounded<Q, R>, S
 impl<H: Shape + Default, S: Schema> Default for AlwaysResidentWorld<H, S> {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// The clone shares the world's pages until one of them writes. It has no store, and a change feed
+/// of its own: this world's cursors do not read it.
+impl<H: Shape, S: Schema> Clone for AlwaysResidentWorld<H, S> {
+    fn clone(&self) -> Self {
+        self.fork_into(*self.residency())
     }
 }

@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use hex_core::{Cell, Schema, Shape, Unbounded};
 
-use super::recency::Recency;
-use crate::{
-    BackingStore, Generator, HexWorld, NotResident, PageId, Residency, SpillFile, StoreError,
-};
+use super::{Eviction, LeastRecentlyUsed};
+use crate::shelf::Shelf;
+use crate::{BackingStore, Generator, HexWorld, NotResident, PageId, Residency, StoreError};
 
 /// A world that keeps at most a budget's worth of pages in memory, and evicts the least recently
 /// used. Calls that take `&mut self` count as use; reads through `&self` do not.
@@ -29,8 +28,8 @@ impl<S: Schema> ResidencyConfig<S> {
         Self { byte_budget, spill_folder: None, store: None, generator: None }
     }
 
-    /// Where temporary files go. The default is the system's folder for them, which on some
-    /// systems is itself in memory.
+    /// Where temporary files go. The default is a database's own folder, and otherwise the
+    /// system's folder for them, which on some systems is itself in memory.
     #[must_use]
     pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { spill_folder: Some(folder.into()), ..self }
@@ -59,16 +58,31 @@ impl<S: Schema> fmt::Debug for ResidencyConfig<S> {
 }
 
 /// The [`Residency`] of a [`SparseResidentWorld`].
-pub struct SparseResident<H = Unbounded> {
+pub struct SparseResident<H = Unbounded, E = LeastRecentlyUsed> {
     shape: H,
     byte_budget: usize,
     page_capacity: usize,
-    recency: Recency,
-    store: Arc<dyn BackingStore>,
-    spill_folder: PathBuf,
+    eviction: E,
+    store: Option<Arc<dyn BackingStore>>,
+    spill_folder: Option<PathBuf>,
 }
 
-impl<H: Shape> Residency for SparseResident<H> {
+impl<H, E> SparseResident<H, E> {
+    fn new<S: Schema>(shape: H, byte_budget: usize, eviction: E) -> Self {
+        let page_capacity = byte_budget / S::PAGE_BYTE_SIZE;
+        Self { shape, byte_budget, page_capacity, eviction, store: None, spill_folder: None }
+    }
+
+    /// The residency of a world that takes its pages from another's shelf, and has no store.
+    pub(crate) fn beside<S: Schema>(shelf: &Shelf, shape: H, byte_budget: usize) -> Self
+    where
+        E: Default,
+    {
+        Self { spill_folder: shelf.folder(), ..Self::new::<S>(shape, byte_budget, E::default()) }
+    }
+}
+
+impl<H: Shape, E: Eviction> Residency for SparseResident<H, E> {
     type Shape = H;
     type Error = StoreError;
     type Answer<T> = Result<T, NotResident>;
@@ -101,35 +115,35 @@ impl<H: Shape> Residency for SparseResident<H> {
     }
 
     fn store(&self) -> Option<&Arc<dyn BackingStore>> {
-        Some(&self.store)
+        self.store.as_ref()
     }
 
     fn spill_folder(&self) -> PathBuf {
-        self.spill_folder.clone()
+        self.spill_folder.clone().unwrap_or_else(std::env::temp_dir)
     }
 
     #[inline]
     fn admit(&mut self, page: PageId) {
-        self.recency.insert(page);
+        self.eviction.admit(page);
     }
 
     #[inline]
     fn touch(&mut self, page: PageId) {
-        self.recency.touch(page);
+        self.eviction.touch(page);
     }
 
     #[inline]
     fn withdraw(&mut self, page: PageId) {
-        self.recency.remove(page);
+        self.eviction.withdraw(page);
     }
 
     #[inline]
     fn victim(&self) -> Option<PageId> {
-        self.recency.oldest()
+        self.eviction.victim()
     }
 }
 
-impl<H: Shape> fmt::Debug for SparseResident<H> {
+impl<H: Shape, E> fmt::Debug for SparseResident<H, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SparseResident")
             .field("shape", &self.shape)
@@ -158,27 +172,79 @@ impl<H: Shape, S: Schema> SparseResidentWorld<H, S> {
     ///
     /// As [`new`](Self::new).
     pub fn with_shape(shape: H, config: ResidencyConfig<S>) -> Result<Self, StoreError> {
+        Self::with_eviction(shape, config, LeastRecentlyUsed::default())
+    }
+}
+
+impl<H: Shape, E: Eviction, S: Schema> HexWorld<SparseResident<H, E>, S> {
+    /// As [`with_shape`](SparseResidentWorld::with_shape), with your own choice of the page that
+    /// leaves memory next. [`Eviction`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](SparseResidentWorld::new).
+    pub fn with_eviction(
+        shape: H,
+        config: ResidencyConfig<S>,
+        eviction: E,
+    ) -> Result<Self, StoreError> {
         let ResidencyConfig { byte_budget, spill_folder, store, generator } = config;
-        let page_capacity = byte_budget / S::PAGE_BYTE_SIZE;
-        if page_capacity == 0 {
-            return Err(StoreError::BudgetTooSmall {
-                budget: byte_budget,
-                page: S::PAGE_BYTE_SIZE,
-            });
-        }
-        let spill_folder = spill_folder.unwrap_or_else(std::env::temp_dir);
-        let store = match store {
-            Some(store) => store,
-            None => Arc::new(SpillFile::new(&spill_folder)?),
-        };
-        let recency = Recency::new();
-        let residency =
-            SparseResident { shape, byte_budget, page_capacity, recency, store, spill_folder };
-        Self::open(residency, generator)
+        check_budget::<S>(byte_budget)?;
+        let spill_folder = spill_folder.or_else(|| store.as_ref()?.spill_folder());
+        let residency = SparseResident::new::<S>(shape, byte_budget, eviction);
+        Self::open(SparseResident { store, spill_folder, ..residency }, generator)
     }
 
     /// The budget that the world was made with.
     pub fn byte_budget(&self) -> usize {
         self.residency().byte_budget
     }
+
+    /// As [`clone`](Clone::clone), with another budget.
+    ///
+    /// # Errors
+    ///
+    /// If the budget is less than one page, or the pages that do not fit it cannot be written to
+    /// the spill file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(1 << 20))?;
+    /// let mut guess = world.fork(1 << 16)?;
+    /// guess.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 })?;
+    /// assert_eq!((guess.cell_count(), world.cell_count()), (1, 0));
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
+    pub fn fork(&self, byte_budget: usize) -> Result<Self, StoreError>
+    where
+        E: Default,
+    {
+        check_budget::<S>(byte_budget)?;
+        let mut fork = self.fork_with_budget(byte_budget);
+        fork.make_room(0).map(|()| fork)
+    }
+
+    fn fork_with_budget(&self, byte_budget: usize) -> Self
+    where
+        E: Default,
+    {
+        self.fork_into(SparseResident::beside::<S>(self.shelf(), *self.shape(), byte_budget))
+    }
+}
+
+/// The clone is a *fork*: it shares the world's pages, in memory and on disk, until one of them
+/// writes. It has a budget of the same size, a change feed of its own, no foci and no store, and it
+/// is not affected by anything that the world does later, closing included.
+impl<H: Shape, E: Eviction + Default, S: Schema> Clone for HexWorld<SparseResident<H, E>, S> {
+    fn clone(&self) -> Self {
+        self.fork_with_budget(self.byte_budget())
+    }
+}
+
+fn check_budget<S: Schema>(budget: usize) -> Result<(), StoreError> {
+    let page = S::PAGE_BYTE_SIZE;
+    if budget < page { Err(StoreError::BudgetTooSmall { budget, page }) } else { Ok(()) }
 }

@@ -1,273 +1,301 @@
 //! Running decay steps over the chunks that are due.
 //!
-//! A step adds 1 to a world-wide count that stored ages lag behind, so survivors are never
-//! written. It then lends the due chunks to the rule, resident ones first, so that none is read
-//! twice. Deaths on a border are published only when the chunks beside them are done, which makes
-//! the step synchronous whatever the order.
-
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+//! A step adds 1 to the count that stored ages lag behind, so survivors are never written. It first
+//! does all that can fail: it gathers what each due chunk sees of its neighbours, and streams the
+//! due chunks that are on disk into a batch. Only then do cells die in memory. Deaths on a border
+//! are published last, which makes the step synchronous whatever the order.
 
 use fearless_simd::dispatch;
-use hex_core::{Border, Schema, Shape};
+use hex_core::{Border, FieldSet, Schema, Shape};
 
-use super::Engine;
-use super::halos::SceneryEdges;
-use crate::due_chunk::{DecayRule, DueChunk};
-use crate::id_set::IdSet;
+use super::halos::{Outlines, Surroundings};
+use crate::batch::Batch;
+use crate::content::Content;
+use crate::decay::{Limits, Visit};
+use crate::directory::ChunkId;
+use crate::feed::Event;
+use crate::frame::Frame;
+use crate::id_set::{Id, IdSet};
 use crate::parallel::for_each_batch;
 use crate::schedule::{NEVER, Schedule};
+use crate::shelf::Shelved;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
-/// A run of due chunks shorter than this is not worth waking another thread for.
+/// A run of due chunks shorter than this is not worth waking another thread for: in memory, and on
+/// disk.
 const MIN_CHUNKS_PER_THREAD: usize = 256;
+const MIN_STREAMED_PER_THREAD: usize = 32;
+
+/// The chunks on disk whose surroundings are gathered at one time.
+const STREAMED_WAVE: usize = 2048;
 
 /// Ages saturate long before this many steps, so a longer idle stretch counts as this long. That
 /// keeps the count of steps from overflowing.
 const MAX_IDLE_STEPS: u64 = 1 << 32;
 
-pub(super) struct Ageing<S: Schema> {
-    pub(super) steps: u64,
-    /// The key of the rule that the schedule and the waits hold for.
+/// When each chunk next needs a decay step's attention, and what it knows of its neighbours.
+#[derive(Default)]
+pub(super) struct Ageing {
+    /// The key of the limits that all the rest holds for. With `None`, none of it is kept up.
     pub(super) rule: Option<u128>,
     pub(super) schedule: Schedule,
-    /// The resident chunks written since their edges were last published.
-    pub(super) unpublished: IdSet,
+    /// The resident chunks written since their borders were last published.
+    pub(super) unpublished: IdSet<PageId>,
     /// The resident chunks whose frame has a true halo.
-    pub(super) with_halo: IdSet,
-    pub(super) scenery: SceneryEdges,
-    /// The buffers of the last step, kept for the next.
-    idle: Option<Box<Step<S>>>,
+    pub(super) with_halo: IdSet<PageId>,
+    pub(super) outlines: Outlines,
+    /// Whether the pages that are going in come from a decay step, which has scheduled them.
+    pub(super) is_stepping: bool,
+    buffers: Buffers,
 }
 
-/// A step under way.
-struct Step<S: Schema> {
-    wakes_every_row: bool,
-    pending: Vec<PageId>,
-    lent: Vec<DueChunk<S>>,
-    /// The chunks that lost edge cells, and those cells. That can be every stored chunk, so the
-    /// few on a seam have a list of their own.
-    lost: Vec<(PageId, Border)>,
-    lost_on_seam: Vec<PageId>,
-    deaths: u64,
+/// The lists of one step, kept for the next.
+#[derive(Default)]
+struct Buffers {
+    due: Vec<ChunkId>,
+    resident: Vec<(PageId, ChunkId)>,
+    outcomes: Vec<Outcome>,
 }
 
-impl<S: Schema> Default for Ageing<S> {
-    fn default() -> Self {
-        let (schedule, unpublished, with_halo, scenery) = Default::default();
-        Self { steps: 0, rule: None, schedule, unpublished, with_halo, scenery, idle: None }
-    }
+/// What became of a resident chunk.
+struct Outcome {
+    id: ChunkId,
+    deaths: u32,
+    border_deaths: Border,
+    due: u64,
 }
 
-impl<S: Schema> Ageing<S> {
-    pub(super) fn duplicate(&self) -> Self {
+impl Ageing {
+    pub(super) fn fork(&self) -> Self {
         Self {
+            rule: self.rule,
             schedule: self.schedule.clone(),
             unpublished: self.unpublished.clone(),
             with_halo: self.with_halo.clone(),
-            scenery: SceneryEdges::default(),
-            idle: None,
-            ..*self
+            ..Self::default()
         }
     }
 
+    /// Forgets a page that leaves memory.
     #[inline]
-    pub(super) fn forget_halo(&mut self, id: PageId) {
-        if S::HAS_AGE {
-            self.with_halo.remove(id);
-        }
+    pub(super) fn forget_page(&mut self, id: PageId) {
+        self.with_halo.remove(id);
+        self.unpublished.remove(id);
     }
 
-    pub(super) fn forget(&mut self, id: PageId) {
-        if S::HAS_AGE {
-            self.with_halo.remove(id);
-            self.unpublished.remove(id);
+    /// Forgets a chunk that is removed.
+    pub(super) fn forget(&mut self, id: ChunkId, page: Option<PageId>) {
+        page.into_iter().for_each(|page| self.forget_page(page));
+        if self.schedule.get(id) != NEVER {
             self.schedule.set(id, NEVER);
         }
     }
 }
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
-    pub(super) fn run_decay(
-        &mut self,
-        mut steps: u64,
-        rule: &impl DecayRule<S>,
-    ) -> Result<(), StoreError> {
-        let same_rule = self.ageing.rule == Some(rule.key());
-        if steps > 0
-            && self.is_halted()
-            && let Some(step) = self.resume(|_: &Step<S>| same_rule)?
-        {
-            self.ageing.steps += 1;
-            self.finish_step(step, rule)?;
-            steps -= 1;
-        }
-        self.check_usable()?;
+    pub(super) fn run_decay(&mut self, mut steps: u64, limits: [u16; 7]) -> Result<(), StoreError> {
         if steps == 0 {
             return Ok(());
         }
         self.publish_all();
-        let mut new_rule = !same_rule;
-        if new_rule {
-            self.adopt(rule.key());
+        let limits = Limits::new(limits, self.vector_level.level);
+        if self.ageing.rule != Some(limits.key()) {
+            self.adopt(limits.key());
         }
         while steps > 0 {
             let earliest = self.ageing.schedule.earliest();
-            let until_due = earliest.saturating_sub(self.ageing.steps + 1);
+            let until_due = earliest.saturating_sub(self.now() + 1);
             let idle = if earliest == NEVER { steps } else { until_due.min(steps) };
-            self.add_decay_steps(idle.min(MAX_IDLE_STEPS));
-            self.tick = self.tick.saturating_add(idle);
+            self.totals.decay_steps += idle.min(MAX_IDLE_STEPS);
+            self.totals.tick = self.totals.tick.saturating_add(idle);
+            *self.epoch.get_mut() += 1;
             steps -= idle;
             if steps > 0 {
-                let step = self.begin_step(std::mem::take(&mut new_rule));
-                self.finish_step(step, rule)?;
+                self.decay_step(&limits)?;
                 steps -= 1;
             }
         }
         Ok(())
     }
 
-    pub(super) fn add_decay_steps(&mut self, steps: u64) {
-        self.ageing.steps += steps;
-        *self.epoch.get_mut() += 1;
-    }
-
-    /// Makes every chunk that has cells due. An empty one has no waits to put right.
+    /// Makes every chunk that has cells due, in every row. An empty one has no waits to put right.
     fn adopt(&mut self, rule: u128) {
-        self.ageing.rule = Some(rule);
+        if self.ageing.rule.replace(rule).is_none() {
+            (self.ageing.with_halo, self.ageing.outlines) = Default::default();
+        }
+        self.resident.frames.iter_mut().for_each(|frame| frame.woken = u32::MAX);
         for id in self.directory.existing() {
             let has_cells =
-                self.directory.slot(id).frame.is_some() || self.directory.record(id).filled > 0;
+                self.directory.page(id).is_some() || self.directory.record(id).filled > 0;
             self.ageing.schedule.set(id, if has_cells { 0 } else { NEVER });
         }
     }
 
-    fn begin_step(&mut self, wakes_every_row: bool) -> Box<Step<S>> {
-        self.add_decay_steps(1);
-        let mut step = self.ageing.idle.take().unwrap_or_else(|| {
-            let (pending, lent, lost, lost_on_seam) = Default::default();
-            Box::new(Step { wakes_every_row, pending, lent, lost, lost_on_seam, deaths: 0 })
-        });
-        step.wakes_every_row = wakes_every_row;
-        let (schedule, now) = (&mut self.ageing.schedule, self.ageing.steps);
-        dispatch!(self.vector_level.level, _ => schedule.take_due(now, &mut step.pending));
-        step
-    }
+    fn decay_step(&mut self, limits: &Limits) -> Result<(), StoreError> {
+        let (now, mut buffers) = (self.now() + 1, std::mem::take(&mut self.ageing.buffers));
+        let schedule = &mut self.ageing.schedule;
+        dispatch!(self.vector_level.level, _ => schedule.take_due(now, &mut buffers.due));
+        // If the step fails or panics from here on, the next one starts the schedule afresh.
+        let rule = self.ageing.rule.take();
+        if R::EVICTS {
+            self.page_in_for_step(buffers.due.iter().copied())?;
+        }
+        let mut batch = self.gather(&mut buffers, limits)?;
+        self.ageing.rule = rule;
 
-    fn finish_step(
-        &mut self,
-        mut step: Box<Step<S>>,
-        rule: &impl DecayRule<S>,
-    ) -> Result<(), StoreError> {
-        // A store or generator that panics interrupts the step as one that fails does.
-        let mut visit = || self.visit_pending(&mut step, rule);
-        let visited = if R::EVICTS { catch_unwind(AssertUnwindSafe(visit)) } else { Ok(visit()) };
-        if !matches!(visited, Ok(Ok(()))) {
-            for DueChunk { frame, id, .. } in step.lent.drain(..) {
-                self.directory.slot_mut(id).frame = Some(frame);
-                step.pending.push(id);
-            }
-            self.ageing.steps -= 1;
-            self.suspend(step);
-            return visited.unwrap_or_else(|panic| resume_unwind(panic));
-        }
-        for (id, border) in step.lost.drain(..) {
-            self.toggle_edges(id, border);
-        }
-        for id in step.lost_on_seam.drain(..) {
-            self.wake_across_seam(self.directory.slot(id).key);
-        }
-        self.cell_count -= std::mem::take(&mut step.deaths);
-        self.tick = self.tick.saturating_add(1);
-        self.ageing.idle = Some(step);
-        Ok(())
-    }
-
-    /// On failure, the chunks that have not been visited are still pending.
-    fn visit_pending(
-        &mut self,
-        step: &mut Step<S>,
-        rule: &impl DecayRule<S>,
-    ) -> Result<(), StoreError> {
-        let Step { pending, lent, wakes_every_row, .. } = step;
-        // Cells across a seam are read as they are, so that comes before any of them dies.
-        let shape = *self.shape();
-        for &id in pending.iter().filter(|_| shape.period().is_some()) {
-            self.read_across_seam(self.directory.slot(id).key)?;
-        }
-        // A chunk whose halo cannot be made stays pending, and reports its error below.
-        pending.retain(|&id| {
-            let resident = !R::EVICTS || self.directory.slot(id).frame.is_some();
-            !(resident && self.lend(id, *wakes_every_row, lent).is_ok())
-        });
-        self.visit_lent(step, rule);
-        step.pending.sort_unstable_by(|a, b| b.cmp(a));
-        let mut most_lost = self.residency.page_capacity();
-        while let Some(&id) = step.pending.last() {
-            if step.lost.len() > most_lost {
-                self.publish_behind(id, &mut step.lost);
-                most_lost = most_lost.max(2 * step.lost.len());
-            }
-            self.page_in(self.directory.slot(id).key)?;
-            self.lend(id, step.wakes_every_row, &mut step.lent)?;
-            step.pending.pop();
-            self.visit_lent(step, rule);
+        self.totals.decay_steps = now;
+        self.totals.tick = self.totals.tick.saturating_add(1);
+        self.visit_resident(&mut buffers, limits);
+        self.ageing.is_stepping = true;
+        let tidying = batch.as_mut().map(|batch| self.put_in(batch));
+        self.ageing.is_stepping = false;
+        self.ageing.buffers = buffers;
+        match batch.zip(tidying) {
+            Some((batch, tidying)) => self.finish_batch(batch, tidying),
+            // As after any batch, a page that cannot be spilled now is left for a later call.
+            None => _ = self.make_room(0),
         }
         Ok(())
     }
 
-    /// Publishes the deaths that no chunk from `next` on can see, so that those of a world far
-    /// larger than its budget are not all held until the step ends.
-    fn publish_behind(&mut self, next: PageId, lost: &mut Vec<(PageId, Border)>) {
-        lost.retain(|&(id, border)| {
-            let key = self.directory.slot(id).key;
-            let mut facing = border.facing().filter_map(|direction| key.neighbour(direction));
-            let is_seen = facing.any(|key| self.find_existing(key) >= Some(next));
-            if !is_seen {
-                self.toggle_edges(id, border);
-            }
-            is_seen
-        });
-    }
-
-    #[inline(always)]
-    fn lend(
-        &mut self,
-        id: PageId,
-        wake_every_row: bool,
-        lent: &mut Vec<DueChunk<S>>,
-    ) -> Result<(), StoreError> {
-        if !self.ageing.with_halo.contains(id) {
-            self.pull_halo(id)?;
-        }
-        let mut frame = self.directory.slot_mut(id).frame.take().expect("the chunk is resident");
-        if wake_every_row {
-            frame.woken = u32::MAX;
-        }
-        lent.push(DueChunk::new(id, frame));
-        Ok(())
-    }
-
+    /// The part of a step that can fail. It gives the due chunks in memory their halos, and steps
+    /// those on disk into a batch.
     #[inline]
-    fn visit_lent(&mut self, step: &mut Step<S>, rule: &impl DecayRule<S>) {
-        let now = self.ageing.steps;
-        for_each_batch(&mut step.lent, MIN_CHUNKS_PER_THREAD, |chunks| rule.run(chunks, now));
-        self.stats.decay_visits += step.lent.len() as u64;
-        for DueChunk { frame, id, deaths, border_deaths, due } in step.lent.drain(..) {
-            if self.shape().period().is_some() && deaths > 0 {
-                step.lost_on_seam.push(id);
+    fn gather(
+        &mut self,
+        buffers: &mut Buffers,
+        limits: &Limits,
+    ) -> Result<Option<Box<Batch<S>>>, StoreError> {
+        let (mut batch, mut wave) = (None, Vec::new());
+        for id in buffers.due.drain(..) {
+            if let Some(page) = self.directory.page(id) {
+                if !self.ageing.with_halo.contains(page) {
+                    self.pull_halo(page)?;
+                }
+                buffers.resident.push((page, id));
+            } else if R::EVICTS {
+                wave.push(Streamed {
+                    id,
+                    around: self.surroundings(self.directory.key(id))?,
+                    outcome: Ok((0, None)),
+                });
+                if wave.len() == STREAMED_WAVE {
+                    self.stream_wave(&mut wave, &mut batch, limits)?;
+                }
             }
-            if !border_deaths.is_empty() {
-                step.lost.push((id, border_deaths));
+        }
+        if R::EVICTS && !wave.is_empty() {
+            self.stream_wave(&mut wave, &mut batch, limits)?;
+        }
+        Ok(batch)
+    }
+
+    /// Steps chunks that are on disk, one page at a time on each thread.
+    fn stream_wave(
+        &mut self,
+        wave: &mut Vec<Streamed>,
+        batch: &mut Option<Box<Batch<S>>>,
+        limits: &Limits,
+    ) -> Result<(), StoreError> {
+        let batch = batch.get_or_insert_with(|| self.new_batch());
+        batch.decay_steps = self.now() + 1;
+        for_each_batch(wave, MIN_STREAMED_PER_THREAD, |chunks| {
+            let (mut content, mut bytes) =
+                (Content::unwritten(self.resident.blank.clone()), Vec::new());
+            for chunk in chunks {
+                chunk.outcome =
+                    self.visit_stored(chunk, limits, &mut content, &mut bytes).map_err(Box::new);
+                if chunk.outcome.is_err() {
+                    break;
+                }
             }
-            self.directory.slot_mut(id).frame = Some(frame);
-            self.ageing.schedule.set(id, due);
-            step.deaths += u64::from(deaths);
-            if R::EVICTS {
-                self.uncommitted.insert(id);
-            }
-            if (R::EVICTS || self.feed.is_read()) && deaths > 0 {
+        });
+        self.stats.decay_visits += wave.len() as u64;
+        for Streamed { id, outcome, .. } in wave.drain(..) {
+            let (due, page) = outcome.map_err(|error| *error)?;
+            self.set_due(id, due);
+            self.stats.page_writes += u64::from(page.is_some());
+            batch.spilled.extend(page.map(|page| (page.key, page.into_record())));
+        }
+        Ok(())
+    }
+
+    /// Returns when the chunk is next due, and its new page if a cell died.
+    fn visit_stored(
+        &self,
+        Streamed { id, around, .. }: &mut Streamed,
+        limits: &Limits,
+        content: &mut Content<S>,
+        bytes: &mut Vec<u8>,
+    ) -> Result<(u64, Option<Shelved>), StoreError> {
+        self.read_stored(*id, content, bytes)?;
+        let mut frame = Frame { across_seam: around.1.take(), ..Frame::UNWRITTEN };
+        frame.describe(&content.filled, content.count, content.settled_at);
+        frame.set_halo(around.0);
+        let mut visit = [Visit::new(&mut content.page, &mut frame)];
+        limits.visit(&mut visit, self.now() + 1);
+        let [Visit { deaths, due, .. }] = visit;
+        (content.filled, content.count) = (frame.filled(), frame.count);
+        let write = || Shelved::write(self.shelf(), self.directory.key(*id), content, bytes);
+        Ok((due, (deaths > 0).then(write).transpose()?))
+    }
+
+    /// Steps the due chunks that are in memory, in place.
+    #[inline]
+    fn visit_resident(
+        &mut self,
+        Buffers { resident, outcomes, .. }: &mut Buffers,
+        limits: &Limits,
+    ) {
+        resident.sort_unstable_by_key(|&(page, _)| page);
+        let (now, mut next) = (self.now(), 0);
+        let mut pages = self.resident.slots.iter_mut();
+        let mut frames = self.resident.frames.iter_mut();
+        let lend = |&(page, _): &(PageId, ChunkId)| {
+            let skipped = Id::index(page) - std::mem::replace(&mut next, Id::index(page) + 1);
+            let (slot, frame) =
+                pages.nth(skipped).zip(frames.nth(skipped)).expect("it is resident");
+            Visit::new(&mut slot.page, frame)
+        };
+        let mut visits: Vec<_> = resident.iter().map(lend).collect();
+        for_each_batch(&mut visits, MIN_CHUNKS_PER_THREAD, |chunks| limits.visit(chunks, now));
+        self.stats.decay_visits += visits.len() as u64;
+        outcomes.extend(resident.drain(..).zip(visits).map(|((_, id), visit)| Outcome {
+            id,
+            deaths: visit.deaths,
+            border_deaths: visit.border_deaths,
+            due: visit.due,
+        }));
+        self.file(outcomes);
+        outcomes.clear();
+    }
+
+    /// Schedules the visited chunks, and then makes their deaths known.
+    #[inline]
+    fn file(&mut self, outcomes: &[Outcome]) {
+        let (is_watched, wraps) = (self.is_watched(), self.shape().period().is_some());
+        for &Outcome { id, deaths, due, .. } in outcomes {
+            self.set_due(id, due);
+            self.totals.cell_count -= u64::from(deaths);
+            if is_watched && deaths > 0 {
                 self.note_changed(id);
+                self.feed.record(self.directory.key(id), Event::Changed(FieldSet::ALL));
+            }
+        }
+        for &Outcome { id, deaths, border_deaths, .. } in outcomes {
+            if !border_deaths.is_empty() {
+                self.toggle_border(id, border_deaths);
+            }
+            if wraps && deaths > 0 {
+                self.publish_seam(self.directory.key(id));
             }
         }
     }
+}
+
+/// A due chunk that is on disk. Its outcome is its next due step, and its new page if it has one.
+struct Streamed {
+    id: ChunkId,
+    around: Surroundings,
+    outcome: Result<(u64, Option<Shelved>), Box<StoreError>>,
 }

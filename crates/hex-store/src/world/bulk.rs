@@ -1,6 +1,8 @@
 //! Reading and filling regions.
 
-use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Planes, Region, Schema, Shape, set_bits};
+use hex_core::{
+    Axial, Bitboard, CHUNK_SIDE, ChunkKey, FieldSet, Planes, Region, Schema, Shape, set_bits,
+};
 
 use crate::parallel::{for_each_batch, thread_count};
 use crate::{Draft, Generator, HexWorld, Residency, StoreError};
@@ -61,7 +63,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// Writes `cell(position)` to each cell of a region that is inside the shape, in key order and
-    /// then slot order.
+    /// then slot order. It follows a seam, and comes to each cell once, at its own position.
     ///
     /// # Errors
     ///
@@ -114,20 +116,27 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let mut spares = Vec::new();
         while parts.peek().is_some() {
             let mut batch: Vec<_> = (parts.by_ref().take(BATCH_PAGES_PER_THREAD * thread_count()))
-                .map(|(key, cells)| (key, cells, spares.pop().unwrap_or_else(Draft::new), Ok(())))
+                .map(|(key, cells)| {
+                    (key, cells, spares.pop().unwrap_or_else(Draft::<S>::new), Ok(()))
+                })
                 .collect();
             for_each_batch(&mut batch, 2, |batch| {
                 for (key, _, draft, outcome) in batch {
-                    *outcome = draft.frame_mut().generate(*key, generator, &shape);
+                    draft.page_mut().clear();
+                    let generated = generator.generate(*key, draft.page_mut());
+                    *outcome =
+                        generated.map_err(|cause| StoreError::Generator { key: *key, cause });
                     draft.seal();
                 }
             });
             for (key, cells, mut draft, outcome) in batch {
                 outcome?;
                 if cells == shape.mask(key) {
-                    self.swap_in(key, &mut draft)?;
+                    self.replace_with_draft(key, &mut draft)?;
                 } else {
-                    fill_page(&mut *self.open_chunk(key)?, &cells, |slot| draft.page().get(slot));
+                    fill_page(&mut *self.open_view(key, FieldSet::ALL)?, &cells, |slot| {
+                        draft.page().get(slot)
+                    });
                 }
                 spares.push(draft);
             }

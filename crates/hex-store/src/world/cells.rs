@@ -2,8 +2,8 @@
 
 use hex_core::{Axial, ChunkKey, Field, FieldValue, InChunk, Schema, Shape};
 
-use crate::frame::Frame;
-use crate::{FieldMut, HexWorld, NotResident, Residency, StoreError};
+use crate::page::SharedPage;
+use crate::{FieldMut, HexWorld, NotResident, PageId, Residency, StoreError};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The cell at `position`, without I/O or allocation. Outside the shape it is empty.
@@ -23,8 +23,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline(always)]
     pub fn try_get_cell(&self, position: impl Into<Axial>) -> Result<S, NotResident> {
         let position = position.into();
-        let frame = self.frame_at(position)?;
-        Ok(frame.map_or(S::EMPTY, |frame| frame.cell(position.slot(), self.ageing.steps)))
+        Ok(self.page_at(position)?.map_or(S::EMPTY, |page| self.cell_in(page, position)))
     }
 
     /// One field of the cell at `position`. It touches less memory than
@@ -43,9 +42,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline(always)]
     pub fn field<F: Field<Schema = S>>(&self, position: impl Into<Axial>) -> R::Answer<F::Value> {
         let position = position.into();
-        R::answer(self.frame_at(position).map(|frame| match frame {
-            Some(frame) if F::IS_AGE => *F::of(&mut frame.cell(position.slot(), self.ageing.steps)),
-            Some(frame) => F::span(&frame.page)[position.slot()],
+        R::answer(self.page_at(position).map(|page| match page {
+            Some(page) if F::IS_AGE => *F::of(&mut self.cell_in(page, position)),
+            Some((_, page)) => page.span::<F>()[position.slot()],
             None => F::Value::ZERO,
         }))
     }
@@ -62,8 +61,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             return Ok(S::EMPTY);
         }
         let id = self.page_in(position.chunk_key()).map_err(R::error)?;
-        let now = self.ageing.steps;
-        Ok(id.map_or(S::EMPTY, |id| self.directory.frame(id).cell(position.slot(), now)))
+        Ok(id.map_or(S::EMPTY, |id| self.cell_in((id, self.resident.get(id).0), position)))
     }
 
     /// Writes the cell at `position`, which makes its chunk exist.
@@ -103,19 +101,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     #[inline(always)]
-    fn open_cell(&mut self, position: Axial) -> Result<crate::PageId, StoreError> {
+    fn open_cell(&mut self, position: Axial) -> Result<PageId, StoreError> {
         self.shape().check(position)?;
         self.open_for_write(position.chunk_key())
     }
 
-    /// The frame to read a cell from, or `None` if the cell is known to be empty. Slots outside
+    /// The page to read a cell from, or `None` if the cell is known to be empty. Slots outside
     /// the shape are kept empty, so only a miss has to ask the shape.
     #[inline(always)]
-    fn frame_at(&self, position: Axial) -> Result<Option<&Frame<S>>, NotResident> {
-        match self.resident_frame(position.chunk_key()) {
-            Ok(frame) => Ok(frame.map(|frame| &**frame)),
+    fn page_at(&self, position: Axial) -> Result<Option<(PageId, &SharedPage<S>)>, NotResident> {
+        match self.resident_page(position.chunk_key()) {
             Err(_) if !self.shape().contains(position) => Ok(None),
-            Err(missing) => Err(missing),
+            found => found,
         }
+    }
+
+    #[inline(always)]
+    fn cell_in(&self, (id, page): (PageId, &SharedPage<S>), position: Axial) -> S {
+        self.lag_of(id).add_to_cell(page.get(position.slot()))
     }
 }

@@ -1,21 +1,18 @@
 //! Reading, writing, creating and removing whole chunks.
 
-use std::borrow::Cow;
-
-use hex_core::{Axial, ChunkKey, Field, InChunk, Planes, Schema, Shape, Span};
-use xxhash_rust::xxh3::Xxh3Default;
+use hex_core::{Axial, ChunkKey, Field, FieldSet, InChunk, Schema, Shape, Span};
 
 use super::Engine;
-use crate::frame::Frame;
-use crate::view::span;
+use crate::chunk_ref::span;
+use crate::content::{Buffers, Content};
+use crate::directory::ChunkId;
 use crate::{ChunkMut, ChunkRef, Draft, HexWorld, NotResident, Residency, SpanMut, StoreError};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether a chunk exists, given its key or any position in it. Scenery does not.
     #[inline]
     pub fn has_chunk(&self, chunk: impl InChunk) -> bool {
-        let key = chunk.chunk_key();
-        self.find_existing(key).is_some() && self.hidden_chunks().binary_search(&key).is_err()
+        self.find_existing(chunk.chunk_key()).is_some()
     }
 
     /// A chunk's cells, without I/O: `None` if it is absent and there is no scenery.
@@ -34,8 +31,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline]
     pub fn try_chunk(&self, chunk: impl InChunk) -> Result<Option<ChunkRef<'_, S>>, NotResident> {
         let key = chunk.chunk_key();
-        let frame = self.resident_frame(key)?.filter(|frame| R::EVICTS || frame.exists());
-        Ok(frame.map(|frame| ChunkRef::new(key, Cow::Borrowed(frame), self.ageing.steps)))
+        let found = self.resident_page(key)?.map(|(id, page)| (page, self.resident.frame(id)));
+        let found = found.filter(|(_, frame)| R::EVICTS || frame.exists());
+        Ok(found.map(|(page, frame)| ChunkRef::new(key, page, frame, self.now())))
     }
 
     /// As [`chunk`](Self::chunk), but a chunk that is not in memory is read or generated into a
@@ -48,8 +46,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     pub fn read_chunk(&self, chunk: impl InChunk) -> Result<Option<ChunkRef<'_, S>>, R::Error> {
         let key = chunk.chunk_key();
         self.try_chunk(key).or_else(|_| {
-            let frame = self.read_copy(key).map_err(R::error)?;
-            Ok(Some(ChunkRef::new(key, Cow::Owned(frame), self.ageing.steps)))
+            let mut content = Content::unwritten(self.resident.blank.clone());
+            self.read_into(key, &mut content, &mut Buffers::default()).map_err(R::error)?;
+            Ok(Some(ChunkRef::owning(key, content, self.now())))
         })
     }
 
@@ -65,8 +64,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         &self,
         chunk: impl InChunk,
     ) -> R::Answer<Option<&Span<F>>> {
-        R::answer(self.resident_frame(chunk.chunk_key()).map(|frame| {
-            frame.filter(|frame| R::EVICTS || frame.exists()).map(|frame| span::<F>(frame))
+        R::answer(self.resident_page(chunk.chunk_key()).map(|page| {
+            let page = page.filter(|&(id, _)| R::EVICTS || self.resident.frame(id).exists());
+            page.map(|(_, page)| span::<F>(page))
         }))
     }
 
@@ -76,7 +76,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the chunk is wholly outside the shape, or the store or the generator fails.
     pub fn chunk_mut(&mut self, chunk: impl InChunk) -> Result<ChunkMut<'_, R, S>, R::Error> {
-        self.open_chunk(chunk.chunk_key()).map_err(R::error)
+        self.open_view(chunk.chunk_key(), FieldSet::ALL).map_err(R::error)
     }
 
     /// One field of every cell of a chunk, for writing. The chunk comes to exist.
@@ -88,7 +88,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         &mut self,
         chunk: impl InChunk,
     ) -> Result<SpanMut<'_, R, F>, R::Error> {
-        self.chunk_mut(chunk).map(SpanMut)
+        self.open_view(chunk.chunk_key(), FieldSet::of::<F>()).map(SpanMut).map_err(R::error)
     }
 
     /// Makes a chunk exist, as empty cells or as its scenery. One that exists is left alone.
@@ -98,11 +98,14 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// As [`chunk_mut`](Self::chunk_mut).
     pub fn ensure_chunk(&mut self, chunk: impl InChunk) -> Result<(), R::Error> {
         let key = chunk.chunk_key();
-        if self.has_chunk(key) { self.ensure_resident(key) } else { self.chunk_mut(key).map(drop) }
+        if self.has_chunk(key) {
+            return self.ensure_resident(key);
+        }
+        self.check_inside(key).and_then(|()| self.open_for_write(key)).map(drop).map_err(R::error)
     }
 
-    /// Makes `draft` the cells of a chunk, without reading or copying a page. The draft is left
-    /// with cells of no meaning, ready to be overwritten and used again.
+    /// Makes `draft` the cells of a chunk, without reading the old page from disk. The draft can
+    /// then be overwritten and used again.
     ///
     /// # Errors
     ///
@@ -112,7 +115,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         chunk: impl InChunk,
         draft: &mut Draft<S>,
     ) -> Result<(), R::Error> {
-        self.swap_in(chunk.chunk_key(), draft).map_err(R::error)
+        self.replace_with_draft(chunk.chunk_key(), draft).map_err(R::error)
     }
 
     /// Removes a chunk, so that it reads as empty, or as scenery, again. Returns whether it existed.
@@ -121,9 +124,14 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the store fails. The chunk stays.
     pub fn remove_chunk(&mut self, chunk: impl InChunk) -> Result<bool, R::Error> {
-        self.check_usable().map_err(R::error)?;
-        let Some(id) = self.find_existing(chunk.chunk_key()) else { return Ok(false) };
-        self.remove(id).map(|()| true).map_err(R::error)
+        let key = chunk.chunk_key();
+        let Some(id) = self.find_existing(key) else { return Ok(false) };
+        self.close_view();
+        if let Some(store) = self.temporary_store() {
+            self.shelf().vacate(key).and_then(|()| store.remove_page(key)).map_err(R::error)?;
+        }
+        self.remove(id);
+        Ok(true)
     }
 
     /// Removes the chunks that are all zero and would read the same if absent, and returns how
@@ -133,9 +141,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the store or the generator fails.
     pub fn drop_empty_chunks(&mut self) -> Result<usize, R::Error> {
-        self.check_usable().map_err(R::error)?;
-        let before = self.chunk_count;
-        let mut scenery = Frame::new();
+        self.close_view();
+        let (before, blank) = (self.chunk_count(), self.resident.blank.clone());
+        let (mut scenery, mut buffers) = (Content::unwritten(blank.clone()), Buffers::default());
         for key in self.chunk_keys() {
             if self.chunk_cell_count(key) > 0
                 || self.read_chunk(key)?.is_some_and(|chunk| !chunk.is_blank())
@@ -143,20 +151,24 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 continue;
             }
             if let Some(generator) = self.generator() {
-                scenery.generate(key, generator, self.shape()).map_err(R::error)?;
+                scenery
+                    .generate(key, generator, (self.shape(), &blank), &mut buffers)
+                    .map_err(R::error)?;
             }
-            if scenery.page.is_same(&Planes::EMPTY) {
+            if scenery.page.is_blank() {
                 self.remove_chunk(key)?;
             }
         }
-        Ok(before - self.chunk_count)
+        Ok(before - self.chunk_count())
     }
 
     /// The keys of the chunks that exist, in order, without I/O.
     pub fn chunk_keys(&self) -> Vec<ChunkKey> {
-        let mut keys = Vec::with_capacity(self.chunk_count);
-        keys.extend(self.directory.existing().map(|id| self.directory.slot(id).key));
-        keys.retain(|key| self.hidden_chunks().binary_search(key).is_err());
+        self.sorted_keys(self.directory.existing())
+    }
+
+    pub(super) fn sorted_keys(&self, ids: impl Iterator<Item = ChunkId>) -> Vec<ChunkKey> {
+        let mut keys: Vec<_> = ids.map(|id| self.directory.key(id)).collect();
         keys.sort_unstable();
         keys
     }
@@ -164,11 +176,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The chunks that exist, in key order. Those not in memory are streamed from the store one
     /// at a time, and what is resident does not change.
     pub fn chunks(&self) -> impl Iterator<Item = Result<ChunkRef<'_, S>, R::Error>> {
-        let refusal = self.check_usable().err().map(|error| Err(R::error(error)));
-        let keys = if refusal.is_some() { Vec::new() } else { self.chunk_keys() };
-        refusal
-            .into_iter()
-            .chain(keys.into_iter().filter_map(|key| self.read_chunk(key).transpose()))
+        self.chunk_keys().into_iter().filter_map(|key| self.read_chunk(key).transpose())
     }
 
     /// The filled cells of the chunks that exist, in key order and then slot order. They are
@@ -198,35 +206,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             });
             cells.chain(error.map(Err))
         })
-    }
-
-    /// A hash of the tick and of every non-zero cell, with its position, in the chunks that exist.
-    /// It is the same on every machine and in every release.
-    ///
-    /// # Errors
-    ///
-    /// If the store fails.
-    pub fn content_hash(&self) -> Result<u64, R::Error> {
-        let mut hasher = Xxh3Default::new();
-        hasher.update(&self.tick.to_le_bytes());
-        let mut bytes = vec![0; S::PAGE_BYTE_SIZE];
-        for chunk in self.chunks() {
-            let chunk = chunk?;
-            if !chunk.filled().is_empty() || !chunk.is_blank() {
-                chunk.page().encode(&mut bytes);
-                hasher.update(&chunk.key().to_bits().to_le_bytes());
-                hasher.update(&bytes);
-            }
-        }
-        Ok(hasher.digest())
-    }
-
-    pub(super) fn open_chunk(&mut self, key: ChunkKey) -> Result<ChunkMut<'_, R, S>, StoreError> {
-        self.check_inside(key)?;
-        self.close_view();
-        let id = self.open_for_write(key)?;
-        self.paging.viewed = Some(id);
-        Ok(ChunkMut::new(self, id))
     }
 
     pub(super) fn check_inside(&self, key: ChunkKey) -> Result<(), StoreError> {

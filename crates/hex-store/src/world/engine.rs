@@ -3,12 +3,11 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{ChunkKey, Schema};
+use hex_core::{ChunkKey, Page, Schema};
 
-use super::{BeforeStep, Halt};
-use crate::due_chunk::DecayRule;
-use crate::frame::Frame;
-use crate::view::PageRef;
+use crate::batch::{Batch, NextPage};
+use crate::chunk_ref::PageRef;
+use crate::page::SharedPage;
 use crate::{HexWorld, NotResident, Residency, StoreError};
 
 /// The methods of [`HexWorld`] that are for the crates of `hex_world` and not for its users.
@@ -19,40 +18,30 @@ pub trait Engine<S: Schema> {
     /// The number of filled cells in a chunk, without I/O. It is 0 unless the chunk exists.
     fn chunk_cell_count(&self, key: ChunkKey) -> u32;
 
+    /// The chunks that exist and are not known to hold only empty cells, in order.
+    fn occupied_chunk_keys(&self) -> Vec<ChunkKey>;
+
     /// A chunk's cells without I/O, or `None` if it has no page and is known to be empty.
     fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident>;
 
-    /// The count of decay steps, which stored ages lag behind.
-    fn decay_steps(&self) -> u64;
+    /// A page of empty cells.
+    fn blank_page(&self) -> &SharedPage<S>;
 
-    /// Takes `steps` decay steps, jumping over those in which nothing is due. If one was
-    /// interrupted under the same rule, finishing it counts as the first.
-    fn decay(&mut self, steps: u64, rule: &impl DecayRule<S>) -> Result<(), StoreError>;
+    /// A chunk's cells with true ages, read or generated if need be. An absent chunk's are empty.
+    fn read_page(&self, key: ChunkKey) -> Result<SharedPage<S>, StoreError>;
 
-    /// Ages every filled cell by `steps` and kills none, as a replica does. The tick stays.
-    fn age_by(&mut self, steps: u16) -> Result<(), StoreError>;
+    /// Takes `steps` decay steps. A filled cell survives up to the age in `limits` for its count of
+    /// filled neighbours, and for ever if that is 65535.
+    fn decay(&mut self, steps: u64, limits: [u16; 7]) -> Result<(), StoreError>;
 
-    /// Passes unless the world refuses use.
-    fn usable(&self) -> Result<(), StoreError>;
+    /// An empty batch. A sparse world first brings in those of `keys` that it has room for.
+    fn batch(&mut self, keys: &[ChunkKey]) -> Result<Box<Batch<S>>, StoreError>;
 
-    /// Makes a sparse world refuse use until [`resume`](Self::resume) takes `step` back.
-    fn suspend(&mut self, step: Box<dyn Any + Send + Sync>);
+    /// Puts a batch in, and sets the tick.
+    fn apply(&mut self, batch: Box<Batch<S>>, tick: u64);
 
-    /// Makes a suspended world show the counts and chunks from before its step.
-    fn hide_step(&mut self, before: BeforeStep);
-
-    /// Takes back the suspended step, if there is one. Fails if the world refuses use for any
-    /// other reason than a step of type `T` for which `is_mine` holds.
-    fn resume<T: Any>(
-        &mut self,
-        is_mine: impl Fn(&T) -> bool,
-    ) -> Result<Option<Box<T>>, StoreError>;
-
-    /// Takes what [`keep_memo`](Self::keep_memo) left, if it has this type.
-    fn take_memo<T: Any>(&mut self) -> Option<Box<T>>;
-
-    /// Keeps one value for the next step. Cloning the world or rolling it back drops the value.
-    fn keep_memo(&mut self, memo: Box<dyn Any + Send + Sync>);
+    /// What a stepper keeps from one step to the next. Forks do not have it.
+    fn memo(&mut self) -> &mut Option<Box<dyn Any + Send + Sync>>;
 }
 
 impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
@@ -61,68 +50,94 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         self.vector_level.level
     }
 
-    #[inline]
-    fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident> {
-        let (frame, now) = (self.resident_frame(key)?, self.ageing.steps);
-        // A world that has never decayed need not touch the frame.
-        let lag = |frame: &Frame<S>| if now == 0 { 0 } else { frame.lag(now) };
-        Ok(frame.map(|frame| PageRef { page: &frame.page, lag: lag(frame) }))
-    }
-
     fn chunk_cell_count(&self, key: ChunkKey) -> u32 {
         self.find_existing(key).map_or(0, |id| self.filled_count(id))
     }
 
-    #[inline]
-    fn decay_steps(&self) -> u64 {
-        self.ageing.steps
+    fn occupied_chunk_keys(&self) -> Vec<ChunkKey> {
+        self.sorted_keys(self.occupied.iter())
     }
 
     #[inline]
-    fn decay(&mut self, steps: u64, rule: &impl DecayRule<S>) -> Result<(), StoreError> {
+    fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident> {
+        Ok(self.resident_page(key)?.map(|(id, page)| PageRef { page, lag: self.lag_of(id) }))
+    }
+
+    #[inline]
+    fn blank_page(&self) -> &SharedPage<S> {
+        &self.resident.blank
+    }
+
+    fn read_page(&self, key: ChunkKey) -> Result<SharedPage<S>, StoreError> {
+        let chunk = self.read_chunk(key).map_err(Into::into)?;
+        Ok(chunk.map_or_else(|| self.resident.blank.clone(), |chunk| chunk.into_settled_page()))
+    }
+
+    #[inline]
+    fn decay(&mut self, steps: u64, limits: [u16; 7]) -> Result<(), StoreError> {
         const { assert!(S::HAS_AGE, "only a schema that marks an age can decay") };
-        self.run_decay(steps, rule)
+        self.run_decay(steps, limits)
     }
 
-    fn age_by(&mut self, steps: u16) -> Result<(), StoreError> {
-        self.check_usable()?;
-        self.close_view();
-        self.add_decay_steps(steps.into());
-        Ok(())
-    }
-
-    #[inline]
-    fn usable(&self) -> Result<(), StoreError> {
-        self.check_usable()
-    }
-
-    fn suspend(&mut self, step: Box<dyn Any + Send + Sync>) {
-        self.halt.get_or_insert(Halt::Step(step));
-    }
-
-    fn hide_step(&mut self, before: BeforeStep) {
-        self.before_step = Some(before).filter(|_| self.is_halted());
-    }
-
-    fn resume<T: Any>(
-        &mut self,
-        is_mine: impl Fn(&T) -> bool,
-    ) -> Result<Option<Box<T>>, StoreError> {
-        let mine = |halt: &mut Halt| matches!(halt, Halt::Step(step) if step.downcast_ref().is_some_and(&is_mine));
-        match self.halt.take_if(mine) {
-            Some(Halt::Step(step)) => {
-                self.before_step = None;
-                Ok(step.downcast().ok())
-            }
-            _ => self.check_usable().map(|()| None),
+    fn batch(&mut self, keys: &[ChunkKey]) -> Result<Box<Batch<S>>, StoreError> {
+        if R::EVICTS {
+            let ids: Vec<_> = keys.iter().filter_map(|&key| self.find_existing(key)).collect();
+            self.page_in_for_step(ids.into_iter())?;
         }
+        Ok(self.new_batch())
     }
 
-    fn take_memo<T: Any>(&mut self) -> Option<Box<T>> {
-        self.memo.take()?.downcast().ok()
+    fn apply(&mut self, mut batch: Box<Batch<S>>, tick: u64) {
+        let tidying = self.put_in(&mut batch);
+        self.set_tick(tick);
+        self.finish_batch(batch, tidying);
     }
 
-    fn keep_memo(&mut self, memo: Box<dyn Any + Send + Sync>) {
-        self.memo = Some(memo);
+    fn memo(&mut self) -> &mut Option<Box<dyn Any + Send + Sync>> {
+        &mut self.memo
+    }
+}
+
+impl<S: Schema> Batch<S> {
+    /// The pages that each thread of a step may work out before they must be [added](Self::add).
+    pub fn wave_len<R: Residency>() -> usize {
+        if R::EVICTS { HexWorld::<R, S>::SCRATCH_PAGES } else { 2048 }
+    }
+
+    /// A page with no changes, to work on.
+    #[inline]
+    pub fn next_page<R: Residency>(&mut self, world: &HexWorld<R, S>) -> NextPage<S> {
+        self.keeps_spares = true;
+        world.spare_page(self)
+    }
+
+    /// Adds a sealed page with true ages. It must be complete, unless it was made against the page
+    /// that [`Engine::try_page`] gave as settled.
+    ///
+    /// # Errors
+    ///
+    /// If it has to go to the spill file, and that fails.
+    #[inline]
+    pub fn add<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
+        page: NextPage<S>,
+    ) -> Result<(), StoreError> {
+        world.stage_next(self, key, page)
+    }
+
+    /// As [`add`](Self::add), for a plain page. Its cells outside the shape are dropped.
+    ///
+    /// # Errors
+    ///
+    /// As [`add`](Self::add).
+    pub fn add_page<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
+        page: &Page<S>,
+    ) -> Result<(), StoreError> {
+        world.stage_page(self, key, page)
     }
 }

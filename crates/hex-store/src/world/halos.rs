@@ -1,27 +1,45 @@
 //! Keeping each chunk's view of its neighbours true, and waking it when that view changes.
 //!
-//! A chunk's record holds its edges as last *published*. A resident chunk's halo is pulled from
-//! those records once, and from then on each publication pushes its difference.
+//! A chunk's record holds its border as last *published*. A resident chunk's halo is pulled from
+//! those records once, and from then on each publication pushes its difference. Across a seam,
+//! where chunks do not line up, a change makes the other side pull afresh.
 
 use std::num::NonZeroUsize;
 
-use hex_core::{Bitboard, Border, CHUNK_SIDE, ChunkKey, Direction, InChunk, Schema, Shape};
+use ahash::AHashMap;
+use hex_core::{
+    Bitboard, Border, CHUNK_SIDE, ChunkKey, Crossing, Direction, InChunk, Schema, Shape,
+};
 use lru::LruCache;
 
-use crate::edges::Halo;
-use crate::frame::{PaddedRows, find_filled};
+use crate::directory::ChunkId;
+use crate::frame::PaddedRows;
+use crate::halo::Halo;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
-/// The edges of recently needed scenery, which spares generating it again. It is made on first use.
+/// What has been read of chunks for the sake of their neighbours, which spares reading it again.
 #[derive(Default)]
-pub(super) struct SceneryEdges(
-    Option<LruCache<ChunkKey, Border, ahash::RandomState>>,
-    ahash::AHashMap<ChunkKey, Bitboard>,
-);
+pub(super) struct Outlines {
+    /// The borders of recently needed scenery. It is made on first use.
+    scenery: Option<LruCache<ChunkKey, Border, ahash::RandomState>>,
+    /// For a chunk on a seam: its cells on the seam, and those of them that are filled.
+    seams: AHashMap<ChunkKey, [Bitboard; 2]>,
+}
 
-const SCENERY_EDGES_KEPT: NonZeroUsize = NonZeroUsize::new(1 << 14).unwrap();
+const SCENERY_BORDERS_KEPT: NonZeroUsize = NonZeroUsize::new(1 << 14).unwrap();
+
+/// The filled cells around a chunk, and those that lie across a seam from cells within it.
+pub(super) type Surroundings = (Halo, Option<Box<PaddedRows>>);
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// Records that a resident chunk was written, and that its neighbours have not been told.
+    #[inline]
+    pub(super) fn note_unpublished(&mut self, id: PageId) {
+        if S::HAS_AGE {
+            self.ageing.unpublished.insert(id);
+        }
+    }
+
     #[inline]
     pub(super) fn publish_all(&mut self) {
         self.close_view();
@@ -32,26 +50,35 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// If a resident chunk was written, wakes the rows beside the writes, in it and around it.
+    /// If a resident chunk was written, wakes it, and the rows around it that see the writes.
     pub(super) fn publish(&mut self, id: PageId) {
-        if !self.ageing.unpublished.remove(id) {
-            return;
+        if self.ageing.unpublished.remove(id) {
+            let frame = self.resident.frame_mut(id);
+            frame.epoch = 0;
+            let border =
+                fearless_simd::dispatch!(self.vector_level.level, _ => frame.filled().border());
+            self.publish_stored(self.resident.owner(id), border);
         }
-        let frame = self.directory.frame_mut(id);
-        let edited = std::mem::take(&mut frame.edited);
-        frame.woken |= edited | edited << 1 | edited >> 1;
-        frame.epoch = 0;
-        let edges = frame.filled().border();
-        self.wake_across_seam(self.directory.slot(id).key);
-        self.wake(id);
-        self.toggle_edges(id, edges ^ self.directory.record(id).edges);
     }
 
-    /// Publishes that the `changed` edge cells of a chunk were filled or emptied.
-    pub(super) fn toggle_edges(&mut self, id: PageId, changed: Border) {
-        let key = self.directory.slot(id).key;
+    /// Wakes a chunk that has a new page with this `border`, and tells its neighbours.
+    pub(super) fn publish_stored(&mut self, id: ChunkId, border: Border) {
+        if !S::HAS_AGE {
+            self.directory.record_mut(id).border = border;
+            return;
+        }
+        if !self.ageing.is_stepping {
+            self.wake(id);
+        }
+        self.toggle_border(id, border ^ self.directory.record(id).border);
+        self.publish_seam(self.directory.key(id));
+    }
+
+    /// Publishes that the `changed` border cells of a chunk were filled or emptied.
+    pub(super) fn toggle_border(&mut self, id: ChunkId, changed: Border) {
+        let key = self.directory.key(id);
         let record = self.directory.record_mut(id);
-        record.edges = record.edges ^ changed;
+        record.border = record.border ^ changed;
         if self.ageing.rule.is_none() {
             return;
         }
@@ -61,8 +88,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 continue;
             };
             let seen = Halo::of(changed, direction);
-            let rows = (seen.touches() & self.directory.record(other).edges).rows();
-            if let Some(frame) = &mut self.directory.slot_mut(other).frame {
+            let rows = (seen.touches() & self.directory.record(other).border).rows();
+            if let Some(page) = self.directory.page(other) {
+                let frame = self.resident.frame_mut(page);
                 frame.set_halo(frame.halo() ^ seen);
                 frame.woken |= rows;
             }
@@ -72,98 +100,117 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Wakes the chunks across a seam from one that changed, unless its cells there did not.
+    #[inline]
+    pub(super) fn publish_seam(&mut self, key: ChunkKey) {
+        if self.shape().period().is_none() || self.ageing.rule.is_none() {
+            return;
+        }
+        let frame = self.find(key).map(|(id, _)| self.resident.frame(id)).filter(|it| it.exists());
+        let seen = self.ageing.outlines.seams.get(&key).zip(frame);
+        if !seen.is_some_and(|(&[seam, seen], frame)| frame.filled() & seam == seen) {
+            self.ageing.outlines.seams.remove(&key);
+            self.shape().chunks_across_seam(key).into_iter().for_each(|it| self.wake_afresh(it));
+        }
+    }
+
     /// Wakes every chunk that touches `key`, and has it pull its halo afresh.
     pub(super) fn wake_around(&mut self, key: ChunkKey) {
         if self.ageing.rule.is_some() {
-            key.neighbours().for_each(|other| self.wake_afresh(other));
+            self.ageing.outlines.seams.remove(&key);
+            self.shape().adjacent_chunks(key).for_each(|other| self.wake_afresh(other));
         }
-        self.wake_across_seam(key);
-    }
-
-    pub(super) fn wake_across_seam(&mut self, key: ChunkKey) {
-        for across in self.shape().chunks_across_seam(key) {
-            self.ageing.scenery.1.remove(&key);
-            self.wake_afresh(across);
-        }
-    }
-
-    pub(super) fn read_across_seam(&mut self, key: ChunkKey) -> Result<(), StoreError> {
-        for across in self.shape().chunks_across_seam(key) {
-            if !self.ageing.scenery.1.contains_key(&across) {
-                let chunk = self.read_chunk(across).map_err(Into::into)?;
-                let filled = chunk.map_or(Bitboard::EMPTY, |chunk| chunk.filled());
-                self.ageing.scenery.1.insert(across, filled);
-            }
-        }
-        Ok(())
     }
 
     fn wake_afresh(&mut self, key: ChunkKey) {
         if let Some(id) = self.find_existing(key) {
-            self.ageing.forget_halo(id);
+            self.directory
+                .page(id)
+                .into_iter()
+                .for_each(|page| _ = self.ageing.with_halo.remove(page));
             self.wake(id);
         }
     }
 
     #[inline]
-    fn wake(&mut self, id: PageId) {
-        self.ageing.schedule.set(id, 0);
-        if R::EVICTS {
-            self.uncommitted.insert(id);
+    fn wake(&mut self, id: ChunkId) {
+        self.set_due(id, 0);
+    }
+
+    #[inline]
+    pub(super) fn set_due(&mut self, id: ChunkId, due: u64) {
+        self.ageing.schedule.set(id, due);
+        if let Some(durable) = &mut self.durable {
+            durable.note_summary(id);
         }
     }
 
     /// Gives a resident chunk its halo, and wakes all its rows.
     #[inline(never)]
     pub(super) fn pull_halo(&mut self, id: PageId) -> Result<(), StoreError> {
-        let (key, shape) = (self.directory.slot(id).key, *self.shape());
-        let mut halo = Halo::default();
+        let (halo, across_seam) = self.surroundings(self.resident.key(id))?;
+        let frame = self.resident.frame_mut(id);
+        frame.set_halo(halo);
+        (frame.across_seam, frame.woken) = (across_seam, u32::MAX);
+        self.ageing.with_halo.insert(id);
+        Ok(())
+    }
+
+    pub(super) fn surroundings(&mut self, key: ChunkKey) -> Result<Surroundings, StoreError> {
+        let (mut halo, mut within) = (Halo::default(), None::<Box<PaddedRows>>);
         for direction in Direction::ALL {
             if let Some(other) = key.neighbour(direction) {
-                halo = halo ^ Halo::of(self.edges_of(other)?, direction.opposite());
+                halo = halo ^ Halo::of(self.border_of(other)?, direction.opposite());
             }
         }
-        let mut ghosts: Option<Box<PaddedRows>> = None;
-        for hex_core::Crossing { beyond, across, .. } in shape.seam_crossings(key) {
-            if self.ageing.scenery.1[&across.chunk_key()].get(across.slot()) {
+        for Crossing { beyond, across, .. } in self.shape().seam_crossings(key) {
+            if self.is_filled_on_seam(across)? {
                 // The row is counted from -1, as in `PaddedRows`.
                 let row = (beyond.q - key.origin().q + 1) as usize;
                 match beyond.r - key.origin().r {
                     -1 => halo.low |= 1 << (row - 1),
                     32 => halo.high |= 1 << row,
                     column => {
-                        ghosts.get_or_insert_with(|| Box::new([0; CHUNK_SIDE + 2]))[row] |=
+                        within.get_or_insert_with(|| Box::new([0; CHUNK_SIDE + 2]))[row] |=
                             1 << column
                     }
                 }
             }
         }
-        let frame = self.directory.frame_mut(id);
-        frame.set_halo(halo);
-        (frame.ghosts, frame.woken) = (ghosts, u32::MAX);
-        self.ageing.with_halo.insert(id);
-        Ok(())
+        Ok((halo, within))
     }
 
-    /// The published edges of a chunk, or those of its scenery.
-    fn edges_of(&mut self, key: ChunkKey) -> Result<Border, StoreError> {
+    fn is_filled_on_seam(&mut self, cell: hex_core::Axial) -> Result<bool, StoreError> {
+        let key = cell.chunk_key();
+        if let Some([_, filled]) = self.ageing.outlines.seams.get(&key) {
+            return Ok(filled.get(cell.slot()));
+        }
+        let mut seam = Bitboard::EMPTY;
+        self.shape().seam_crossings(key).for_each(|step| seam.set(step.from.slot(), true));
+        let filled = self.filled_cells_of(key)? & seam;
+        self.ageing.outlines.seams.insert(key, [seam, filled]);
+        Ok(filled.get(cell.slot()))
+    }
+
+    /// The published border of a chunk, or that of its scenery.
+    fn border_of(&mut self, key: ChunkKey) -> Result<Border, StoreError> {
         if let Some(id) = self.find_existing(key) {
-            return Ok(self.directory.record(id).edges);
+            return Ok(self.directory.record(id).border);
         }
         if self.generator().is_none() {
             return Ok(Border::default());
         }
-        if let Some(&edges) = self.ageing.scenery.0.as_mut().and_then(|kept| kept.get(&key)) {
-            return Ok(edges);
+        if let Some(&border) = self.ageing.outlines.scenery.as_mut().and_then(|kept| kept.get(&key))
+        {
+            return Ok(border);
         }
-        let level = self.vector_level.level;
-        let (filled, _) = match self.find(key) {
-            Some((id, _)) => find_filled::<S>(&self.directory.frame(id).page, level),
-            None => find_filled::<S>(&self.read_copy(key)?.page, level),
-        };
-        let edges = filled.border();
-        let new = || LruCache::with_hasher(SCENERY_EDGES_KEPT, ahash::RandomState::new());
-        self.ageing.scenery.0.get_or_insert_with(new).put(key, edges);
-        Ok(edges)
+        let border = self.filled_cells_of(key)?.border();
+        let new = || LruCache::with_hasher(SCENERY_BORDERS_KEPT, ahash::RandomState::new());
+        self.ageing.outlines.scenery.get_or_insert_with(new).put(key, border);
+        Ok(border)
+    }
+
+    fn filled_cells_of(&self, key: ChunkKey) -> Result<Bitboard, StoreError> {
+        Ok(self.read_chunk(key).map_err(Into::into)?.map_or(Bitboard::EMPTY, |it| it.filled()))
     }
 }

@@ -1,59 +1,36 @@
 //! Moving pages in and out of memory.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use hex_core::{ChunkKey, InChunk, Schema, Shape};
 
-use crate::directory::Record;
+use crate::content::{Buffers, Content};
+use crate::directory::ChunkId;
 use crate::feed::Event;
 use crate::frame::Frame;
 use crate::id_set::IdSet;
-use crate::{BackingStore, Generator, HexWorld, NotResident, PageId, Residency, StoreError};
+use crate::page::SharedPage;
+use crate::parallel::{lock, unlocked};
+use crate::record::Place;
+use crate::shelf::Shelved;
+use crate::{BackingStore, HexWorld, NotResident, PageId, Residency, StoreError};
+
+/// Pages that only checkpoints hold push others out until they have one part in this many of the
+/// budget. Past that, the oldest of them go to the spill file.
+const CHECKPOINTS_SHARE: usize = 4;
 
 pub(super) struct Paging<S: Schema> {
-    pub(super) resident: usize,
-    /// The resident pages that differ from the store's.
-    pub(super) dirty: IdSet,
     /// The resident pages that the residency has not been offered.
-    pub(super) pinned: IdSet,
-    /// The frame last evicted, which the next load reuses.
-    pub(super) spare: Option<Box<Frame<S>>>,
-    /// The page that a [`ChunkMut`](crate::ChunkMut) has open. It stays if the view is leaked.
-    pub(super) viewed: Option<PageId>,
-    bytes: Vec<u8>,
+    pub(super) pinned: IdSet<PageId>,
+    /// The planes last evicted, which the next load reuses.
+    spare: Option<SharedPage<S>>,
+    pub(super) buffers: Buffers<S>,
 }
 
-impl<S: Schema> Paging<S> {
-    pub(super) fn new(resident: usize) -> Self {
-        let (dirty, pinned) = Default::default();
-        Self { resident, dirty, pinned, spare: None, viewed: None, bytes: Vec::new() }
-    }
-}
-
-/// Where the cells of a chunk that is not in memory come from.
-pub(super) enum Source<St, G> {
-    Stored { store: St, settled_at: u64, filled: u16 },
-    Scenery(G),
-}
-
-pub(super) type BorrowedSource<'w, S> =
-    Source<&'w Arc<dyn BackingStore>, &'w Arc<dyn Generator<S>>>;
-
-impl<S: Schema> BorrowedSource<'_, S> {
-    pub(super) fn load(
-        &self,
-        key: ChunkKey,
-        shape: &impl Shape,
-        frame: &mut Frame<S>,
-        bytes: &mut Vec<u8>,
-    ) -> Result<(), StoreError> {
-        match *self {
-            Self::Stored { store, settled_at, filled } => {
-                frame.read(key, settled_at, &**store, bytes)?;
-                frame.check_stored(key, filled, shape)
-            }
-            Self::Scenery(generator) => frame.generate(key, &**generator, shape),
-        }
+impl<S: Schema> Default for Paging<S> {
+    fn default() -> Self {
+        Self { pinned: IdSet::default(), spare: None, buffers: Buffers::default() }
     }
 }
 
@@ -71,74 +48,84 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether a chunk can be read without I/O. That includes one known to be empty.
     #[inline]
     pub fn is_resident(&self, chunk: impl InChunk) -> bool {
-        self.resident_frame(chunk.chunk_key()).is_ok()
+        self.resident_page(chunk.chunk_key()).is_ok()
     }
 
     /// The keys of the pages in memory, scenery included, in order.
     pub fn resident_chunk_keys(&self) -> Vec<ChunkKey> {
-        let resident =
-            self.directory.slots().iter().filter(|slot| {
-                slot.frame.as_ref().is_some_and(|frame| R::EVICTS || frame.exists())
-            });
-        let mut keys: Vec<_> = resident.map(|slot| slot.key).collect();
+        let pages = self.resident.ids().filter(|&id| R::EVICTS || self.resident.frame(id).exists());
+        let mut keys: Vec<_> = pages.map(|id| self.resident.key(id)).collect();
         keys.sort_unstable();
         keys
     }
 
-    /// The size of the pages in memory.
+    /// The size of the pages in memory. In a sparse world, that includes the pages that only its
+    /// checkpoints still hold.
     pub fn resident_byte_size(&self) -> usize {
-        self.paging.resident * S::PAGE_BYTE_SIZE
+        (self.resident.len() + lock(&self.history).held_count()) * S::PAGE_BYTE_SIZE
     }
 
-    /// The frame of a chunk, or `None` if the chunk is known to be empty.
-    #[expect(clippy::borrowed_box, reason = "`ChunkRef` borrows or owns the box")]
+    /// The pages that the budget has room for without evicting.
+    pub(super) fn unused_pages(&mut self) -> usize {
+        let taken = self.resident.len() + unlocked(&mut self.history).held_count();
+        self.residency.page_capacity().saturating_sub(taken)
+    }
+
+    /// The page of a chunk, or `None` if the chunk is known to be empty.
     #[inline(always)]
-    pub(super) fn resident_frame(
+    pub(super) fn resident_page(
         &self,
         key: ChunkKey,
-    ) -> Result<Option<&Box<Frame<S>>>, NotResident> {
-        if self.is_halted() {
-            return Err(NotResident { key });
-        }
-        match self.find(key).and_then(|(_, slot)| slot.frame.as_ref()) {
-            None if R::EVICTS && self.source(key).is_some() => Err(NotResident { key }),
-            frame => Ok(frame),
-        }
-    }
-
-    /// For a chunk that is not in memory: where it comes from, unless it is known to be empty.
-    pub(super) fn source(&self, key: ChunkKey) -> Option<BorrowedSource<'_, S>> {
+    ) -> Result<Option<(PageId, &SharedPage<S>)>, NotResident> {
         match self.find(key) {
-            Some((id, _)) => Some(Source::Stored {
-                store: self.residency.store().expect("a residency that evicts has a store"),
-                settled_at: self.directory.record(id).settled_at,
-                filled: self.directory.record(id).filled,
-            }),
-            None => self.generator().filter(|_| self.shape().touches(key)).map(Source::Scenery),
+            None if R::EVICTS && self.needs_page(key) => Err(NotResident { key }),
+            found => Ok(found.map(|(id, slot)| (id, &slot.page))),
         }
     }
 
-    /// A frame of its own for a chunk that is not in memory.
-    pub(super) fn read_copy(&self, key: ChunkKey) -> Result<Box<Frame<S>>, StoreError> {
-        self.check_usable()?;
-        let mut frame = Frame::new();
-        if let Some(source) = self.source(key) {
-            source.load(key, self.shape(), &mut frame, &mut Vec::new())?;
+    /// Whether a chunk has cells to read: its own, or scenery.
+    #[inline]
+    pub(super) fn needs_page(&self, key: ChunkKey) -> bool {
+        self.generator().is_some() && self.shape().touches(key) || self.has_chunk(key)
+    }
+
+    /// Reads or generates a chunk that is not in memory and [needs a page](Self::needs_page).
+    pub(super) fn read_into(
+        &self,
+        key: ChunkKey,
+        content: &mut Content<S>,
+        buffers: &mut Buffers<S>,
+    ) -> Result<(), StoreError> {
+        match (self.find_existing(key), self.generator()) {
+            (Some(id), _) => self.read_stored(id, content, &mut buffers.bytes),
+            (None, Some(generator)) => {
+                content.generate(key, generator, (self.shape(), &self.resident.blank), buffers)
+            }
+            (None, None) => unreachable!("chunk {key} needs no page"),
         }
-        Ok(frame)
+    }
+
+    /// Reads a chunk that exists and is not in memory.
+    pub(super) fn read_stored(
+        &self,
+        id: ChunkId,
+        content: &mut Content<S>,
+        bytes: &mut Vec<u8>,
+    ) -> Result<(), StoreError> {
+        let (key, record) = (self.directory.key(id), self.directory.record(id));
+        content.decode(key, record, self.shape(), self.shelf().read(key, record.place, bytes)?)
     }
 
     /// Makes a chunk resident and counts it as used, unless it is known to be empty.
     #[inline(always)]
     pub(super) fn page_in(&mut self, key: ChunkKey) -> Result<Option<PageId>, StoreError> {
-        self.check_usable()?;
         match self.find(key) {
-            Some((id, slot)) if slot.frame.is_some() => {
+            Some((id, _)) => {
                 self.note_hit(id);
                 Ok(Some(id))
             }
-            _ if R::EVICTS => self.load(key),
-            _ => Ok(None),
+            None if R::EVICTS => self.load(key),
+            None => Ok(None),
         }
     }
 
@@ -152,45 +139,159 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// Loads into the spare frame before evicting, so that a failure changes nothing.
+    /// Loads into the spare planes before evicting, so that a failure changes nothing.
     #[inline(never)]
     fn load(&mut self, key: ChunkKey) -> Result<Option<PageId>, StoreError> {
-        let (mut spare, mut bytes) =
-            (self.paging.spare.take(), std::mem::take(&mut self.paging.bytes));
-        let loaded = self.source(key).map(|source| {
-            source.load(key, self.shape(), spare.get_or_insert_with(Frame::new), &mut bytes)
-        });
-        self.paging.bytes = bytes;
-        let Some(frame) = self.watch(loaded.transpose())?.and_then(|()| spare.take()) else {
-            self.paging.spare = spare;
+        if !self.needs_page(key) {
             return Ok(None);
-        };
-        self.make_room()?;
+        }
+        let page = self.paging.spare.take().unwrap_or_else(|| self.resident.blank.clone());
+        let (mut content, mut buffers) =
+            (Content::unwritten(page), std::mem::take(&mut self.paging.buffers));
+        let read = self.read_into(key, &mut content, &mut buffers);
+        self.paging.buffers = buffers;
+        read?;
+        self.make_room(1)?;
         self.stats.misses += 1;
-        Ok(Some(self.install(key, frame)))
+        Ok(Some(self.install(key, content)))
     }
 
-    /// Evicts a page if no other would fit.
-    pub(super) fn make_room(&mut self) -> Result<(), StoreError> {
-        if R::EVICTS && self.paging.resident >= self.residency.page_capacity() {
-            let victim = self.residency.victim().expect("one page is always left unpinned");
-            self.write_back(victim)?;
-            self.discard(victim);
-            self.stats.evictions += 1;
+    /// Brings in those of a step's chunks that are on disk: all of them if they fit the budget, and
+    /// otherwise as many as need no eviction. The step streams the others.
+    pub(super) fn page_in_for_step(
+        &mut self,
+        chunks: impl Iterator<Item = ChunkId> + Clone,
+    ) -> Result<(), StoreError> {
+        let (available, pinned) = (self.residency.page_capacity(), &self.paging.pinned);
+        let available = available - pinned.len();
+        let is_pinned =
+            |&id: &ChunkId| self.directory.page(id).is_some_and(|it| pinned.contains(it));
+        let fits = chunks.clone().filter(|id| !is_pinned(id)).nth(available).is_none();
+        let most = if fits { available } else { self.unused_pages() };
+        let missing = chunks.clone().filter(|&id| self.directory.page(id).is_none()).take(most);
+        let missing: Vec<_> = missing.map(|id| self.directory.key(id)).collect();
+        // Using the resident ones first keeps them from making way for the others.
+        for id in chunks.take_while(|_| fits && !missing.is_empty()) {
+            self.directory.page(id).into_iter().for_each(|page| self.note_hit(page));
+        }
+        missing.into_iter().try_for_each(|key| self.page_in(key).map(drop))
+    }
+
+    /// Frees memory until `pages` more would fit the budget.
+    pub(crate) fn make_room(&mut self, pages: usize) -> Result<(), StoreError> {
+        let capacity = self.residency.page_capacity();
+        while R::EVICTS {
+            let history = unlocked(&mut self.history);
+            let (resident, held) = (self.resident.len(), history.held_count());
+            if resident + held + pages <= capacity {
+                break;
+            }
+            let has_choice = resident > self.paging.pinned.len() + 1;
+            if held > 0 && (held > capacity / CHECKPOINTS_SHARE || !has_choice) {
+                history.spill_one(&self.directory.shelf, &mut self.paging.buffers.bytes)?;
+            } else {
+                self.close_view();
+                self.evict(self.residency.victim().expect("one page is always left unpinned"))?;
+            }
         }
         Ok(())
     }
 
-    /// Makes `frame` the resident page of `key`, for which there is room.
-    pub(super) fn install(&mut self, key: ChunkKey, mut frame: Box<Frame<S>>) -> PageId {
-        let id = match self.find(key) {
-            Some((id, _)) => id,
-            None => self.directory.insert(key, Record::unwritten()),
-        };
-        (frame.epoch, frame.edited) = (0, 0);
-        self.directory.slot_mut(id).frame = Some(frame);
-        self.directory.promote(id);
-        self.paging.resident += 1;
+    /// Makes room for the old page that a resident chunk will leave to checkpoints once it changes.
+    #[inline]
+    pub(super) fn make_room_to_change(&mut self, id: PageId) -> Result<(), StoreError> {
+        let history = unlocked(&mut self.history);
+        if !R::EVICTS || !history.is_kept() {
+            return Ok(());
+        }
+        history.note_changed(self.resident.key(id), true);
+        if self.unused_pages() > 0 {
+            Ok(())
+        } else {
+            self.keeping(&[id], |world| world.make_room(0))
+        }
+    }
+
+    /// Runs `work` without letting it evict some resident pages.
+    pub(super) fn keeping<T>(&mut self, ids: &[PageId], work: impl FnOnce(&mut Self) -> T) -> T {
+        self.with_pins(|world, held| {
+            held.extend(ids.iter().filter(|&&id| world.set_pinned(id, true)));
+            work(world)
+        })
+    }
+
+    /// Runs `work`, and unpins the pages that it lists, even if a user's store panics in it.
+    pub(super) fn with_pins<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut Vec<PageId>) -> T,
+    ) -> T {
+        let mut held = Vec::new();
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self, &mut held)));
+        held.into_iter().for_each(|id| _ = self.set_pinned(id, false));
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Pins or unpins a resident page, and returns whether that changed anything.
+    pub(super) fn set_pinned(&mut self, id: PageId, pinned: bool) -> bool {
+        let changes = self.paging.pinned.contains(id) != pinned;
+        if changes && pinned {
+            self.paging.pinned.insert(id);
+            self.residency.withdraw(id);
+        } else if changes {
+            self.paging.pinned.remove(id);
+            self.residency.admit(id);
+        }
+        changes
+    }
+
+    /// The store, if it lasts only as long as the world. Such a store takes each evicted page.
+    pub(super) fn temporary_store(&self) -> Option<&Arc<dyn BackingStore>> {
+        self.residency.store().filter(|_| R::EVICTS && self.durable.is_none())
+    }
+
+    /// Takes a page out of memory. If it has no copy elsewhere it is written first, and stays if
+    /// that fails.
+    fn evict(&mut self, id: PageId) -> Result<(), StoreError> {
+        let (key, chunk) = (self.resident.key(id), self.resident.owner(id));
+        if self.resident.frame(id).exists() {
+            self.publish(id);
+            if { self.directory.record(chunk).place } == Place::NOWHERE {
+                let store =
+                    self.temporary_store().filter(|_| !self.shelf().has_stand_in(key)).cloned();
+                let (page, frame) = self.resident.get(id);
+                let bytes = page.encode(&mut self.paging.buffers.bytes);
+                let place = match store {
+                    Some(store) => store.write_page(key, bytes).map(|()| Place::STORE)?,
+                    None => self.directory.shelf.file().write(bytes)?,
+                };
+                self.directory.set_record(chunk, frame.record(place));
+                self.stats.page_writes += 1;
+            }
+            let (shelf, record) = (&self.directory.shelf, *self.directory.record(chunk));
+            unlocked(&mut self.history).note_evicted(key, || Shelved::share(shelf, key, record));
+        }
+        self.discard(id);
+        self.stats.evictions += 1;
+        Ok(())
+    }
+
+    /// Gives a chunk that is not in memory a page of empty cells, for which there is room.
+    pub(super) fn install_blank(&mut self, key: ChunkKey) -> PageId {
+        self.install(key, Content::unwritten(self.resident.blank.clone()))
+    }
+
+    /// Makes `content` the resident page of `key`, for which there is room.
+    pub(super) fn install(&mut self, key: ChunkKey, content: Content<S>) -> PageId {
+        let chunk = self.directory.entry(key);
+        let id = self.resident.insert(chunk, key, content.page);
+        self.directory.set_page(chunk, Some(id));
+        if content.settled_at != Frame::UNWRITTEN.settled_at {
+            self.resident.frame_mut(id).describe(
+                &content.filled,
+                content.count,
+                content.settled_at,
+            );
+        }
         if R::EVICTS {
             if self.streaming.note_resident(key) {
                 self.paging.pinned.insert(id);
@@ -202,46 +303,21 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         id
     }
 
-    /// Brings the store's page of a resident chunk, and its record, up to date.
-    pub(super) fn write_back(&mut self, id: PageId) -> Result<(), StoreError> {
-        if !self.paging.dirty.contains(id) {
-            return Ok(());
-        }
-        self.close_view();
-        let store = self.residency.store().expect("a residency that evicts has a store");
-        let (key, frame) = (self.directory.slot(id).key, self.directory.frame(id));
-        let (settled_at, filled) = (frame.settled_at, frame.count as u16);
-        let written = frame.write(key, &**store, &mut self.paging.bytes);
-        self.watch(written)?;
-        self.stats.page_writes += 1;
-        self.paging.dirty.remove(id);
-        self.publish(id);
-        self.directory.frame_mut(id).epoch = 0;
-        let fingerprint = crate::summary::fingerprint(&self.directory.frame(id).filled());
-        let record = self.directory.record_mut(id);
-        record.fingerprint = fingerprint;
-        (record.settled_at, record.filled) = (settled_at, filled);
-        Ok(())
-    }
-
-    /// Drops a chunk's frame, if it has one, unsaved; and its entry too, unless it exists.
+    /// Drops a page, unsaved; and its chunk's entry too, unless the chunk exists.
     pub(super) fn discard(&mut self, id: PageId) {
-        let slot = self.directory.slot_mut(id);
-        let key = slot.key;
-        if let Some(frame) = slot.frame.take() {
-            self.paging.spare = Some(frame);
-            self.paging.resident -= 1;
-            self.ageing.forget_halo(id);
-            if R::EVICTS {
-                self.paging.dirty.remove(id);
-                if !self.paging.pinned.remove(id) {
-                    self.residency.withdraw(id);
-                }
-                self.feed.record(key, Event::Evicted);
+        let (key, chunk) = (self.resident.key(id), self.resident.owner(id));
+        let page = self.resident.remove(id);
+        self.directory.set_page(chunk, None);
+        self.ageing.forget_page(id);
+        if R::EVICTS {
+            self.paging.spare = Some(page);
+            if !self.paging.pinned.remove(id) {
+                self.residency.withdraw(id);
             }
+            self.feed.record(key, Event::Evicted);
         }
-        if !self.directory.record(id).exists() {
-            self.directory.remove(id);
+        if !self.directory.record(chunk).exists() {
+            self.directory.remove(chunk);
         }
     }
 }

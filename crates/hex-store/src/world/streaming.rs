@@ -1,22 +1,23 @@
 //! Keeping the surroundings of foci in memory.
 
 mod focus;
+mod job;
 mod plan;
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::sync::{Arc, Weak};
 
 use ahash::AHashMap;
 pub use focus::Focus;
 use hex_core::{CHUNK_CELLS, ChunkKey, Region, Schema, Shape};
+use job::Source;
+pub use job::{LoadJob, LoadedChunk};
 use plan::Plan;
 
 use super::bulk::BATCH_PAGES_PER_THREAD;
-use super::paging::Source;
-use crate::frame::Frame;
 use crate::parallel::{for_each_batch, thread_count};
-use crate::{BackingStore, Generator, HexWorld, PageId, Residency, StoreError};
+use crate::shelf::Shelved;
+use crate::{HexWorld, PageId, Residency, StoreError};
 
 /// How far streaming has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,65 +31,34 @@ pub struct StreamStatus {
     pub shortfall: usize,
 }
 
-/// The loading of one chunk, which any thread can [`run`](Self::run).
-///
-/// A job that is dropped is planned again. It keeps the world's store open while it lives.
-pub struct LoadJob<H, S: Schema> {
-    key: ChunkKey,
-    shape: H,
-    source: Source<Arc<dyn BackingStore>, Arc<dyn Generator<S>>>,
-    ticket: Arc<()>,
-}
-
-/// The outcome of a [`LoadJob`], for [`finish_load`](HexWorld::finish_load).
-pub struct LoadedChunk<S: Schema> {
-    key: ChunkKey,
-    frame: Result<Box<Frame<S>>, StoreError>,
-    ticket: Arc<()>,
-}
-
-impl<H: Shape, S: Schema> LoadJob<H, S> {
-    /// The chunk to load.
-    pub fn key(&self) -> ChunkKey {
-        self.key
-    }
-
-    /// Reads or generates the chunk.
-    pub fn run(self) -> LoadedChunk<S> {
-        let source = match self.source {
-            Source::Stored { ref store, settled_at, filled } => {
-                Source::Stored { store, settled_at, filled }
-            }
-            Source::Scenery(ref generator) => Source::Scenery(generator),
-        };
-        let mut frame = Frame::new();
-        let frame = source.load(self.key, &self.shape, &mut frame, &mut Vec::new()).map(|()| frame);
-        LoadedChunk { key: self.key, frame, ticket: self.ticket }
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Streaming {
     foci: Vec<Focus>,
     plan: Plan,
     /// Whether the plan is to be made again.
     stale: bool,
-    /// The chunks within reach that were created or removed since the plan was last kept up.
+    /// The chunks within reach that were created, removed or replaced on disk since the plan was last kept up.
     unsettled: BTreeSet<ChunkKey>,
     /// The jobs whose result would still be the truth.
     tickets: AHashMap<ChunkKey, Weak<()>>,
 }
 
 impl Streaming {
-    /// Every write goes through memory, so a job is safe until its chunk comes in another way.
+    /// A job is safe until its chunk comes in another way, or is changed on disk.
     /// Returns whether to pin the chunk.
     #[inline]
     pub(super) fn note_resident(&mut self, key: ChunkKey) -> bool {
         self.cancel_job(key);
-        self.plan.note_resident(key)
+        self.plan.reaches(key) && self.plan.note(key, true)
     }
 
-    pub(super) fn note_existence(&mut self, key: ChunkKey) {
+    pub(super) fn reaches(&self, key: ChunkKey) -> bool {
+        self.plan.reaches(key)
+    }
+
+    /// Notes that a chunk was created or removed, or has a new page on disk.
+    #[inline]
+    pub(super) fn note_changed(&mut self, key: ChunkKey) {
         self.cancel_job(key);
         if self.plan.reaches(key) {
             self.unsettled.insert(key);
@@ -143,7 +113,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the store or the generator fails. That chunk is tried again after all the others.
     pub fn stream(&mut self, max_loads: usize) -> Result<StreamStatus, R::Error> {
-        self.check_usable().map_err(R::error)?;
         let mut jobs = self.plan_loads(max_loads).into_iter().peekable();
         while jobs.peek().is_some() {
             let batch = jobs.by_ref().take(BATCH_PAGES_PER_THREAD * thread_count());
@@ -161,18 +130,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// How far streaming has got, as of the last call that planned or loaded.
     pub fn stream_status(&self) -> StreamStatus {
         let plan = &self.streaming.plan;
-        let displaced = plan.spent_guest().is_some_and(|key| self.in_memory(key).is_none());
+        let displaced = plan.displaced().is_some_and(|key| self.in_memory(key).is_none());
         let (wanted, pending) = (plan.wanted_count(), plan.queue().len());
-        let shortfall = wanted - plan.fitting().len() + usize::from(displaced);
+        let shortfall =
+            wanted.saturating_sub(self.residency.page_capacity()) + usize::from(displaced);
         StreamStatus { wanted, pending, shortfall }
     }
 
     /// The first half of [`stream`](Self::stream), for those who have their own threads: up to
     /// `max_loads` jobs, nearest first, for chunks that no job is loading yet.
     pub fn plan_loads(&mut self, max_loads: usize) -> Vec<LoadJob<R::Shape, S>> {
-        if self.is_halted() {
-            return Vec::new();
-        }
         self.keep_up_plan();
         self.streaming.tickets.retain(|_, ticket| ticket.strong_count() > 0);
         let Streaming { plan, tickets, .. } = &self.streaming;
@@ -192,23 +159,18 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the job failed, or the store fails as room is made. The chunk will be planned again.
     pub fn finish_load(&mut self, loaded: LoadedChunk<S>) -> Result<bool, R::Error> {
-        let LoadedChunk { key, frame, ticket } = loaded;
+        let LoadedChunk { key, content, ticket } = loaded;
         let held = self.streaming.tickets.get(&key);
-        if !held.is_some_and(|held| held.ptr_eq(&Arc::downgrade(&ticket))) || self.is_halted() {
+        if !held.is_some_and(|held| held.ptr_eq(&Arc::downgrade(&ticket))) {
             return Ok(false);
         }
-        let frame = frame.inspect_err(|_| self.streaming.plan.note_failed(key));
-        let frame = self.watch(frame).map_err(R::error)?;
+        let content = content.inspect_err(|_| self.streaming.plan.note_failed(key));
+        let content = content.map_err(R::error)?;
         // The page to go must be one that no focus has room for.
-        let guest = self.streaming.plan.guest().and_then(|key| self.in_memory(key));
-        let held = guest.filter(|&id| self.set_pinned(id, true));
-        let made = self.make_room();
-        if let Some(id) = held {
-            self.set_pinned(id, false);
-        }
-        made.map_err(R::error)?;
+        let last = self.streaming.plan.last_fitting().and_then(|key| self.in_memory(key));
+        self.keeping(last.as_slice(), |world| world.make_room(1)).map_err(R::error)?;
         self.stats.misses += 1;
-        self.install(key, frame);
+        self.install(key, content);
         Ok(true)
     }
 
@@ -223,10 +185,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     fn load_region(&mut self, region: Region) -> Result<(), StoreError> {
-        self.check_usable()?;
         let pieces: Vec<_> = self.shape().pieces(region).collect();
         let cells = pieces.iter().map(|piece| piece.cell_count()).fold(0, u64::saturating_add);
-        let sparser = cells / CHUNK_CELLS as u64 > self.chunk_count as u64;
+        let sparser = cells / CHUNK_CELLS as u64 > self.chunk_count() as u64;
         let keys: Box<dyn Iterator<Item = ChunkKey>> = if sparser && self.generator().is_none() {
             let inside = |key: &ChunkKey| {
                 pieces.iter().any(|piece| key.region().intersection(*piece).is_some())
@@ -244,47 +205,50 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
         // Holding each page as it comes keeps any policy from evicting one for the next.
         keys.sort_by_key(|&key| !self.is_resident(key));
-        let mut held = Vec::new();
-        let outcome = keys.into_iter().try_for_each(|key| {
-            held.extend(self.page_in(key)?.filter(|&id| self.set_pinned(id, true)));
-            Ok(())
-        });
-        for id in held {
-            self.set_pinned(id, false);
-        }
-        outcome
+        self.with_pins(|world, held| {
+            keys.into_iter().try_for_each(|key| {
+                held.extend(world.page_in(key)?.filter(|&id| world.set_pinned(id, true)));
+                Ok(())
+            })
+        })
     }
 
-    fn needs_page(&self, key: ChunkKey) -> bool {
-        self.has_chunk(key) || self.generator().is_some() && self.shape().touches(key)
-    }
-
-    /// Unlike [`is_resident`](Self::is_resident), this holds while the world refuses use.
     fn in_memory(&self, key: ChunkKey) -> Option<PageId> {
-        self.find(key).filter(|(_, slot)| slot.frame.is_some()).map(|(id, _)| id)
+        self.find(key).map(|(id, _)| id)
     }
 
     fn job(&self, key: ChunkKey) -> Option<LoadJob<R::Shape, S>> {
-        let source = match self.source(key)? {
-            Source::Stored { store, settled_at, filled } => {
-                Source::Stored { store: store.clone(), settled_at, filled }
+        let source = match self.find_existing(key) {
+            Some(id) => {
+                Source::Stored(Shelved::share(self.shelf(), key, *self.directory.record(id)))
             }
-            Source::Scenery(generator) => Source::Scenery(generator.clone()),
+            None => Source::Scenery(self.generator()?.clone(), self.resident.blank.clone()),
         };
         Some(LoadJob { key, shape: *self.shape(), source, ticket: Arc::new(()) })
     }
 
-    /// Catches up with chunks that were created or removed, and with the guest's eviction.
+    /// Catches up with the chunks that came, went or left memory, at a cost that follows them.
     fn keep_up_plan(&mut self) {
-        let (unsettled, plan) =
-            (std::mem::take(&mut self.streaming.unsettled), &self.streaming.plan);
-        if self.streaming.stale || unsettled.iter().any(|&k| plan.wants(k) != self.needs_page(k)) {
+        if self.streaming.stale {
             return self.plan_pins();
         }
-        for key in unsettled.into_iter().chain(plan.guest()) {
-            if self.in_memory(key).is_none() {
-                self.streaming.plan.note_missing(key);
-            }
+        for key in std::mem::take(&mut self.streaming.unsettled) {
+            let (needs_page, before) = (self.needs_page(key), self.streaming.plan.last_fitting());
+            self.streaming.plan.set_wanted(key, needs_page);
+            // Whatever lost its pin lets go of it before another chunk takes one.
+            let after = self.streaming.plan.last_fitting();
+            [after, before, Some(key)].into_iter().flatten().for_each(|key| self.reconsider(key));
+        }
+        self.streaming.plan.last_fitting().into_iter().for_each(|key| self.reconsider(key));
+    }
+
+    /// Pins or unpins a chunk, and queues it or not, as its rank now asks.
+    fn reconsider(&mut self, key: ChunkKey) {
+        let id = self.in_memory(key);
+        let pinned = self.streaming.plan.note(key, id.is_some());
+        id.into_iter().for_each(|id| _ = self.set_pinned(id, pinned));
+        if !self.streaming.plan.fits(key) {
+            self.streaming.cancel_job(key);
         }
     }
 
@@ -294,13 +258,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let mut plan =
             old.next(reached, |key| self.needs_page(key), self.residency.page_capacity());
         // Chunks are let go farthest first, which is the order to evict them in.
-        for &key in old.fitting().iter().rev().filter(|&&key| !plan.fits(key)) {
+        for (_, key) in old.fitting().rev().filter(|&(_, key)| !plan.fits(key)) {
             if let Some(id) = self.in_memory(key) {
                 self.set_pinned(id, false);
             }
         }
-        for rank in 0..plan.fitting().len() {
-            let id = self.in_memory(plan.fitting()[rank]);
+        for (rank, key) in plan.fitting().collect::<Vec<_>>() {
+            let id = self.in_memory(key);
             let pinned = plan.note_rank(rank, id.is_some());
             if let Some(id) = id {
                 self.set_pinned(id, pinned);
@@ -309,30 +273,5 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.streaming.tickets.retain(|&key, _| plan.fits(key));
         (self.streaming.plan, self.streaming.stale) = (plan, false);
         self.streaming.unsettled.clear();
-    }
-
-    /// Pins or unpins a resident page, and returns whether that changed anything.
-    fn set_pinned(&mut self, id: PageId, pinned: bool) -> bool {
-        let changes = self.paging.pinned.contains(id) != pinned;
-        if changes && pinned {
-            self.paging.pinned.insert(id);
-            self.residency.withdraw(id);
-        } else if changes {
-            self.paging.pinned.remove(id);
-            self.residency.admit(id);
-        }
-        changes
-    }
-}
-
-impl<H, S: Schema> fmt::Debug for LoadJob<H, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("LoadJob").field(&self.key).finish()
-    }
-}
-
-impl<S: Schema> fmt::Debug for LoadedChunk<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("LoadedChunk").field(&self.key).finish()
     }
 }

@@ -1,12 +1,15 @@
 //! What every write has to keep up: existence, counts, ages, and the records of change.
 
-use hex_core::{CHUNK_SIDE, ChunkKey, Planes, Schema};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, FieldSet, Schema};
 
-use super::Engine;
-use crate::directory::Record;
+use crate::batch::NextPage;
+use crate::content::count;
+use crate::directory::ChunkId;
 use crate::feed::Event;
 use crate::frame::Frame;
-use crate::{Draft, HexWorld, PageId, Residency, StoreError};
+use crate::parallel::unlocked;
+use crate::record::Record;
+use crate::{HexWorld, PageId, Residency, StoreError};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Readies a chunk inside the shape for writes: it is then resident, exists, has true ages,
@@ -14,9 +17,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline(always)]
     pub(super) fn open_for_write(&mut self, key: ChunkKey) -> Result<PageId, StoreError> {
         let epoch = *self.epoch.get_mut();
-        if let Some((id, slot)) = self.find(key)
-            && slot.frame.as_ref().is_some_and(|frame| frame.epoch == epoch)
-            && !self.is_halted()
+        if let Some((id, _)) = self.find(key)
+            && self.resident.frame(id).epoch == epoch
         {
             self.note_hit(id);
             return Ok(id);
@@ -26,157 +28,216 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     #[cold]
     fn open_for_first_write(&mut self, key: ChunkKey) -> Result<PageId, StoreError> {
+        self.close_view();
         let id = match self.page_in(key)? {
             Some(id) => id,
-            None => {
-                self.make_room()?;
-                let frame = self.paging.spare.take().map_or_else(Frame::new, |mut frame| {
-                    frame.make_blank();
-                    frame
-                });
-                self.install(key, frame)
-            }
+            None => self.make_room(1).map(|()| self.install_blank(key))?,
         };
-        let now = self.ageing.steps;
-        let frame = self.directory.frame_mut(id);
+        self.make_room_to_change(id)?;
+        let (now, level) = (self.now(), self.vector_level.level);
+        self.note_changed(self.resident.owner(id));
+        let (page, frame) = self.resident.get_mut(id);
+        let mut written = FieldSet::NONE;
         if frame.exists() {
-            frame.settle(now);
+            frame.settle(page, now);
         } else {
-            frame.derive_filled();
-            self.note_rewritten(id, 0);
+            let filled = page.filled(level);
+            self.describe(id, &filled, count(&filled), now);
+            written = self.fields_changed_by_existence();
         }
-        self.note_written(id);
+        self.feed.record(key, Event::Changed(written));
+        self.note_unpublished(id);
+        self.resident.promote(id);
+        let frame = self.resident.frame_mut(id);
+        (frame.epoch, frame.written) = (*self.epoch.get_mut(), written);
         Ok(id)
+    }
+
+    /// Scenery that comes to exist starts to age and to be stepped, which matters to every reader.
+    fn fields_changed_by_existence(&self) -> FieldSet {
+        if self.generator().is_some() { FieldSet::ALL } else { FieldSet::NONE }
     }
 
     /// Writes one cell of a chunk that is open for writes.
     #[inline(always)]
     pub(crate) fn put(&mut self, id: PageId, slot: usize, cell: S) {
-        let frame = self.directory.frame_mut(id);
+        let (page, frame) = self.resident.get_mut(id);
         let (row, column) = (slot / CHUNK_SIDE % CHUNK_SIDE, slot % CHUNK_SIDE);
-        frame.page.set(row * CHUNK_SIDE + column, cell);
+        let news = page.set(slot, cell, frame.written);
         let (was, is) = (frame.rows[row + 1] >> column & 1, u32::from(cell.is_filled()));
         frame.rows[row + 1] ^= (was ^ is) << column;
         frame.count = frame.count + is - was;
         if S::HAS_AGE {
-            frame.edited |= 1 << row;
+            frame.woken |= (0b111_u64 << row >> 1) as u32;
         }
-        self.cell_count = self.cell_count + u64::from(is) - u64::from(was);
+        self.totals.cell_count = self.totals.cell_count + u64::from(is) - u64::from(was);
+        if !news.is_empty() {
+            frame.written |= news;
+            self.note_fields(id, news);
+        }
     }
 
-    /// Catches up with the writes through a view, if one is open. A view that was leaked never
-    /// calls this, so whatever stores a page or ages it does too.
+    #[cold]
+    fn note_fields(&mut self, id: PageId, fields: FieldSet) {
+        self.feed.record(self.resident.key(id), Event::Changed(fields));
+    }
+
+    /// Trades the fields of `next` for those of a chunk, for which there is room in memory.
     #[inline]
-    pub(crate) fn close_view(&mut self) {
-        if let Some(id) = self.paging.viewed.take() {
-            self.recount(id);
-        }
-    }
-
-    fn recount(&mut self, id: PageId) {
-        let (key, shape, before) =
-            (self.directory.slot(id).key, *self.shape(), self.filled_count(id));
-        let frame = self.directory.frame_mut(id);
-        frame.derive_filled();
-        frame.clip(key, &shape);
-        self.note_rewritten(id, before);
-    }
-
-    pub(super) fn swap_in(
-        &mut self,
-        key: ChunkKey,
-        draft: &mut Draft<S>,
-    ) -> Result<(), StoreError> {
-        self.check_usable()?;
-        self.check_inside(key)?;
-        let before = self.chunk_cell_count(key);
+    pub(super) fn swap_in(&mut self, key: ChunkKey, next: &mut NextPage<S>, is_news: bool) {
         let id = match self.find(key) {
-            Some((id, slot)) if slot.frame.is_some() => {
+            Some((id, _)) => {
                 self.note_hit(id);
                 id
             }
-            _ => {
-                self.make_room()?;
-                let frame = self.paging.spare.take().unwrap_or_else(Frame::new);
-                self.install(key, frame)
-            }
+            None => self.install_blank(key),
         };
-        draft.seal();
-        draft.frame.clip(key, self.shape());
-        let old = self.directory.slot_mut(id).frame.take().expect("the chunk is resident");
-        let new = std::mem::replace(draft, Draft::recycled(old)).frame;
-        self.directory.slot_mut(id).frame = Some(new);
-        self.ageing.forget_halo(id);
-        self.note_rewritten(id, before);
-        self.note_written(id);
-        Ok(())
+        self.note_changed(self.resident.owner(id));
+        let NextPage { content, own, changed } = next;
+        self.resident.get_mut(id).0.swap(&mut content.page, *own);
+        if self.describe(id, &content.filled, content.count, content.settled_at) {
+            *changed |= self.fields_changed_by_existence();
+        }
+        if is_news {
+            self.feed.record(key, Event::Changed(*changed));
+        }
     }
 
-    pub(super) fn remove(&mut self, id: PageId) -> Result<(), StoreError> {
-        self.close_view();
-        let key = self.directory.slot(id).key;
-        if let Some(store) = self.residency.store() {
-            let removed = store.remove_page(key);
-            self.watch(removed)?;
+    /// Records which cells of a resident page are filled, now that it has been rewritten. Returns
+    /// whether that made its chunk exist.
+    #[inline]
+    pub(super) fn describe(
+        &mut self,
+        id: PageId,
+        filled: &Bitboard,
+        count: u32,
+        settled_at: u64,
+    ) -> bool {
+        let frame = self.resident.frame_mut(id);
+        let (had_cells, before) = (frame.exists(), frame.count);
+        frame.describe(filled, count, settled_at);
+        self.note_unpublished(id);
+        if had_cells {
+            self.totals.cell_count = self.totals.cell_count + u64::from(count) - u64::from(before);
+            return false;
         }
-        self.cell_count -= u64::from(self.filled_count(id));
-        self.chunk_count -= 1;
-        self.ageing.forget(id);
-        self.uncommitted.remove(id);
-        *self.directory.record_mut(id) = Record::unwritten();
-        if Self::GRID.is_some() {
-            self.directory.slot_mut(id).frame = Some(Frame::new());
-        } else {
-            self.discard(id);
+        // The page is a blank or scenery. The chunk can still exist, with its old page on disk.
+        let chunk = self.resident.owner(id);
+        let record = self.directory.record_mut(chunk);
+        let is_new = !record.exists();
+        self.totals.cell_count =
+            self.totals.cell_count + u64::from(count) - u64::from(record.filled);
+        record.settled_at = settled_at;
+        if is_new {
+            self.note_created(chunk);
+        }
+        is_new
+    }
+
+    /// Makes a page on the shelf that of a chunk, which then is not resident.
+    pub(super) fn replace_with_stored(
+        &mut self,
+        key: ChunkKey,
+        record: Record,
+        changed: Option<FieldSet>,
+    ) {
+        let id = self.directory.entry(key);
+        let (is_new, before) = (!self.directory.record(id).exists(), self.filled_count(id));
+        self.note_changed(id);
+        let border = self.directory.record(id).border;
+        self.directory.set_record(id, Record { border, ..record });
+        self.totals.cell_count =
+            self.totals.cell_count + u64::from(record.filled) - u64::from(before);
+        if let Some(page) = self.directory.page(id) {
+            self.discard(page);
+        }
+        self.streaming.note_changed(key);
+        if is_new {
+            self.note_created(id);
+        }
+        self.publish_stored(id, record.border);
+        let by_existence = is_new.then(|| self.fields_changed_by_existence());
+        if let Some(fields) = changed {
+            self.feed.record(key, Event::Changed(fields | by_existence.unwrap_or_default()));
+        }
+    }
+
+    /// Removes a chunk that exists.
+    pub(super) fn remove(&mut self, id: ChunkId) {
+        let key = self.directory.key(id);
+        self.note_changed(id);
+        self.totals.cell_count -= u64::from(self.filled_count(id));
+        self.totals.chunk_count -= 1;
+        self.occupied.remove(id);
+        self.ageing.forget(id, self.directory.page(id));
+        unlocked(&mut self.history).note_removed(key);
+        if let Some(digests) = unlocked(&mut self.digests) {
+            digests.stale.remove(id);
+        }
+        if let Some(durable) = &mut self.durable {
+            durable.note_removed(id, key);
+        }
+        self.directory.set_record(id, Record::unwritten());
+        match self.directory.page(id) {
+            Some(page) if Self::GRID.is_some() => {
+                let (page, frame) = self.resident.get_mut(page);
+                page.empty_cells(&Bitboard::FULL);
+                *frame = Frame::UNWRITTEN;
+            }
+            Some(page) => self.discard(page),
+            None => self.directory.remove(id),
         }
         self.wake_around(key);
-        self.streaming.note_existence(key);
-        self.feed.record(key, Event::Changed);
-        Ok(())
+        self.streaming.note_changed(key);
+        self.feed.record(key, Event::Changed(FieldSet::ALL));
     }
 
-    pub(super) fn filled_count(&self, id: PageId) -> u32 {
-        match &self.directory.slot(id).frame {
-            Some(frame) => frame.count,
+    pub(super) fn filled_count(&self, id: ChunkId) -> u32 {
+        match self.directory.page(id) {
+            Some(page) => self.resident.frame(page).count,
             None => self.directory.record(id).filled.into(),
         }
     }
 
-    /// Takes a resident page with true ages and a true bitboard as the whole of a chunk, which had
-    /// `before` filled cells and may not have existed.
-    fn note_rewritten(&mut self, id: PageId, before: u32) {
-        let now = self.ageing.steps;
-        let frame = self.directory.frame_mut(id);
-        (frame.settled_at, frame.edited) = (now, u32::MAX);
-        self.cell_count = self.cell_count + u64::from(frame.count) - u64::from(before);
-        if !self.directory.record(id).exists() {
-            let key = self.directory.slot(id).key;
-            self.directory.record_mut(id).settled_at = now;
-            self.chunk_count += 1;
-            self.streaming.note_existence(key);
-            if self.generator().is_some() {
-                self.wake_around(key);
-            }
+    fn note_created(&mut self, id: ChunkId) {
+        let key = self.directory.key(id);
+        self.totals.chunk_count += 1;
+        self.streaming.note_changed(key);
+        if let Some(durable) = &mut self.durable {
+            durable.note_created(key);
+        }
+        if self.generator().is_some() {
+            self.wake_around(key);
         }
     }
 
-    /// Records a write from outside. Further writes in this epoch need no record.
-    fn note_written(&mut self, id: PageId) {
-        self.directory.frame_mut(id).epoch = *self.epoch.get_mut();
-        self.directory.promote(id);
-        if S::HAS_AGE {
-            self.ageing.unpublished.insert(id);
-        }
-        self.note_changed(id);
-    }
-
-    /// Records that the page of a chunk differs from what the store and the feed's readers have.
+    /// Whether anything keeps track of which chunks change.
     #[inline]
-    pub(super) fn note_changed(&mut self, id: PageId) {
+    pub(super) fn is_watched(&mut self) -> bool {
+        R::EVICTS
+            || self.feed.is_read()
+            || self.durable.is_some()
+            || unlocked(&mut self.history).is_kept()
+            || unlocked(&mut self.digests).is_some()
+    }
+
+    /// Records that a chunk's page no longer equals its copy on disk, its version in the last
+    /// checkpoint, its digest or its last commit. The change feed is told apart.
+    #[inline]
+    pub(super) fn note_changed(&mut self, id: ChunkId) {
+        self.occupied.insert(id);
         if R::EVICTS {
-            self.paging.dirty.insert(id);
-            self.uncommitted.insert(id);
+            self.directory.forget_place(id);
         }
-        self.feed.record(self.directory.slot(id).key, Event::Changed);
+        let history = unlocked(&mut self.history);
+        if history.is_kept() {
+            history.note_changed(self.directory.key(id), R::EVICTS);
+        }
+        if let Some(digests) = unlocked(&mut self.digests) {
+            digests.note_changed(id);
+        }
+        if let Some(durable) = &mut self.durable {
+            durable.note_page(id);
+        }
     }
 }

@@ -30,7 +30,7 @@ fn the_plane_has_its_pinned_hashes() {
 fn a_filled_world_has_its_pinned_hash() {
     let mut world = world_empty();
     world.fill_from(Region::new((0, 0), (255, 255)), &Terrain::new(7)).unwrap();
-    assert_eq!(world.content_hash().unwrap(), 2209516738313090210);
+    assert_eq!(world.content_hash().unwrap(), 9390052881898706281);
 }
 
 #[test]

@@ -11,10 +11,10 @@ use crate::support::*;
 
 /// A cell near one of a scenario's landmarks.
 #[derive(Clone, Copy, Debug)]
-struct Near(usize, i32, i32);
+pub(crate) struct Near(usize, i32, i32);
 
 #[derive(Clone, Debug)]
-enum Op {
+pub(crate) enum Op {
     Set(Near, Cell),
     SetAge(Near, u16),
     Fill(Near, Near, u64, u16),
@@ -31,8 +31,11 @@ enum Op {
     SaveAndLoad,
 }
 
-fn op() -> impl Strategy<Value = Op> {
-    let near = || (0..12usize, -4..4, -4..4).prop_map(|(landmark, q, r)| Near(landmark, q, r));
+pub(crate) fn near() -> impl Strategy<Value = Near> {
+    (0..12usize, -4..4, -4..4).prop_map(|(landmark, q, r)| Near(landmark, q, r))
+}
+
+pub(crate) fn op() -> impl Strategy<Value = Op> {
     let age = || prop_oneof![3 => 0..30u16, 1 => 65500..=65535u16];
     let cell = (0..3u8, 0..2u8, age()).prop_map(|(color, height, age)| Cell { color, height, age });
     let arguments = prop_oneof![
@@ -59,20 +62,35 @@ fn op() -> impl Strategy<Value = Op> {
     ]
 }
 
-struct Pair<R: Residency> {
-    world: HexWorld<R>,
-    model: Model<R::Shape>,
+pub(crate) struct Pair<R: Residency> {
+    pub(crate) world: HexWorld<R>,
+    pub(crate) model: Model<R::Shape>,
     landmarks: Vec<Axial>,
-    arguments: [i32; 3],
+    pub(crate) arguments: [i32; 3],
+}
+
+impl<R: Residency> Clone for Pair<R>
+where
+    HexWorld<R>: Clone,
+{
+    fn clone(&self) -> Self {
+        let (world, model) = (self.world.clone(), self.model.clone());
+        Self { world, model, landmarks: self.landmarks.clone(), arguments: self.arguments }
+    }
 }
 
 impl<R: Residency> Pair<R> {
-    fn at(&self, Near(landmark, q, r): Near) -> Axial {
+    pub(crate) fn new(world: HexWorld<R>, landmarks: Vec<Axial>) -> Self {
+        let model = Model::new(*world.shape(), world.generator().is_some());
+        Self { world, model, landmarks, arguments: [14, 3, 0] }
+    }
+
+    pub(crate) fn at(&self, Near(landmark, q, r): Near) -> Axial {
         let landmark = self.landmarks[landmark % self.landmarks.len()];
         Axial::new(landmark.q.saturating_add(q), landmark.r.saturating_add(r))
     }
 
-    fn apply(&mut self, op: &Op) {
+    pub(crate) fn apply(&mut self, op: &Op) {
         let (Op::Set(near, _)
         | Op::SetAge(near, _)
         | Op::Fill(near, ..)
@@ -135,6 +153,18 @@ impl<R: Residency> Pair<R> {
                 assert!(world.try_get_cell(at).ok().is_none_or(|cell| cell == model.get(at)));
                 assert_eq!(world.fetch_cell(at).unwrap(), model.get(at));
                 assert_eq!(R::into_result(world.field::<AgeField>(at)), Ok(model.get(at).age));
+                if let Ok(cells) = R::into_result(world.neighbour_cells(at)) {
+                    let beside = |way| model.shape.neighbour(at, way).map(|at| model.get(at));
+                    assert_eq!(cells, Direction::ALL.map(|way| beside(way).unwrap_or_default()));
+                }
+                for radius in [0, 2, 40] {
+                    let mut seen = Vec::new();
+                    let visited =
+                        world.for_each_in_range(at, radius, |at, cell| seen.push((at, cell)));
+                    let is_whole = R::into_result(visited).is_ok();
+                    let cells = model.shape.range(at, radius).take_while(|_| is_whole);
+                    assert!(cells.map(|at| (at, model.get(at))).eq(seen));
+                }
                 let region = Region::around(at, 3);
                 let mut cells = vec![colored(9); region.cell_count() as usize];
                 world.read_region(region, &mut cells).unwrap();
@@ -204,15 +234,17 @@ impl<R: Residency> Pair<R> {
             }
         }
     }
+}
 
-    fn compare(&self) {
-        let Self { world, model, .. } = self;
-        assert_eq!(world.filled_cells().map(Result::unwrap).collect::<Vec<_>>(), model.filled());
-        assert_eq!(world.chunk_keys(), Vec::from_iter(model.chunks.iter().copied()));
-        let counts = (model.tick, model.filled().len() as u64, model.chunks.len());
-        assert_eq!((world.tick(), world.cell_count(), world.chunk_count()), counts);
-        assert!(world.resident_byte_size() / PAGE <= world.residency().page_capacity());
-    }
+pub(crate) fn compare<R: Residency>(world: &HexWorld<R>, model: &Model<R::Shape>) {
+    let filled = model.filled();
+    assert_eq!(world.filled_cells().map(Result::unwrap).collect::<Vec<_>>(), filled);
+    assert_eq!(world.chunk_keys(), Vec::from_iter(model.chunks.iter().copied()));
+    let counts = (model.tick, filled.len() as u64, model.chunks.len());
+    assert_eq!((world.tick(), world.cell_count(), world.chunk_count()), counts);
+    let blob = |name: String| (name.clone(), world.blob(&name).unwrap().unwrap());
+    assert!(world.blob_names().unwrap().into_iter().map(blob).eq(model.blobs.clone()));
+    assert!(world.resident_chunk_keys().len() <= world.residency().page_capacity());
 }
 
 fn check<R: Residency>(
@@ -222,26 +254,20 @@ fn check<R: Residency>(
     ops: &[Op],
 ) {
     world.set_vector_level(level);
-    let model = Model::new(*world.shape(), world.generator().is_some());
-    let mut pair = Pair { world, model, landmarks, arguments: [14, 3, 0] };
+    let mut pair = Pair::new(world, landmarks);
     for op in ops {
         pair.apply(op);
-        pair.compare();
+        compare(&pair.world, &pair.model);
     }
-    let mut plain = world_empty();
-    plain.set_tick(pair.model.tick);
-    for (&at, &cell) in &pair.model.cells {
-        plain.set_cell(at, cell);
-    }
-    assert_eq!(Ok(pair.world.content_hash().unwrap()), plain.content_hash());
+    assert_eq!(pair.world.content_hash().unwrap(), pair.model.hash());
 }
 
-fn corners() -> Vec<Axial> {
+pub(crate) fn corners() -> Vec<Axial> {
     [(0, 0), (0, 0), (32, 0), (0, 16), (64, 32), (i32::MAX, i32::MIN)].map(Axial::from).to_vec()
 }
 
 /// Places along the seam and the rim of a map.
-fn rim(map: Rectangle) -> Vec<Axial> {
+pub(crate) fn rim(map: Rectangle) -> Vec<Axial> {
     let (east, south) = (i64::from(map.width()) - 1, i64::from(map.height()) - 1);
     [0, 31.min(south), south]
         .iter()
@@ -249,7 +275,7 @@ fn rim(map: Rectangle) -> Vec<Axial> {
         .collect()
 }
 
-fn map() -> impl Strategy<Value = Rectangle> {
+pub(crate) fn map() -> impl Strategy<Value = Rectangle> {
     use OffsetLayout::*;
     (select(vec![3, 4, 10, 32, 37, 48, 64]), 1..40u32, select(vec![OddR, EvenR, OddQ, EvenQ]), 0..5)
         .prop_map(|(width, height, layout, wraps)| {
@@ -263,7 +289,7 @@ fn config() -> impl Strategy<Value = (usize, bool)> {
     (select(vec![1, 2, 5, 64]), proptest::bool::weighted(0.4))
 }
 
-fn residency((pages, has_scenery): (usize, bool)) -> ResidencyConfig {
+pub(crate) fn residency((pages, has_scenery): (usize, bool)) -> ResidencyConfig {
     let config = ResidencyConfig::with_budget(pages * PAGE);
     if has_scenery { config.generator(Corners) } else { config }
 }

@@ -5,7 +5,7 @@ use hex_world::prelude::*;
 
 use crate::support::*;
 
-const PINNED: u64 = 760_288_880_545_346_844;
+const PINNED: u64 = 13_250_364_089_719_453_061;
 
 fn history<R: Residency>(mut world: HexWorld<R>, backwards: bool) -> u64 {
     let mut keys: Vec<_> = square(768).chunk_keys().collect();

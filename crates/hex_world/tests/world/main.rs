@@ -2,14 +2,17 @@
 
 mod against_model;
 mod basics;
+mod checkpoints;
 mod decay;
 mod determinism;
 mod feed;
+mod histories;
 mod life;
 mod mishaps;
 mod model;
 mod own_schema;
 mod paging;
 mod simulation;
+mod stores;
 mod streaming;
 mod support;

@@ -66,13 +66,13 @@ fn fused() -> (SparseResidentWorld, Fuse) {
     (world, fuse)
 }
 
-fn state(world: &SparseResidentWorld) -> Option<(u64, u64)> {
-    Some((world.content_hash().ok()?, world.cell_count()))
+fn state(world: &SparseResidentWorld) -> (u64, u64, Vec<ChunkKey>) {
+    (world.content_hash().unwrap(), world.cell_count(), world.chunk_keys())
 }
 
-/// Panics at each call of the store and the generator in turn, and passes each world that then
-/// refuses use to `halted`.
-fn panic_at_every_call(step: fn(&mut SparseResidentWorld), halted: fn(&mut SparseResidentWorld)) {
+/// Panics at each call of the store and the generator in turn. The world is then as it was, unless
+/// the step was complete and only its pages were still being moved.
+fn panic_at_every_call(step: fn(&mut SparseResidentWorld)) {
     let mut unbroken = fused().0;
     let before = state(&unbroken);
     step(&mut unbroken);
@@ -82,59 +82,18 @@ fn panic_at_every_call(step: fn(&mut SparseResidentWorld), halted: fn(&mut Spars
         if catch_unwind(AssertUnwindSafe(|| step(&mut world))).is_ok() {
             return assert!(calls > 10);
         }
-        match state(&world) {
-            None => halted(&mut world),
-            seen => assert_eq!(seen, before, "half a step is seen after {calls} calls"),
+        if world.tick() == 0 {
+            assert_eq!(state(&world), before, "half a step is seen after {calls} calls");
+            step(&mut world);
         }
-        step(&mut world);
         assert_eq!(state(&world), state(&unbroken));
     }
 }
 
 #[test]
-fn a_panic_in_the_store_or_generator_never_shows_half_a_decay_step() {
-    panic_at_every_call(
-        |world| tick_and_decay(world, 5, 2, 0).unwrap(),
-        |world| assert!(matches!(tick_and_decay(world, 6, 2, 0), Err(StoreError::StepInterrupted))),
-    );
-}
-
-#[test]
-fn an_interrupted_step_is_finished_by_its_own_rule_and_no_other() {
-    panic_at_every_call(
-        |world| step_simulation(world, &Stir).unwrap(),
-        |world| {
-            let other: LifeRule = "B2/S34H".parse().unwrap();
-            for refused in [step_simulation(world, &other), step_life(world, &other, 5)] {
-                assert!(matches!(refused, Err(StepError::Store(StoreError::StepInterrupted))));
-            }
-        },
-    );
-}
-
-#[test]
-fn an_interrupted_step_shows_the_counts_and_chunks_from_before_it() {
-    let outline = |world: &SparseResidentWorld| {
-        let has: Vec<_> =
-            Region::around((32, 32), 99).chunk_keys().map(|key| world.has_chunk(key)).collect();
-        (world.cell_count(), world.chunk_count(), world.chunk_keys(), has)
-    };
-    for calls in 0.. {
-        let fuse = Fuse::new();
-        let store = Fused(fuse.clone(), SpillFile::new(std::env::temp_dir()).unwrap());
-        let config = ResidencyConfig::with_budget(2 * PAGE).store(store);
-        let mut world = SparseResidentWorld::new(config).unwrap();
-        world.fill_region(square(64), |at| soup(1, 20, at)).unwrap();
-        let before = outline(&world);
-        let step = |world: &mut SparseResidentWorld| step_simulation(world, &Stir).unwrap();
-        fuse.light(calls);
-        if catch_unwind(AssertUnwindSafe(|| step(&mut world))).is_ok() {
-            return assert!(calls > 10);
-        }
-        assert_eq!(outline(&world), before, "after {calls} calls");
-        step(&mut world);
-        assert!(world.chunk_count() > 4 && world.chunk_count() == world.chunks().count());
-    }
+fn a_panic_in_the_store_or_generator_never_shows_half_a_step() {
+    panic_at_every_call(|world| tick_and_decay(world, 5, 2, 0).unwrap());
+    panic_at_every_call(|world| step_simulation(world, &Stir).unwrap());
 }
 
 #[test]

@@ -14,11 +14,32 @@ pub(crate) struct Model<H> {
     pub(crate) chunks: BTreeSet<ChunkKey>,
     /// The non-zero cells of `chunks`.
     pub(crate) cells: BTreeMap<Axial, Cell>,
+    pub(crate) blobs: BTreeMap<String, Vec<u8>>,
 }
 
 impl<H: Shape> Model<H> {
     pub(crate) fn new(shape: H, has_scenery: bool) -> Self {
-        Self { shape, has_scenery, tick: 0, chunks: BTreeSet::new(), cells: BTreeMap::new() }
+        Self {
+            shape,
+            has_scenery,
+            tick: 0,
+            chunks: BTreeSet::new(),
+            cells: BTreeMap::new(),
+            blobs: BTreeMap::new(),
+        }
+    }
+
+    /// The hash of a new world that is given this content directly.
+    pub(crate) fn hash(&self) -> u64 {
+        let config = ResidencyConfig::with_budget(1 << 30);
+        let config = if self.has_scenery { config.generator(Corners) } else { config };
+        let mut world: SparseResidentWorld = SparseResidentWorld::new(config).unwrap();
+        world.set_tick(self.tick);
+        for key in self.chunks.iter().filter(|_| self.has_scenery) {
+            world.fill_region(key.region(), |_| cell_empty()).unwrap();
+        }
+        self.cells.iter().for_each(|(&at, &cell)| world.set_cell(at, cell).unwrap());
+        world.content_hash().unwrap()
     }
 
     fn scenery(&self, at: Axial) -> Cell {

@@ -117,3 +117,80 @@ fn settled_life_stays_on_disk() {
     step_life(&mut world, &rule, 100).unwrap();
     assert_eq!((reads.take(), world.tick()), (0, 102));
 }
+
+schema! {
+    struct Heat { heat: f32 as HeatField }
+    filled = |cell| cell.heat != 0.0;
+}
+
+#[test]
+fn an_empty_float_sum_leaves_empty_space_empty_and_free() {
+    struct Gather;
+    impl Simulation for Gather {
+        type State = Heat;
+        fn next(&self, _: Heat, neighbours: &[Neighbour<Heat>], _: &Context) -> Heat {
+            let warm = neighbours.iter().map(|other| other.state.heat).filter(|&heat| heat > 0.0);
+            Heat { heat: warm.sum::<f32>() / 6.0 }
+        }
+    }
+    let mut endless = AlwaysResidentWorld::<Unbounded, Heat>::new();
+    endless.set_cell((9, 9), Heat { heat: 6.0 });
+    step_simulation(&mut endless, &Gather).unwrap();
+    assert_eq!((endless.cell_count(), endless.chunk_count()), (6, 1));
+    assert_eq!(endless.get_cell((9, 9)).heat.to_bits(), 0);
+
+    let mut map = AlwaysResidentWorld::with_shape(hex_world::Rectangle::new(300, 300).unwrap());
+    step_simulation(&mut map, &Gather).unwrap();
+    assert_eq!(map.chunk_count(), 0);
+}
+
+#[test]
+fn the_trail_of_a_walking_cell_is_not_stepped() {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    struct Walk(AtomicU64);
+    impl Simulation for Walk {
+        type State = Cell;
+        fn next(&self, _: Cell, neighbours: &[Neighbour<Cell>], _: &Context) -> Cell {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            neighbours[Direction::West.index()].state
+        }
+    }
+    let (mut world, walk) = (world_empty(), Walk(AtomicU64::new(0)));
+    world.set_cell((0, 5), colored(1));
+    (0..1000).for_each(|_| _ = step_simulation(&mut world, &walk).unwrap());
+    assert_eq!((positions(&world), world.chunk_count()), (vec![Axial::new(1000, 5)], 32));
+    assert!(walk.0.into_inner() < 1000 * 4 * 1024);
+}
+
+#[test]
+fn empty_space_stays_empty_whichever_chunks_exist() {
+    /// Fills an empty cell now and then, and spreads east.
+    struct Rare;
+    impl Simulation for Rare {
+        type State = Cell;
+        fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
+            let is_born = context.random(0).is_multiple_of(20_000);
+            if is_born || neighbours[Direction::West.index()].state.color > 0 {
+                colored(1)
+            } else {
+                cell
+            }
+        }
+    }
+    let [mut bare, mut paved] = [world_empty(), world_empty()];
+    paved.fill_region(square(128), |at| Cell { height: u8::from(at.slot() == 99), ..cell_empty() });
+    let marks: Vec<_> = square(128).positions().filter(|at| at.slot() == 99).collect();
+    marks.iter().for_each(|&at| _ = bare.set_cell(at, paved.get_cell(at)));
+    paved.fill_region(Region::new((0, -200), (127, -1)), |_| cell_empty());
+    for world in [&mut bare, &mut paved] {
+        world.set_cell((0, 20), colored(1));
+        (0..120).for_each(|_| _ = step_simulation(world, &Rare).unwrap());
+    }
+    assert_eq!(bare.content_hash(), paved.content_hash());
+    assert!(
+        positions(&bare)
+            .iter()
+            .all(|at| at.r.abs_diff(20) < 4 || marks.iter().any(|it| it.r.abs_diff(at.r) < 4))
+    );
+}

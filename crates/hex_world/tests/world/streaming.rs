@@ -214,3 +214,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn chunks_that_come_and_go_within_a_focus_are_planned_as_a_new_focus_would_plan_them() {
+    let (mut world, focus) = (sparse(6), Focus::new((0, 0), 100));
+    world.set_foci([focus]);
+    for turn in 0..200 {
+        let bits = noise(1, Axial::new(turn, 0));
+        let key = ChunkKey::new((bits % 5) as i32 - 2, (bits >> 8) as i32 & 3);
+        match bits >> 16 & 1 {
+            0 => world.set_cell(key.origin(), colored(1)).unwrap(),
+            _ => drop(world.remove_chunk(key).unwrap()),
+        }
+        let status = world.stream(99).unwrap();
+        let mut wanted: Vec<_> =
+            focus.chunks(Unbounded).filter(|it| world.has_chunk(it.0)).collect();
+        wanted.sort_by_key(|&(key, distance)| (distance, key));
+        assert_eq!((status.wanted, status.pending), (wanted.len(), 0));
+        world.set_cell((9000 + 32 * turn, 0), colored(1)).unwrap();
+        assert!(wanted.iter().take(5).all(|&(key, _)| world.is_resident(key)));
+    }
+}

@@ -70,7 +70,7 @@ fn an_update_reads_only_chunks_in_which_the_rule_may_answer_otherwise() {
     areas.update(&world, &by_color).unwrap();
     assert_eq!((asked.take(), areas.area((0, 0)).unwrap().cell_count()), (1024, 256 * 256 - 1));
 
-    world.age_by(1).unwrap();
+    world.decay(1, [u16::MAX; 7]).unwrap();
     assert!(!areas.is_stale(&world));
     areas.update(&world, &by_color).unwrap();
     assert_eq!(asked.take(), 0);
@@ -82,7 +82,7 @@ fn a_rule_that_reads_ages_follows_them() {
     let crumbling = Walkable::new(|_, cell: Cell| cell.color == 0 || cell.age > 1);
     let mut areas = Components::within(&world, Region::around((0, 0), 5), &crumbling).unwrap();
     assert!(areas.rules_out(&world, (0, 0), (4, 0)));
-    world.age_by(2).unwrap();
+    world.decay(2, [u16::MAX; 7]).unwrap();
     assert!(!areas.rules_out(&world, (0, 0), (4, 0)));
     areas.update(&world, &crumbling).unwrap();
     assert_eq!(areas.area_count(), 1);

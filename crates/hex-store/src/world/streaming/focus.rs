@@ -32,7 +32,7 @@ impl Focus {
     /// The chunks of `shape` that it wants, each with its distance. On a wrapping shape a chunk
     /// can come more than once.
     pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
-        let centre = shape.wrap(self.position).unwrap_or(self.position);
+        let centre = shape.wrap_near(self.position);
         let around = |period: Option<Axial>| {
             move |at: Axial| {
                 let others = period.map(|period| [at.checked_sub(period), at.checked_add(period)]);

@@ -8,19 +8,22 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 use hex_core::ChunkKey;
 
-/// The rank of a chunk that a focus reaches, but that is known to be empty.
-const UNRANKED: usize = usize::MAX;
-
-/// The wanted chunks are ranked, nearest first. With room for `n` pages the first `n - 1` are
-/// pinned. The next is the *guest*: it gets the page that all other use of the world goes through.
+/// The chunks that the foci reach have a *rank*, nearest first. Those that need a page are *wanted*.
+/// With room for `n` pages, the first `n - 1` wanted chunks are pinned. The next is the last that
+/// fits, and is not pinned: it has the page that all other use of the world goes through.
 #[derive(Default)]
 pub(super) struct Plan {
-    wanted: Vec<ChunkKey>,
-    /// Of every chunk that a focus reaches.
+    /// By rank.
+    reached: Vec<ChunkKey>,
     ranks: AHashMap<ChunkKey, usize>,
-    guest_rank: usize,
-    /// Whether the guest has been in memory.
-    guest_came: bool,
+    /// The ranks of the wanted chunks, and for each rank whether it is one of them.
+    wanted: BTreeSet<usize>,
+    is_wanted: Vec<bool>,
+    page_capacity: usize,
+    /// The rank of the last chunk that fits, if the foci fill the budget.
+    last: Option<usize>,
+    /// Whether that chunk has been in memory.
+    last_came: bool,
     /// The failures and the rank of each chunk to load, so that one that fails waits its turn
     /// behind the others.
     queue: BTreeSet<(u32, usize)>,
@@ -40,40 +43,60 @@ impl Plan {
         // The keys come in runs that are in order, which a stable sort makes use of.
         nearest.sort_by_key(|&(_, key)| key);
         nearest.sort_by_key(|&(distance, _)| distance);
-        let (mut ranks, mut wanted) = (AHashMap::with_capacity(nearest.len()), Vec::new());
+        let (mut ranks, mut reached) = (AHashMap::with_capacity(nearest.len()), Vec::new());
         for (_, key) in nearest {
             ranks.entry(key).or_insert_with(|| {
-                if !needs_page(key) {
-                    return UNRANKED;
-                }
-                wanted.push(key);
-                wanted.len() - 1
+                reached.push(key);
+                reached.len() - 1
             });
         }
+        let is_wanted: Vec<_> = reached.iter().map(|&key| needs_page(key)).collect();
+        let wanted: BTreeSet<_> = (0..reached.len()).filter(|&rank| is_wanted[rank]).collect();
+        let last = wanted.iter().nth(page_capacity - 1).copied();
+        let last_came = self.last_came && self.last_fitting() == last.map(|rank| reached[rank]);
         let mut failures = self.failures.clone();
         failures.retain(|key, _| ranks.contains_key(key));
-        let guest_rank = page_capacity - 1;
-        let guest_came = self.guest_came && self.guest() == wanted.get(guest_rank).copied();
-        Self { wanted, ranks, guest_rank, guest_came, queue: BTreeSet::new(), failures }
+        let queue = BTreeSet::new();
+        Self { reached, ranks, wanted, is_wanted, page_capacity, last, last_came, queue, failures }
+    }
+
+    /// Records whether a chunk within reach needs a page. That moves the last chunk that fits by at
+    /// most one, and the caller must [`note`](Self::note) the old one, the new one and this one.
+    pub(super) fn set_wanted(&mut self, key: ChunkKey, is_wanted: bool) {
+        let rank = self.ranks[&key];
+        if std::mem::replace(&mut self.is_wanted[rank], is_wanted) == is_wanted {
+            return;
+        }
+        _ = if is_wanted { self.wanted.insert(rank) } else { self.wanted.remove(&rank) };
+        let last = match self.last {
+            _ if self.wanted.len() < self.page_capacity => None,
+            None => self.wanted.last(),
+            Some(last) if rank > last => return,
+            Some(last) if is_wanted => self.wanted.range(..last).next_back(),
+            Some(last) => self.wanted.range(last + 1..).next(),
+        };
+        (self.last, self.last_came) = (last.copied(), false);
     }
 
     pub(super) fn wanted_count(&self) -> usize {
         self.wanted.len()
     }
 
-    /// The wanted chunks that there is room for, nearest first.
-    pub(super) fn fitting(&self) -> &[ChunkKey] {
-        &self.wanted[..self.wanted.len().min(self.guest_rank + 1)]
+    /// The wanted chunks that there is room for, with their ranks, nearest first.
+    pub(super) fn fitting(&self) -> impl DoubleEndedIterator<Item = (usize, ChunkKey)> {
+        self.wanted
+            .range(..=self.last.unwrap_or(usize::MAX))
+            .map(|&rank| (rank, self.reached[rank]))
     }
 
-    pub(super) fn guest(&self) -> Option<ChunkKey> {
-        self.wanted.get(self.guest_rank).copied()
+    pub(super) fn last_fitting(&self) -> Option<ChunkKey> {
+        self.last.map(|rank| self.reached[rank])
     }
 
-    /// The guest, if it is not to be loaded again. Once the foci want more than fits, bringing it
-    /// back would only push out what the game is using, on every call.
-    pub(super) fn spent_guest(&self) -> Option<ChunkKey> {
-        self.guest().filter(|_| self.guest_came && self.wanted.len() > self.guest_rank + 1)
+    /// The last chunk that fits, if it is not to be loaded again. Once the foci want more than fits,
+    /// bringing it back would only push out what the game is using, on every call.
+    pub(super) fn displaced(&self) -> Option<ChunkKey> {
+        self.last_fitting().filter(|_| self.last_came && self.wanted.len() > self.page_capacity)
     }
 
     #[inline]
@@ -81,57 +104,45 @@ impl Plan {
         !self.ranks.is_empty() && self.ranks.contains_key(&key)
     }
 
-    pub(super) fn wants(&self, key: ChunkKey) -> bool {
-        self.rank(key) != UNRANKED
+    pub(super) fn fits(&self, key: ChunkKey) -> bool {
+        self.ranks.get(&key).is_some_and(|&rank| self.rank_fits(rank))
     }
 
-    pub(super) fn fits(&self, key: ChunkKey) -> bool {
-        self.rank(key) <= self.guest_rank
+    fn rank_fits(&self, rank: usize) -> bool {
+        self.is_wanted[rank] && self.last.is_none_or(|last| rank <= last)
     }
 
     /// The chunks to load, in turn.
     pub(super) fn queue(&self) -> impl ExactSizeIterator<Item = ChunkKey> {
-        self.queue.iter().map(|&(_, rank)| self.wanted[rank])
+        self.queue.iter().map(|&(_, rank)| self.reached[rank])
     }
 
-    /// Queues a chunk that is not in memory, if there is room for it.
-    pub(super) fn note_missing(&mut self, key: ChunkKey) {
-        self.note_rank(self.rank(key), false);
+    /// Records whether a chunk within reach is in memory, and returns whether it is one to pin.
+    pub(super) fn note(&mut self, key: ChunkKey, in_memory: bool) -> bool {
+        self.note_rank(self.ranks[&key], in_memory)
     }
 
-    /// Returns whether to pin the chunk.
-    #[inline]
-    pub(super) fn note_resident(&mut self, key: ChunkKey) -> bool {
-        !self.wanted.is_empty() && self.note_rank(self.rank(key), true)
-    }
-
-    /// Records whether the chunk of this rank is in memory, and returns whether it is one to pin.
+    /// As [`note`](Self::note), by rank.
     pub(super) fn note_rank(&mut self, rank: usize, in_memory: bool) -> bool {
-        let is_guest = rank == self.guest_rank;
-        if rank <= self.guest_rank && in_memory {
-            self.guest_came |= is_guest;
-            if !self.queue.is_empty() {
-                self.queue.remove(&self.turn(rank));
-            }
-        } else if rank < self.guest_rank || is_guest && self.spent_guest().is_none() {
+        let (fits, is_last) = (self.rank_fits(rank), self.last == Some(rank));
+        self.last_came |= is_last && in_memory;
+        if fits && !in_memory && !(is_last && self.displaced().is_some()) {
             self.queue.insert(self.turn(rank));
+        } else if !self.queue.is_empty() {
+            self.queue.remove(&self.turn(rank));
         }
-        rank < self.guest_rank
+        fits && !is_last
     }
 
     /// Sends a chunk that fits to the back of the queue.
     pub(super) fn note_failed(&mut self, key: ChunkKey) {
-        self.queue.remove(&self.turn(self.rank(key)));
+        self.queue.remove(&self.turn(self.ranks[&key]));
         let failures = self.failures.entry(key).or_default();
         *failures = failures.saturating_add(1);
-        self.note_missing(key);
-    }
-
-    fn rank(&self, key: ChunkKey) -> usize {
-        self.ranks.get(&key).copied().unwrap_or(UNRANKED)
+        self.note(key, false);
     }
 
     fn turn(&self, rank: usize) -> (u32, usize) {
-        (self.failures.get(&self.wanted[rank]).copied().unwrap_or(0), rank)
+        (self.failures.get(&self.reached[rank]).copied().unwrap_or(0), rank)
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, BitXor};
 
 /// A word, or a vector of words.
-pub(crate) trait Bits:
+pub trait Bits:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
 }
@@ -13,7 +13,7 @@ impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bits
 /// Adds six words bit by bit. Bit `j` of the three results are the ones, twos and fours of how
 /// many of the words have bit `j` set.
 #[inline(always)]
-pub(crate) fn count_six<T: Bits>([a, b, c, d, e, f]: [T; 6]) -> [T; 3] {
+pub fn count_six<T: Bits>([a, b, c, d, e, f]: [T; 6]) -> [T; 3] {
     let (ones_abc, twos_abc) = add_three(a, b, c);
     let (ones_def, twos_def) = add_three(d, e, f);
     let (twos, fours) = add_three(twos_abc, twos_def, ones_abc & ones_def);

@@ -1,0 +1,142 @@
+//! The pages that are in memory, and the quick way to find one.
+
+use hex_core::{ChunkKey, Schema};
+
+use crate::PageId;
+use crate::directory::ChunkId;
+use crate::frame::Frame;
+use crate::id_set::Id;
+use crate::page::SharedPage;
+
+/// The part of a resident chunk that every read touches.
+#[derive(Clone)]
+pub(crate) struct Slot<S: Schema> {
+    pub(crate) key: ChunkKey,
+    pub(crate) page: SharedPage<S>,
+}
+
+/// The resident pages, each with its frame.
+///
+/// Lookups try the *front*: a table indexed by `q * stride + r`, in which chunks near each other
+/// never collide and sit in the same cache lines. Whatever it misses, the directory finds.
+#[derive(Clone)]
+pub(crate) struct Resident<S: Schema> {
+    pub(crate) slots: Vec<Slot<S>>,
+    pub(crate) frames: Vec<Frame>,
+    /// The chunk of each page, or `None` for a page that is vacant.
+    owners: Vec<Option<ChunkId>>,
+    vacant: Vec<PageId>,
+    front: Vec<PageId>,
+    stride: u32,
+    /// Empty cells. A field that is all zero shares its plane with this page.
+    pub(crate) blank: SharedPage<S>,
+}
+
+const FRONT_PLACES_PER_PAGE: usize = 4;
+const MAX_FRONT_PLACES: usize = 1 << 19;
+
+impl<S: Schema> Resident<S> {
+    pub(crate) fn new() -> Self {
+        Self {
+            slots: Vec::new(),
+            frames: Vec::new(),
+            owners: Vec::new(),
+            vacant: Vec::new(),
+            front: vec![PageId::NONE; 64],
+            stride: 9,
+            blank: SharedPage::blank(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.slots.len() - self.vacant.len()
+    }
+
+    /// The pages, in an order that must not reach a result.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = PageId> {
+        (0..self.owners.len()).filter(|&index| self.owners[index].is_some()).map(PageId::new)
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_in_front(&self, key: ChunkKey) -> Option<(PageId, &Slot<S>)> {
+        let id = *self.front.get(self.front_place(key))?;
+        self.slots.get(id.index()).filter(|slot| slot.key == key).map(|slot| (id, slot))
+    }
+
+    #[inline(always)]
+    fn front_place(&self, key: ChunkKey) -> usize {
+        let place = (key.q() as u32).wrapping_mul(self.stride).wrapping_add(key.r() as u32);
+        place as usize & self.front.len().wrapping_sub(1)
+    }
+
+    /// Gives a page its place in the front, in case another has taken it.
+    #[inline]
+    pub(crate) fn promote(&mut self, id: PageId) {
+        let place = self.front_place(self.key(id));
+        self.front[place] = id;
+    }
+
+    /// Adds a page, with the frame of a chunk that does not exist.
+    pub(crate) fn insert(&mut self, owner: ChunkId, key: ChunkKey, page: SharedPage<S>) -> PageId {
+        let slot = Slot { key, page };
+        let id = if let Some(id) = self.vacant.pop() {
+            (self.slots[id.index()], self.frames[id.index()]) = (slot, Frame::UNWRITTEN);
+            self.owners[id.index()] = Some(owner);
+            id
+        } else {
+            self.slots.push(slot);
+            self.frames.push(Frame::UNWRITTEN);
+            self.owners.push(Some(owner));
+            PageId::new(self.slots.len() - 1)
+        };
+        if self.front.len() < MAX_FRONT_PLACES.min(self.len() * FRONT_PLACES_PER_PAGE) {
+            let places = self.front.len() * 2;
+            (self.front, self.stride) = (vec![PageId::NONE; places], places.isqrt() as u32 | 1);
+            self.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.promote(id));
+        }
+        self.promote(id);
+        id
+    }
+
+    /// Takes a page out, and hands back its planes for reuse.
+    pub(crate) fn remove(&mut self, id: PageId) -> SharedPage<S> {
+        let place = self.front_place(self.key(id));
+        if self.front[place] == id {
+            self.front[place] = PageId::NONE;
+        }
+        self.owners[id.index()] = None;
+        self.vacant.push(id);
+        std::mem::replace(&mut self.slots[id.index()].page, self.blank.clone())
+    }
+
+    #[inline(always)]
+    pub(crate) fn key(&self, id: PageId) -> ChunkKey {
+        self.slots[id.index()].key
+    }
+
+    #[inline]
+    pub(crate) fn owner(&self, id: PageId) -> ChunkId {
+        self.owners[id.index()].expect("the page is not vacant")
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame(&self, id: PageId) -> &Frame {
+        &self.frames[id.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame_mut(&mut self, id: PageId) -> &mut Frame {
+        &mut self.frames[id.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, id: PageId) -> (&SharedPage<S>, &Frame) {
+        (&self.slots[id.index()].page, &self.frames[id.index()])
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_mut(&mut self, id: PageId) -> (&mut SharedPage<S>, &mut Frame) {
+        (&mut self.slots[id.index()].page, &mut self.frames[id.index()])
+    }
+}

@@ -1,0 +1,62 @@
+//! A world's blobs.
+
+use std::sync::Arc;
+
+use hex_core::Schema;
+
+use crate::blobs::{self, Blob, MAX_BLOB_BYTE_SIZE};
+use crate::{HexWorld, Residency, StoreError};
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// A game's own bytes, kept with the world under `name`.
+    ///
+    /// # Errors
+    ///
+    /// If a sparse world has to read them from its store, and that fails.
+    pub fn blob(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
+        blobs::read(&self.blobs, name)
+    }
+
+    /// The names of all blobs, ascending.
+    ///
+    /// # Errors
+    ///
+    /// None: the names are always in memory.
+    pub fn blob_names(&self) -> Result<Vec<String>, StoreError> {
+        Ok(blobs::names(&self.blobs))
+    }
+
+    /// Keeps a game's own bytes, such as its units, with the world. They are part of its commits,
+    /// checkpoints and forks, and are in memory until a sparse world commits them.
+    ///
+    /// # Errors
+    ///
+    /// If they are longer than [`MAX_BLOB_BYTE_SIZE`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut world = hex_store::world_empty();
+    /// world.set_blob("units", b"3 archers")?;
+    /// assert_eq!(world.blob("units")?.as_deref(), Some(&b"3 archers"[..]));
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
+    pub fn set_blob(&mut self, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
+        let size = bytes.len().max(name.len());
+        if size > MAX_BLOB_BYTE_SIZE {
+            return Err(StoreError::BlobTooLarge(size));
+        }
+        Arc::make_mut(&mut self.blobs).insert(name.into(), Blob::new(bytes));
+        Ok(())
+    }
+
+    /// Removes a blob, if there is one of this name.
+    ///
+    /// # Errors
+    ///
+    /// None: the store is told by the next commit.
+    pub fn remove_blob(&mut self, name: &str) -> Result<(), StoreError> {
+        Arc::make_mut(&mut self.blobs).remove(name);
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Reading the cells around a position, finding each chunk once.
+
+use hex_core::{
+    Axial, CHUNK_SIDE, ChunkKey, Direction, InChunk, Region, Schema, Shape, hex_idx_32,
+};
+
+use super::Engine;
+use crate::chunk_ref::PageRef;
+use crate::{HexWorld, NotResident, Residency};
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// The six cells beside `position`, in the order of [`Direction::ALL`], without I/O. It follows
+    /// a seam, and a neighbour off the map is empty. Fields that you do not use are not read.
+    ///
+    /// A sparse world answers `Result<_, NotResident>`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, Direction};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.set_cell((1, 0), Cell { color: 1, height: 9, age: 0 });
+    /// assert_eq!(world.neighbour_cells((0, 0))[Direction::East.index()].height, 9);
+    /// ```
+    #[doc(alias("neighbors", "neighbor_cells"))]
+    #[inline(always)]
+    pub fn neighbour_cells(&self, position: impl Into<Axial>) -> R::Answer<[S; 6]> {
+        R::answer(self.try_neighbour_cells(position.into()))
+    }
+
+    #[inline(always)]
+    fn try_neighbour_cells(&self, at: Axial) -> Result<[S; 6], NotResident> {
+        let is_inner = |v: i32| hex_idx_32(v.wrapping_add(1)) > 1;
+        let mut cells = [S::EMPTY; 6];
+        // Slots outside the shape are empty, so only a seam makes the shape matter within a chunk.
+        if is_inner(at.q) & is_inner(at.r)
+            && self.is_clear_of_seams(at, 1)
+            && let Ok(Some(page)) = self.try_page(at.chunk_key())
+        {
+            let slot = at.slot().clamp(CHUNK_SIDE, CHUNK_SIDE * (CHUNK_SIDE - 1) - 1);
+            for (cell, direction) in cells.iter_mut().zip(Direction::ALL) {
+                let Axial { q, r } = direction.offset();
+                *cell = page
+                    .get(slot.wrapping_add_signed(q as isize * CHUNK_SIDE as isize + r as isize));
+            }
+            return Ok(cells);
+        }
+        for (cell, direction) in cells.iter_mut().zip(Direction::ALL) {
+            if let Some(neighbour) = self.shape().neighbour(at, direction) {
+                *cell = self.try_get_cell(neighbour)?;
+            }
+        }
+        Ok(cells)
+    }
+
+    /// Calls `visit` with each cell of the shape at most `radius` steps from `centre`, once and at
+    /// its own position, in the order of [`Shape::range`]. It does no I/O.
+    ///
+    /// A sparse world answers `Result<(), NotResident>`, and visits nothing if a chunk is missing.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, Region};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.fill_region(Region::around((0, 0), 9), |_| Cell { color: 1, height: 2, age: 0 });
+    /// let mut total = 0;
+    /// world.for_each_in_range((0, 0), 2, |_position, cell| total += cell.height);
+    /// assert_eq!(total, 2 * 19);
+    /// ```
+    #[inline(always)]
+    pub fn for_each_in_range(
+        &self,
+        centre: impl Into<Axial>,
+        radius: u32,
+        visit: impl FnMut(Axial, S),
+    ) -> R::Answer<()> {
+        R::answer(self.try_range(centre.into(), radius, visit))
+    }
+
+    #[inline(always)]
+    fn try_range(
+        &self,
+        centre: Axial,
+        radius: u32,
+        mut visit: impl FnMut(Axial, S),
+    ) -> Result<(), NotResident> {
+        let (region, blank) = (Region::around(centre, radius), PageRef::new(&self.resident.blank));
+        let (first, last) = (region.min().chunk_key(), region.max().chunk_key());
+        let is_whole = self.shape().contains(region.min()) && self.shape().contains(region.max());
+        if !is_whole || region.size() != (2 * u64::from(radius) + 1, 2 * u64::from(radius) + 1) {
+            return self.try_range_at_edge(centre, radius, &mut visit);
+        }
+        if R::EVICTS {
+            self.check_range_is_resident(centre, radius)?;
+        }
+        let page = |q, r| self.try_page(ChunkKey::new(q, r)).ok().flatten().unwrap_or(blank);
+        let radius = radius as i32;
+        for chunk_q in first.q()..=last.q() {
+            // A row of up to 33 cells lies in two chunks, and those serve every row of this strip.
+            let mut near = (first.r(), page(chunk_q, first.r()));
+            let mut far =
+                if last.r() == first.r() { near } else { (last.r(), page(chunk_q, last.r())) };
+            let strip = ChunkKey::new(chunk_q, 0).region();
+            for q in strip.min().q.max(region.min().q)..=strip.max().q.min(region.max().q) {
+                let dq = q - centre.q;
+                let (mut r, end) = (centre.r - radius - dq.min(0), centre.r + radius - dq.max(0));
+                loop {
+                    if near.0 != r >> 5 {
+                        far = if far.0 == r >> 5 { far } else { (r >> 5, page(chunk_q, r >> 5)) };
+                        std::mem::swap(&mut near, &mut far);
+                    }
+                    let (stop, slot) = (end.min(r | 31), Axial::new(q, r).slot());
+                    for (slot, r) in (slot..slot + (stop - r) as usize + 1).zip(r..=stop) {
+                        visit(Axial::new(q, r), near.1.get(slot));
+                    }
+                    if stop == end {
+                        break;
+                    }
+                    r = stop + 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_range_is_resident(&self, centre: Axial, radius: u32) -> Result<(), NotResident> {
+        let mut keys = Region::around(centre, radius).chunk_keys();
+        let is_missing = |&key: &ChunkKey| {
+            !self.is_resident(key) && key.region().distance(centre) <= radius.into()
+        };
+        keys.find(is_missing).map_or(Ok(()), |key| Err(NotResident { key }))
+    }
+
+    #[inline(never)]
+    fn try_range_at_edge(
+        &self,
+        centre: Axial,
+        radius: u32,
+        visit: &mut impl FnMut(Axial, S),
+    ) -> Result<(), NotResident> {
+        let mut cells = self.shape().range(centre, radius).take_while(|_| R::EVICTS);
+        cells.try_for_each(|at| self.resident_page(at.chunk_key()).map(drop))?;
+        self.shape().range(centre, radius).try_for_each(|at| Ok(visit(at, self.try_get_cell(at)?)))
+    }
+
+    /// Whether no seam passes within `radius` steps. Columns and rows both grow with `q` and with
+    /// `r`, so it is enough that two opposite corners are on the map.
+    #[inline(always)]
+    fn is_clear_of_seams(&self, at: Axial, radius: u32) -> bool {
+        let around = Region::around(at, radius);
+        self.shape().period().is_none()
+            || [around.min(), around.max()].iter().all(|&it| self.shape().contains(it))
+    }
+}
