@@ -72,16 +72,20 @@ impl Map {
     /// The cells that cost something to enter, next to the one at `index`.
     #[inline]
     pub(crate) fn successors(&self, index: u32) -> impl Iterator<Item = (u32, u32)> + use<'_> {
+        let around = self.around(index).into_iter();
+        around.map(|next| (next, self.cost(next).into())).filter(|&(_, cost)| cost > 0)
+    }
+
+    /// The cells next to the one at `index`.
+    #[inline]
+    pub(crate) fn around(&self, index: u32) -> [u32; 6] {
         let stride = self.side + 2;
-        let around = [
-            index + stride,
-            index + 1,
-            index - stride + 1,
-            index - stride,
-            index - 1,
-            index + stride - 1,
-        ];
-        around.into_iter().map(|next| (next, self.cost(next).into())).filter(|&(_, cost)| cost > 0)
+        [index + stride, index + 1, index - stride + 1, index - stride, index - 1, index + stride - 1]
+    }
+
+    /// The length of an array with a place for each index.
+    pub(crate) fn len(&self) -> usize {
+        self.costs.len()
     }
 
     #[inline]
