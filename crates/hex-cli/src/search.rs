@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use hex_world::AnyShape;
 use hex_world::path::{
     DEFAULT_MAX_CHUNKS, DistanceField, EntryCost, FieldRequest, Movement, PathError, PathRequest,
-    PathScratch, Route, fetch_distance_field, fetch_path,
+    PathScratch, Route, TurnRoute, TurnRules, fetch_distance_field, fetch_path, turn_route,
 };
 use hex_world::prelude::*;
 
@@ -38,6 +38,23 @@ impl Search {
             None => fetch_path(world, request, &over_filled_cells(), scratch),
         };
         Ok(route?.clone())
+    }
+
+    /// The route that takes the fewest turns of `moves` points each.
+    pub(crate) fn turn_route(
+        &self,
+        world: &mut World,
+        from: Axial,
+        to: Axial,
+        moves: u32,
+    ) -> Result<TurnRoute> {
+        let _spinner = progress::spinner("searching");
+        let request = PathRequest::new(from, to).max_chunks(self.max_chunks);
+        let (rules, scratch) = (&TurnRules::new(moves), &mut PathScratch::new());
+        Ok(match &self.costs {
+            Some(costs) => turn_route(world, request, &by_color(costs), rules, scratch)?,
+            None => turn_route(world, request, &over_filled_cells(), rules, scratch)?,
+        })
     }
 
     pub(crate) fn field(

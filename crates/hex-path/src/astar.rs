@@ -9,14 +9,15 @@ mod request;
 mod straight;
 mod trace;
 
-use compass::{Compass, Target};
-use enclosure::Probe;
+pub(crate) use compass::Compass;
+use compass::Target;
+pub(crate) use enclosure::{Probe, ROUNDS};
 use hex_core::Schema;
 use hex_store::engine::for_each_batch;
 use hex_store::{HexWorld, Residency};
+pub(crate) use nearest::nearest;
 pub use request::{PathRequest, PathStatus, Route};
 
-use crate::error::check_inside;
 use crate::index::GoalCosts;
 use crate::search::{Fetching, Node, Resident, Search, SearchScratch, Source};
 use crate::sweep::Sweep;
@@ -51,7 +52,7 @@ pub fn astar_path<'s, R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &'s mut PathScratch<S>,
 ) -> Result<&'s Route, PathError> {
-    let PathScratch { source, search, sweep, route } = scratch;
+    let PathScratch { source, search, sweep, route, .. } = scratch;
     find_route(Resident::new(world, source), &request, movement, search, sweep, route)
 }
 
@@ -67,7 +68,7 @@ pub fn fetch_path<'s, R: Residency, S: Schema>(
     movement: &(impl Movement<S> + ?Sized),
     scratch: &'s mut PathScratch<S>,
 ) -> Result<&'s Route, PathError> {
-    let PathScratch { source, search, sweep, route } = scratch;
+    let PathScratch { source, search, sweep, route, .. } = scratch;
     find_route(Fetching::new(world, source), &request, movement, search, sweep, route)
 }
 
@@ -94,8 +95,8 @@ pub fn astar_batch<R: Residency, S: Schema>(
 /// The part of a scratch that only routes use.
 pub(crate) struct RouteScratch {
     route: Route,
-    targets: Vec<Target>,
-    probe_stack: Vec<Node>,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) probe_stack: Vec<Node>,
     goal_costs: Vec<GoalCosts>,
 }
 
@@ -121,7 +122,7 @@ fn find_route<'s, W: Source, M: Movement<W::Cell> + ?Sized>(
     RouteScratch { route, targets, probe_stack, goal_costs }: &'s mut RouteScratch,
 ) -> Result<&'s Route, PathError> {
     let (shape, start, goals) = (source.shape(), request.start, request.goals());
-    std::iter::once(&start).chain(goals).try_for_each(|&cell| check_inside(&shape, cell))?;
+    request.check_inside(shape)?;
     scratch.clear();
     sweep.clear();
     route.clear();
@@ -130,7 +131,7 @@ fn find_route<'s, W: Source, M: Movement<W::Cell> + ?Sized>(
         route.path.push(start);
         return Ok(route);
     }
-    if goals.is_empty() || !request.partial && request.is_ruled_out(source.world()) {
+    if request.is_ruled_out(source.world()) {
         return Ok(route);
     }
 

@@ -14,9 +14,9 @@ use hex_core::{Axial, ChunkKey, Schema};
 use hex_store::{HexWorld, Residency};
 pub use request::FieldRequest;
 pub use result::DistanceField;
-use spread::{Inward, Outward, spread};
+use spread::spread;
 
-use crate::search::{Fetching, Resident};
+use crate::search::{Fetching, Inward, Outward, Resident};
 use crate::watch::Watch;
 use crate::{Movement, PathError, PathScratch};
 

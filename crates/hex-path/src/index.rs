@@ -66,7 +66,7 @@ impl RouteIndex {
     pub const MAX_CHUNKS: usize = 1 << 17;
 
     /// The default of [`set_work_limit`](Self::set_work_limit).
-    pub const DEFAULT_WORK_LIMIT: usize = 256;
+    pub const DEFAULT_WORK_LIMIT: usize = 128;
 
     /// Indexes the whole of a world that has an edge. That takes about as long as 16 fields over it.
     ///

@@ -1,7 +1,8 @@
 //! Routes, distance fields and sight for `hex_world`, which stay truthful in a partly loaded world.
 //!
-//! A function that takes `&world` does no I/O, and says so when a chunk that is not in memory
-//! could change its answer. Its `fetch_` twin takes `&mut world` and loads as it goes. Every
+//! Given `&world`, a question does no I/O, and says so when a chunk that is not in memory could
+//! change its answer. Given `&mut world`, it loads as it goes. Most take either as a
+//! [`WorldAccess`]; plain routes, fields and sight have a `fetch_` form for the second. Every
 //! answer, ties included, is the one that an always-resident world gives.
 //!
 //! ```
@@ -29,6 +30,7 @@ mod scratch;
 mod search;
 mod sight;
 mod sweep;
+mod turns;
 mod watch;
 
 pub use access::WorldAccess;
@@ -43,4 +45,5 @@ pub use movement::{CostKind, EntryCost, Movement, Step, StepCost, Walkable};
 pub use scratch::PathScratch;
 pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 pub use sight::*;
+pub use turns::{Arrival, TurnRange, TurnRoute, TurnRules, turn_range, turn_route};
 pub use {components::*, crowd::*};

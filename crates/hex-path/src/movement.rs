@@ -4,6 +4,8 @@ use std::fmt;
 
 use hex_core::{Axial, Direction, FieldSet};
 
+use crate::PathError;
+
 /// A rule from a step to its cost. [`Walkable`], [`EntryCost`] and [`StepCost`] make one from a
 /// closure.
 ///
@@ -100,6 +102,16 @@ impl<S> Step<S> {
     #[inline(always)]
     pub fn new(from: (Axial, S), direction: Direction, to: (Axial, S)) -> Self {
         Self { from: from.0, to: to.0, from_cell: from.1, to_cell: to.1, direction }
+    }
+
+    /// How far what a rule asks for this step is above its stated minimum.
+    #[inline(always)]
+    pub(crate) fn excess(&self, cost: u32, min_cost: u32) -> Result<u32, PathError> {
+        let Self { from, to, .. } = *self;
+        let Some(excess) = cost.checked_sub(min_cost) else {
+            return Err(PathError::StepBelowMinimum { from, to, cost, min_cost });
+        };
+        Ok(excess)
     }
 
     #[inline(always)]

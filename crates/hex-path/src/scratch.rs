@@ -7,18 +7,20 @@ use hex_core::{CHUNK_CELLS, Cell, Schema};
 use crate::astar::RouteScratch;
 use crate::search::{SearchScratch, SourceScratch};
 use crate::sweep::Sweep;
+use crate::turns::TurnScratch;
 
 /// The working memory of route and field searches. Keep one for each thread.
 ///
-/// It grows by about 5 KiB for each chunk that a search touches, whatever the size of
-/// the world: a page more if the search fetches, and 8 KiB more once costs pass 2²⁹. It keeps that
-/// memory, so a route search no larger than earlier ones allocates nothing. What it was used for
-/// before never shows in a result.
+/// It grows by about 5 KiB for each chunk that a search touches, whatever the size of the world:
+/// a page more if the search loads, 8 KiB more once costs pass 2²⁹, and about 40 KiB more by turns.
+/// It keeps that memory, so an [`astar_path`](crate::astar_path) over ground that it has searched
+/// before allocates nothing. What it was used for before never shows in a result.
 pub struct PathScratch<S: Schema = Cell> {
     pub(crate) source: SourceScratch<S>,
     pub(crate) search: SearchScratch,
     pub(crate) sweep: Sweep,
     pub(crate) route: RouteScratch,
+    pub(crate) turns: TurnScratch,
 }
 
 impl<S: Schema> PathScratch<S> {
@@ -29,6 +31,7 @@ impl<S: Schema> PathScratch<S> {
             search: SearchScratch::new(),
             sweep: Sweep::new(),
             route: RouteScratch::default(),
+            turns: TurnScratch::default(),
         }
     }
 

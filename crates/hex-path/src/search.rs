@@ -1,4 +1,5 @@
-//! The search that routes, fields and ranges share: Dijkstra's, with labels kept by chunk.
+//! The search by cells, for all that [sweeps](crate::sweep) do not suit: Dijkstra's, with labels
+//! kept by chunk.
 //!
 //! A route search is the same with each step's cost adjusted by how much nearer the goal it leads,
 //! which makes it A*. Cells are expanded in order of rank (see [`Labels`]). A step into a chunk
@@ -8,6 +9,7 @@
 mod area;
 mod expand;
 mod frontier;
+mod guide;
 mod labels;
 mod numbers;
 mod plain;
@@ -17,12 +19,14 @@ mod turns;
 
 use area::Area;
 use frontier::Frontier;
+pub(crate) use guide::{Guide, Inward, Outward};
 use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, InChunk, Region, Shape};
 use hex_store::StoreError;
 pub(crate) use labels::{Labels, Node, join, split};
 pub(crate) use numbers::ChunkNumbers;
+pub(crate) use queue::{Queue, Ranked};
 pub(crate) use source::{Fetching, Resident, Source, SourceScratch};
-pub(crate) use turns::{STRIDES, TURNS, behind, is_inner};
+pub(crate) use turns::{STRIDES, TURNS, behind, beside, is_inner};
 
 use crate::{CostKind, Movement, PathError};
 
@@ -44,33 +48,6 @@ pub enum MissingChunkPolicy {
     Indeterminate,
     /// Treat it as a wall. The answer then holds only for the part of the world in memory.
     Blocked,
-}
-
-/// What makes a search a route search or one of the two kinds of field.
-pub(crate) trait Guide {
-    /// Whether the search runs against the direction of travel.
-    const BACKWARD: bool;
-
-    /// Whether it stops at a goal, and so need not expand all the cells of its last rank.
-    const HAS_GOAL: bool;
-
-    /// For each of [`TURNS`]: how many minimum costs the cheapest step adds to the rank, 0 to 2.
-    #[inline(always)]
-    fn detours(&self, _position: Axial) -> [u8; 8] {
-        [1; 8]
-    }
-
-    /// Whether a dive from a cell should take the more clockwise of two equally good steps.
-    #[inline(always)]
-    fn veers_clockwise(&self, _position: Axial) -> bool {
-        true
-    }
-
-    /// The turn, 0 or 1, at which trying all six steps begins.
-    #[inline(always)]
-    fn first_turn(&self) -> usize {
-        1
-    }
 }
 
 pub(crate) struct SearchScratch {
@@ -204,6 +181,39 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
             Some(node) => Ok(self.usable(split(node).0, position)),
             None => self.reach(position),
         }
+    }
+
+    /// The node and position one step from a node, in the direction of one of [`TURNS`], unless the
+    /// search may not use that cell. Its chunk may be missing.
+    #[inline(always)]
+    pub(crate) fn step_from(
+        &mut self,
+        (node, position): (Node, Axial),
+        turn: usize,
+    ) -> Result<Option<(Node, Axial)>, StoreError> {
+        let Some(to) = self.source.shape().neighbour(position, TURNS[turn]) else {
+            return Ok(None);
+        };
+        let Some(next) = self.reach_near(node, to)? else { return Ok(None) };
+        if to == beside(position, turn) && !self.scratch.area.is_missing(next) {
+            self.scratch.area.link(node, turn, next);
+        }
+        Ok(Some((next, to)))
+    }
+
+    /// Counts a step out of a node, unless that would pass a limit.
+    #[inline(always)]
+    pub(crate) fn count_expansion(&mut self, node: Node, limits: &Limits) -> Option<Stop> {
+        let SearchScratch { area, expansions, chunks_counted, .. } = self.scratch;
+        if *expansions >= limits.expansions {
+            return Some(Stop::ExpansionLimit);
+        }
+        *chunks_counted += usize::from(area.count_chunk(node));
+        if *chunks_counted > limits.chunks {
+            return Some(Stop::ChunkLimit);
+        }
+        *expansions += 1;
+        None
     }
 
     #[inline]

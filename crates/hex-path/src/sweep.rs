@@ -15,26 +15,31 @@
 mod arrivals;
 mod gate;
 mod ground;
+mod loan;
 mod offers;
 mod plane;
 mod relax;
+mod seams;
 mod sheets;
 mod tile;
 mod visit;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use fearless_simd::Level;
 use gate::Gate;
 pub(crate) use gate::{SIDES, gate_cells};
 pub(crate) use ground::{Estimate, Ground, Priced, WorldGround, price_page};
-use hex_core::{Axial, CHUNK_SIDE, ChunkKey, Crossing, InChunk};
+use hex_core::{Axial, CHUNK_SIDE, ChunkKey, InChunk, Shape};
 use hex_store::StoreError;
+use loan::Loan;
 pub(crate) use plane::{FAR, MAX_COST, NONE, Plane, Row, load, suits};
 pub(crate) use relax::costs_from;
+use seams::Seams;
 pub(crate) use sheets::{Sheets, least_of};
-use tile::{Contents, SeamStep, Tile};
+use tile::{Contents, Tile};
 
 use crate::PathError;
 use crate::search::ChunkNumbers;
@@ -47,17 +52,15 @@ pub(crate) struct Sweep {
     numbers: ChunkNumbers,
     tiles: Vec<Tile>,
     gates: Vec<Gate>,
-    /// For each gate on a seam, the slots of its cells.
-    seam_gates: Vec<Row>,
-    seam_steps: Vec<SeamStep>,
-    /// Those of the chunk that was last added.
-    crossings: Vec<Crossing>,
+    seams: Seams,
     /// Keys with tiles. An entry is void unless its tile is still waiting with that key.
     queue: BinaryHeap<Reverse<(u64, u32)>>,
     /// The labels of the chunks that have been read.
     pub(crate) sheets: Sheets,
     /// What it costs to enter each cell, numbered as `sheets` is.
     costs: Vec<Plane>,
+    lent_sheets: Loan<Sheets>,
+    lent_costs: Loan<Vec<Plane>>,
     /// The chunks whose turn came while they were not in memory, each with its key.
     pub(crate) missing: Vec<(u64, ChunkKey)>,
     /// How many chunks have a label.
@@ -97,38 +100,41 @@ impl Sweep {
             numbers: ChunkNumbers::default(),
             tiles: Vec::new(),
             gates: Vec::new(),
-            seam_gates: Vec::new(),
-            seam_steps: Vec::new(),
-            crossings: Vec::new(),
+            seams: Seams::default(),
             queue: BinaryHeap::new(),
             sheets: Sheets::default(),
             costs: Vec::new(),
+            lent_sheets: Loan::default(),
+            lent_costs: Loan::default(),
             missing: Vec::new(),
             entered: 0,
         }
     }
 
-    pub(crate) fn begin(&mut self, purpose: Purpose, level: Level) {
+    pub(crate) fn begin(&mut self, purpose: Purpose, shape: impl Shape, level: Level) {
+        self.seams.use_shape(shape);
+        let expected = self.tiles.len();
+        self.lent_sheets.recall(&mut self.sheets);
+        self.lent_costs.recall(&mut self.costs);
         self.clear();
+        // If a field still has the last planes, the next may well be as many.
+        self.sheets.labels.reserve(expected);
+        self.costs.reserve(expected);
         (self.purpose, self.level) = (purpose, level);
     }
 
     /// Forgets the last sweep.
     #[inline]
     pub(crate) fn clear(&mut self) {
-        if self.tiles.is_empty() {
+        if self.tiles.is_empty() && self.costs.is_empty() && self.sheets.len() == 0 {
             return;
         }
         self.entered = 0;
-        // If the last planes were handed over to a field, the next may well be as many.
         self.costs.clear();
-        self.costs.reserve(self.sheets.len());
         self.sheets.clear();
         self.numbers.clear();
         self.tiles.clear();
         self.gates.clear();
-        self.seam_gates.clear();
-        self.seam_steps.clear();
         self.queue.clear();
         self.missing.clear();
     }
@@ -195,6 +201,12 @@ impl Sweep {
             let gates = self.gates[tile.gates.clone()].iter().map(|gate| &gate.least);
             (tile.key, tile.waiting != u64::MAX, gates)
         })
+    }
+
+    /// Hands the labels over. The sweep cannot go on afterwards.
+    pub(crate) fn take_sheets(&mut self) -> Arc<Sheets> {
+        let (len, capacity) = (self.sheets.len(), self.sheets.labels.capacity());
+        self.lent_sheets.lend(&mut self.sheets, len, capacity)
     }
 
     /// How many chunks have been read, or found missing.

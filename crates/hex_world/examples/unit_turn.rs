@@ -3,6 +3,7 @@
 //! `cargo run --example unit_turn`
 
 use hex_world::Rectangle;
+use hex_world::path::{TurnRules, turn_range, turn_route};
 use hex_world::prelude::*;
 
 const MAP: [&str; 11] = [
@@ -18,7 +19,7 @@ const MAP: [&str; 11] = [
     ".......fff..==......",
     "............~~......",
 ];
-const MOVES_PER_TURN: u64 = 4;
+const MOVES_PER_TURN: u32 = 4;
 const SIGHT_RADIUS: u32 = 7;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -57,10 +58,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     let mut scratch = PathScratch::new();
-    let range = movement_range(&world, unit, MOVES_PER_TURN, &on_foot, &mut scratch)?;
+    let rules = TurnRules::new(MOVES_PER_TURN).ends_turn(|step| step.to.distance(enemy) == 1);
+    let digit = |number: u32| char::from_digit(number, 10).unwrap_or('+');
+    let range = turn_range(&world, unit, 1, &on_foot, &rules, &mut scratch)?;
     draw(
-        format!("The unit @ can reach {} cells this turn:", range.cell_count()),
-        &|cell, ground| range.cost(cell).map_or(ground, |cost| char::from(b'0' + cost as u8)),
+        format!(
+            "The unit @ can reach {} cells this turn, with these points left:",
+            range.cell_count()
+        ),
+        &|cell, ground| range.arrival(cell).map_or(ground, |arrival| digit(arrival.points_left)),
     );
 
     let mut view = FieldOfView::new();
@@ -69,13 +75,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         format!("It sees {} cells. Enemy in sight: {}", view.cell_count(), view.contains(enemy));
     draw(title, &|cell, ground| if view.contains(cell) { ground } else { ' ' });
 
-    let route = astar_path(&world, PathRequest::new(unit, town), &on_foot, &mut scratch)?;
+    let route = turn_route(&world, PathRequest::new(unit, town), &on_foot, &rules, &mut scratch)?;
     assert_eq!(route.status, PathStatus::Found);
-    let title = format!("The way to the town T costs {}. This turn's part is o:", route.cost);
-    draw(title, &|cell, ground| match (route.path.contains(&cell), range.contains(cell)) {
-        (true, true) => 'o',
-        (true, false) => '*',
-        (false, _) => ground,
+    let title =
+        format!("The way to the town T takes {} turns, which end at the digits:", route.turns());
+    draw(title, &|cell, ground| match route.legs().zip(1..).find(|(leg, _)| leg.contains(&cell)) {
+        Some((leg, turn)) if leg.ends_with(&[cell]) => digit(turn),
+        Some(_) => '*',
+        None => ground,
     });
     Ok(())
 }

@@ -38,7 +38,15 @@ impl<'m> BucketSearch<'m> {
 
     pub(crate) fn new(map: &'m Map, min_cost: u32) -> Self {
         let (costs, before) = (vec![u32::MAX; map.len()], vec![0; map.len()]);
-        Self { map, min_cost, costs, floor: u32::MAX, before, buckets: Default::default(), path: Vec::new() }
+        Self {
+            map,
+            min_cost,
+            costs,
+            floor: u32::MAX,
+            before,
+            buckets: Default::default(),
+            path: Vec::new(),
+        }
     }
 
     /// The cost of a route, which it also writes out.
@@ -81,7 +89,12 @@ impl<'m> BucketSearch<'m> {
 }
 
 /// The sum of the steps from `source` to each cell, by a breadth-first search in reused arrays.
-pub(crate) fn breadth_first(map: &Map, source: Axial, steps: &mut Vec<u32>, queue: &mut Vec<u32>) -> u64 {
+pub(crate) fn breadth_first(
+    map: &Map,
+    source: Axial,
+    steps: &mut Vec<u32>,
+    queue: &mut Vec<u32>,
+) -> u64 {
     steps.clear();
     // Walls count as seen, so that a neighbour takes one test.
     steps.extend((0..map.len() as u32).map(|at| if map.cost(at) == 0 { 0 } else { u32::MAX }));

@@ -28,7 +28,9 @@ pub(crate) fn upkeep(bench: &Bench, case: &Case<impl Movement<Cell>>) {
         let per_cell = index.byte_size() as f64 / scene.map.region().cell_count() as f64;
         bench.limit("index_size", per_cell, 8.0, "bytes a cell");
     }
-    for (name, target, to_full_speed) in [("index_update", 1.0, false), ("index_full_speed", 0.0, true)] {
+    for (name, target, to_full_speed) in
+        [("index_update", 1.0, false), ("index_full_speed", 0.0, true)]
+    {
         for (name, level) in levels(bench, name) {
             let (mut world, pairs, mut rng) = (scene.world_at(level), &scene.far_pairs, Rng(6));
             let mut index = RouteIndex::within(&world, scene.map.region(), movement).unwrap();
@@ -37,7 +39,8 @@ pub(crate) fn upkeep(bench: &Bench, case: &Case<impl Movement<Cell>>) {
                     let cell = Cell { color: rng.below(9) as u8, height: 0, age: 0 };
                     world.set_cell(rng.position(scene.map.side), cell);
                 }
-                let mut update = || index.update(&world, movement).map(|()| index.has_work_left()).unwrap();
+                let mut update =
+                    || index.update(&world, movement).map(|()| index.has_work_left()).unwrap();
                 let run = timed(|| while update() && to_full_speed {});
                 while update() {}
                 let mut costs = |index| our_routes(&world, pairs, index, movement, scratch).answer;
@@ -45,7 +48,8 @@ pub(crate) fn upkeep(bench: &Bench, case: &Case<impl Movement<Cell>>) {
             };
             let (plain, other) = (scene.world_at(level), &mut PathScratch::new());
             let one_route = || {
-                let time = our_routes(&plain, pairs, None, movement, other).time / pairs.len() as u32;
+                let time =
+                    our_routes(&plain, pairs, None, movement, other).time / pairs.len() as u32;
                 Run { answer: true, time }
             };
             bench.compare(&name, target, (1, "update"), ours, one_route);
@@ -70,7 +74,9 @@ pub(crate) fn against_hierarchy(bench: &Bench, case: &Case<impl Movement<Cell>>)
     let mut calculator = fast_paths::create_calculator(&hierarchy);
     for (name, level) in levels(bench, "hierarchy_build") {
         let world = scene.world_at(level);
-        let ours = || timed(|| RouteIndex::within(&world, map.region(), movement).unwrap()).answering(drop);
+        let ours = || {
+            timed(|| RouteIndex::within(&world, map.region(), movement).unwrap()).answering(drop)
+        };
         bench.compare(&name, 1000.0, (1, "build"), ours, || Run { answer: (), time });
     }
     for (name, level) in levels(bench, "hierarchy_query") {
@@ -78,7 +84,8 @@ pub(crate) fn against_hierarchy(bench: &Bench, case: &Case<impl Movement<Cell>>)
         let index = RouteIndex::within(&world, map.region(), movement).unwrap();
         let ours = || our_routes(&world, pairs, Some(&index), movement, scratch);
         let mut cost = |&(from, to): &Pair| {
-            let route = calculator.calc_path(&hierarchy, map.index(from) as usize, map.index(to) as usize);
+            let route =
+                calculator.calc_path(&hierarchy, map.index(from) as usize, map.index(to) as usize);
             route.unwrap().get_weight() as u64
         };
         let theirs = || timed(|| pairs.iter().map(&mut cost).collect());

@@ -29,12 +29,17 @@ struct Targets {
 fn main() {
     let bench = &Bench::from_args("path");
     let unit = Walkable::new(|_, cell: Cell| cell.color != 0);
-    let by_color = |min| EntryCost::new(min, |_, cell: Cell| (cell.color != 0).then_some(cell.color.into()));
+    let by_color =
+        |min| EntryCost::new(min, |_, cell: Cell| (cell.color != 0).then_some(cell.color.into()));
     let targets = |long, indexed, field, short| Targets { long, indexed, field, short };
 
     let terrain = &Case::new("terrain", 32, by_color(1), || Map::terrain(SIDE));
     rows(bench, terrain, targets(35.0, 150.0, 50.0, 3.4));
-    rows(bench, &Case::new("mixed", 32, by_color(2), || Map::mixed(SIDE)), targets(25.0, 80.0, 40.0, 0.0));
+    rows(
+        bench,
+        &Case::new("mixed", 32, by_color(2), || Map::mixed(SIDE)),
+        targets(25.0, 80.0, 40.0, 0.0),
+    );
     rows(bench, &Case::new("rooms", 64, unit, || Map::rooms(SIDE)), targets(25.0, 50.0, 60.0, 3.2));
     let scattered = &Case::new("scattered", 64, unit, || Map::scattered(SIDE, 30));
     rows(bench, scattered, targets(10.0, 14.0, 40.0, 3.4));
@@ -50,7 +55,10 @@ fn main() {
 
     index::routes(bench, &Case::new("terrain_4096", 6, by_color(1), || Map::terrain(4096)), 400.0);
     index::upkeep(bench, terrain);
-    index::against_hierarchy(bench, &Case::new("terrain_512", 200, by_color(1), || Map::terrain(512)));
+    index::against_hierarchy(
+        bench,
+        &Case::new("terrain_512", 200, by_color(1), || Map::terrain(512)),
+    );
     seams::wrapping(bench, terrain);
     seams::fetching(bench, terrain);
     turns::routes(bench, terrain);

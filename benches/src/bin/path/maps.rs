@@ -80,7 +80,14 @@ impl Map {
     #[inline]
     pub(crate) fn around(&self, index: u32) -> [u32; 6] {
         let stride = self.side + 2;
-        [index + stride, index + 1, index - stride + 1, index - stride, index - 1, index + stride - 1]
+        [
+            index + stride,
+            index + 1,
+            index - stride + 1,
+            index - stride,
+            index - 1,
+            index + stride - 1,
+        ]
     }
 
     /// The length of an array with a place for each index.

@@ -17,7 +17,8 @@ pub(crate) fn long(bench: &Bench, case: &Case<impl Movement<Cell>>, target: f64)
         bench.compare(&name, target, (pairs.len() as u64, "route"), ours, theirs);
     }
     if target > 0.0 && bench.wants(&format!("{name}_buckets")) {
-        let (mut search, pairs) = (BucketSearch::new(&scene.map, movement.min_cost()), &scene.far_pairs);
+        let (mut search, pairs) =
+            (BucketSearch::new(&scene.map, movement.min_cost()), &scene.far_pairs);
         let ours = || our_routes(&scene.world, pairs, None, movement, scratch);
         let theirs = || timed(|| pairs.iter().map(|&pair| search.route(pair)).collect());
         bench.compare(&format!("{name}_buckets"), 0.0, (pairs.len() as u64, "route"), ours, theirs);
@@ -45,7 +46,8 @@ pub(crate) fn short(bench: &Bench, case: &Case<impl Movement<Cell>>, target: f64
 /// A sparse world that is all in memory, against an always-resident one.
 fn sparse(bench: &Bench, name: &str, case: &Case<impl Movement<Cell>>, pairs: &[Pair]) {
     let config = ResidencyConfig::with_budget(1 << 24);
-    let sparse: SparseResidentWorld = case.scene.map.fill(SparseResidentWorld::new(config).unwrap());
+    let sparse: SparseResidentWorld =
+        case.scene.map.fill(SparseResidentWorld::new(config).unwrap());
     let (scratch, other) = (&mut PathScratch::new(), &mut PathScratch::new());
     let ours = || our_routes(&sparse, pairs, None, &case.movement, other);
     let plain = || our_routes(&case.scene.world, pairs, None, &case.movement, scratch);

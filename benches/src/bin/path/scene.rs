@@ -40,8 +40,11 @@ impl Scene {
         loop {
             let centre = rng.position(map.side);
             let request = FieldRequest::new([centre]);
-            let mainland = distance_field(&world, &request, &walk(), &mut PathScratch::new()).unwrap();
-            if world.get_cell(centre).color != 0 && mainland.cell_count() as u64 * 2 > world.cell_count() {
+            let mainland =
+                distance_field(&world, &request, &walk(), &mut PathScratch::new()).unwrap();
+            if world.get_cell(centre).color != 0
+                && mainland.cell_count() as u64 * 2 > world.cell_count()
+            {
                 let mut scene = Self { map, world, mainland, centre, far_pairs: Vec::new() };
                 scene.far_pairs = scene.pairs(routes, None);
                 return scene;
@@ -62,7 +65,10 @@ impl Scene {
                 let request = PathRequest::new(from, to).max_cost(steps.into());
                 astar_path(&self.world, request, &walk(), &mut scratch).unwrap().goal.is_some()
             };
-            from != to && self.mainland.contains(from) && self.mainland.contains(to) && max_steps.is_none_or(is_near)
+            from != to
+                && self.mainland.contains(from)
+                && self.mainland.contains(to)
+                && max_steps.is_none_or(is_near)
         });
         joined.take(count).collect()
     }

@@ -23,18 +23,26 @@ pub(crate) fn wrapping(bench: &Bench, case: &Case<impl Movement<Cell>>) {
                 let (plain, region) = (scene.world_at(level), scene.map.region());
                 let mut world = AlwaysResidentWorld::with_shape(shape);
                 world.set_vector_level(level);
-                region.positions().for_each(|at| world.set_cell(placed(at), plain.get_cell(at)).unwrap());
+                region
+                    .positions()
+                    .for_each(|at| world.set_cell(placed(at), plain.get_cell(at)).unwrap());
                 if work == "field" {
                     let ours = || our_field(&world, placed(scene.centre), movement, scratch);
-                    bench.compare(&name, 0.8, (1, "field"), ours, || our_field(&plain, scene.centre, movement, other));
+                    bench.compare(&name, 0.8, (1, "field"), ours, || {
+                        our_field(&plain, scene.centre, movement, other)
+                    });
                     continue;
                 }
                 let across = Region::new(moved(region.min()), moved(region.max()));
-                let index = (work == "indexed").then(|| RouteIndex::within(&world, across, movement).unwrap());
-                let plain_index = index.as_ref().map(|_| RouteIndex::within(&plain, region, movement).unwrap());
-                let pairs: Vec<Pair> = scene.far_pairs.iter().map(|&(a, b)| (placed(a), placed(b))).collect();
+                let index = (work == "indexed")
+                    .then(|| RouteIndex::within(&world, across, movement).unwrap());
+                let plain_index =
+                    index.as_ref().map(|_| RouteIndex::within(&plain, region, movement).unwrap());
+                let pairs: Vec<Pair> =
+                    scene.far_pairs.iter().map(|&(a, b)| (placed(a), placed(b))).collect();
                 let ours = || our_routes(&world, &pairs, index.as_ref(), movement, scratch);
-                let theirs = || our_routes(&plain, &scene.far_pairs, plain_index.as_ref(), movement, other);
+                let theirs =
+                    || our_routes(&plain, &scene.far_pairs, plain_index.as_ref(), movement, other);
                 bench.compare(&name, 0.8, (pairs.len() as u64, "route"), ours, theirs);
             }
         }
@@ -49,9 +57,12 @@ pub(crate) fn fetching(bench: &Bench, case: &Case<impl Movement<Cell>>) {
     let (Case { movement, scene, .. }, pairs) = (case, &case.scene.far_pairs);
     let (scratch, other) = (&mut PathScratch::new(), &mut PathScratch::new());
     let config = ResidencyConfig::with_budget(scene.world.resident_byte_size() / 4);
-    let world: &mut SparseResidentWorld = &mut scene.map.fill(SparseResidentWorld::new(config).unwrap());
+    let world: &mut SparseResidentWorld =
+        &mut scene.map.fill(SparseResidentWorld::new(config).unwrap());
 
-    let mut cost = |&(from, to): &Pair| fetch_path(world, PathRequest::new(from, to), movement, scratch).unwrap().cost;
+    let mut cost = |&(from, to): &Pair| {
+        fetch_path(world, PathRequest::new(from, to), movement, scratch).unwrap().cost
+    };
     let ours = || timed(|| pairs.iter().map(&mut cost).collect());
     let plain = || our_routes(&scene.world, pairs, None, movement, other);
     bench.compare("fetch_route", 0.0, (pairs.len() as u64, "route"), ours, plain);

@@ -16,13 +16,16 @@ pub(crate) fn routes(bench: &Bench, case: &Case<impl Movement<Cell>>) {
         return;
     }
     let (Case { movement, scene, .. }, pairs) = (case, &case.scene.far_pairs);
-    let (rules, scratch, times) = (&TurnRules::new(POINTS), &mut PathScratch::new(), &mut Vec::new());
+    let (rules, scratch, times) =
+        (&TurnRules::new(POINTS), &mut PathScratch::new(), &mut Vec::new());
     let mut time = |&(from, to): &Pair| {
-        let route = turn_route(&scene.world, PathRequest::new(from, to), movement, rules, scratch).unwrap();
+        let route =
+            turn_route(&scene.world, PathRequest::new(from, to), movement, rules, scratch).unwrap();
         route.turns() as u32 * POINTS - route.points_left
     };
     let ours = || timed(|| pairs.iter().map(&mut time).collect::<Vec<_>>());
-    let theirs = || timed(|| pairs.iter().map(|&pair| crate_time(&scene.map, pair, times)).collect());
+    let theirs =
+        || timed(|| pairs.iter().map(|&pair| crate_time(&scene.map, pair, times)).collect());
     bench.compare("turns_terrain", 3.0, (pairs.len() as u64, "route"), ours, theirs);
 }
 

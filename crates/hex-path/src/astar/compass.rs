@@ -13,14 +13,14 @@ const MAX_TARGETS: usize = 8;
 
 /// A disc of cells that holds one goal or more.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Target {
+pub(crate) struct Target {
     centre: (i64, i64),
     radius: i64,
 }
 
 /// Tells how many steps at least a cell is from a goal. That changes by at most 1 with each step,
 /// across a seam too, which is what makes the first route found a cheapest one.
-pub(super) struct Compass<'t, H> {
+pub(crate) struct Compass<'t, H> {
     shape: H,
     targets: &'t [Target],
     /// The centre of the target nearest the start.
@@ -34,22 +34,22 @@ pub(super) struct Compass<'t, H> {
 
 /// The straight line from a cell along an offset.
 #[derive(Clone, Copy)]
-pub(super) struct Line {
-    pub(super) from: Axial,
-    pub(super) along: (i64, i64),
+pub(crate) struct Line {
+    pub(crate) from: Axial,
+    pub(crate) along: (i64, i64),
 }
 
 impl Line {
     /// How far an offset leads to the clockwise side, in units of the line's own.
     #[inline(always)]
-    pub(super) fn side(self, (dq, dr): (i64, i64)) -> i64 {
+    pub(crate) fn side(self, (dq, dr): (i64, i64)) -> i64 {
         self.along.0.wrapping_mul(dr).wrapping_sub(self.along.1.wrapping_mul(dq))
     }
 }
 
 impl<'t, H: Shape> Compass<'t, H> {
     /// There must be a goal.
-    pub(super) fn new(
+    pub(crate) fn new(
         shape: H,
         start: Axial,
         goals: &[Axial],
@@ -68,18 +68,18 @@ impl<'t, H: Shape> Compass<'t, H> {
 
     /// The fewest steps that can lead from `position` to a goal.
     #[inline]
-    pub(super) fn steps_left(&self, position: Axial) -> u64 {
+    pub(crate) fn steps_left(&self, position: Axial) -> u64 {
         let steps = |target: &Target| length(offset(position, target.centre)) - target.radius;
         self.targets.iter().map(steps).min().unwrap_or(0).max(0) as u64
     }
 
     /// The same from the middle of a chunk.
-    pub(super) fn steps_from(&self, key: ChunkKey) -> u64 {
+    pub(crate) fn steps_from(&self, key: ChunkKey) -> u64 {
         self.steps_left(key.position((CHUNK_CELLS + CHUNK_SIDE) / 2))
     }
 
     /// How many cells lie on the shortest ways over open ground to the nearest target.
-    pub(super) fn tract(&self) -> u64 {
+    pub(crate) fn tract(&self) -> u64 {
         let (dq, dr) = self.line.along;
         let mut spans = [dq, dr, dq + dr].map(i64::unsigned_abs);
         spans.sort_unstable();
@@ -87,7 +87,7 @@ impl<'t, H: Shape> Compass<'t, H> {
     }
 
     /// The same heuristic for a sweep, in which no step costs less than `min_cost`.
-    pub(super) fn at_least(&self, min_cost: u32, level: Level) -> Beeline<'t> {
+    pub(crate) fn at_least(&self, min_cost: u32, level: Level) -> Beeline<'t> {
         Beeline { targets: self.targets, min_cost, level }
     }
 
@@ -152,7 +152,7 @@ impl<H: Shape> Guide for Compass<'_, H> {
 
 /// Bounds what is left of a route by the number of steps to the nearest target.
 #[derive(Clone, Copy)]
-pub(super) struct Beeline<'t> {
+pub(crate) struct Beeline<'t> {
     targets: &'t [Target],
     min_cost: u32,
     level: Level,
@@ -163,9 +163,15 @@ impl Estimate for Beeline<'_> {
         // Drawing a target nearer keeps this a lower bound, and the sums within 32 bits.
         const FARTHEST: i64 = 1 << 22;
         dispatch!(self.level, _ => {
-            let mut steps = [i32::MAX; CHUNK_SIDE];
+            let (mut steps, mut least) = ([i32::MAX; CHUNK_SIDE], i64::MAX);
             for target in self.targets {
                 let (q, r) = offset(key.origin(), target.centre);
+                // A target that is so much farther from one cell of the chunk is the nearest to none.
+                let from_origin = length((q, r)) - target.radius;
+                if from_origin - 4 * CHUNK_SIDE as i64 > least {
+                    continue;
+                }
+                least = least.min(from_origin);
                 let [q, r, radius] = [q, r, target.radius].map(|v| v.clamp(-FARTHEST, FARTHEST) as i32);
                 let radius = if target.radius > FARTHEST { i32::MAX } else { radius };
                 for (steps, &slot) in steps.iter_mut().zip(slots) {
@@ -207,7 +213,7 @@ fn cover(shape: impl Shape, goals: &[Axial], targets: &mut Vec<Target>) {
 }
 
 #[inline(always)]
-pub(super) fn offset(from: Axial, (q, r): (i64, i64)) -> (i64, i64) {
+pub(crate) fn offset(from: Axial, (q, r): (i64, i64)) -> (i64, i64) {
     (q - i64::from(from.q), r - i64::from(from.r))
 }
 

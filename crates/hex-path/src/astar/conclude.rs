@@ -3,9 +3,9 @@
 
 use hex_core::Axial;
 
-use super::enclosure::{Findings, Probe, ROUNDS, Round};
+use super::enclosure::{Findings, Probe, ROUNDS};
 use super::long::Long;
-use super::{PathRequest, PathStatus, Route, RouteSearch};
+use super::{PathRequest, Route, RouteSearch};
 use crate::index::GoalCosts;
 use crate::search::{Limits, Source, Stop};
 use crate::sweep::{Sweep, suits};
@@ -21,10 +21,16 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         (sweep, goal_costs): (&mut Sweep, &mut Vec<GoalCosts>),
         route: &mut Route,
     ) -> Result<(), PathError> {
-        let (limits, mut stop, mut is_long) = (self.limits(request), Stop::ExpansionLimit, false);
+        let limits = request.limits(request.max_cost, self.estimate(request.start));
+        let (mut stop, mut is_long) = (Stop::ExpansionLimit, false);
         for (number, round) in ROUNDS.into_iter().enumerate() {
             if !probe.findings.is_closed {
-                stop = self.run_round(round, stop, request, limits, probe)?;
+                if stop == Stop::ExpansionLimit {
+                    let expansions =
+                        limits.expansions.min(round.after).max(self.scratch.expansions);
+                    stop = self.run(Limits { expansions, ..limits })?;
+                }
+                probe.look_after(stop, self, request.goals(), round)?;
             }
             if probe.findings.is_closed {
                 // If nothing more was asked, no missing chunk matters.
@@ -60,40 +66,6 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         self.guide.steps_left(position).saturating_mul(self.movement.min_cost().into())
     }
 
-    #[inline]
-    fn limits(&self, request: &PathRequest<'_>) -> Limits {
-        let estimate = self.estimate(request.start);
-        let max_rank = request.max_cost.map_or(Some(u64::MAX), |cost| cost.checked_sub(estimate));
-        Limits {
-            rank: max_rank.unwrap_or(0),
-            expansions: max_rank.map_or(0, |_| request.max_expansions),
-            chunks: request.max_chunks,
-        }
-    }
-
-    /// Searches up to a round's count of expansions, unless it has stopped for good, and then
-    /// probes unless the answer is plain.
-    #[inline]
-    fn run_round(
-        &mut self,
-        round: Round,
-        mut stop: Stop,
-        request: &PathRequest<'_>,
-        limits: Limits,
-        probe: &mut Probe<'_>,
-    ) -> Result<Stop, PathError> {
-        if stop == Stop::ExpansionLimit {
-            let expansions = limits.expansions.min(round.after).max(self.scratch.expansions);
-            stop = self.run(Limits { expansions, ..limits })?;
-        }
-        match stop {
-            Stop::Goal(_) => {}
-            Stop::Exhausted if !self.scratch.area.has_missing() => {}
-            _ => probe.look(self, request.goals(), round)?,
-        }
-        Ok(stop)
-    }
-
     /// With `is_long`, sweeps were tried and gave up. They might have got through with an index, or
     /// without one, so the route must be the one that they would give.
     #[inline]
@@ -102,21 +74,16 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         request: &PathRequest<'_>,
         limits: Limits,
         (mut stop, is_long): (Stop, bool),
-        Findings { is_closed, doubt, .. }: Findings,
+        findings: Findings,
         route: &mut Route,
     ) -> Result<(), PathError> {
         // The labels up to this rank are final, and a missing chunk matters if it could hold one.
         let rank = self.scratch.frontier.rank.min(limits.rank);
         let rank = if stop == Stop::Exhausted { u64::MAX } else { rank };
-        if is_long && !is_closed && matches!(stop, Stop::Goal(_)) {
+        if is_long && !findings.is_closed && matches!(stop, Stop::Goal(_)) {
             stop = self.label_all_ties(request.goals(), Limits { rank, ..limits })?;
         }
-        let (status, goal, doubt) = match stop {
-            _ if is_closed => (PathStatus::NoPath, None, doubt),
-            Stop::Goal(node) => (PathStatus::Found, Some(node), None),
-            Stop::Exhausted => (PathStatus::NoPath, None, None),
-            _ => (PathStatus::LimitReached, None, doubt),
-        };
+        let (status, goal, doubt) = findings.verdict(stop);
         let partial =
             || request.partial.then(|| self.nearest(request.start, request.goals(), rank));
         match goal.or_else(|| partial().flatten()) {

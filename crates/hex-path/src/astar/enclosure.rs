@@ -3,22 +3,22 @@
 use hex_core::{Axial, ChunkKey, Direction, InChunk, Shape};
 use hex_store::StoreError;
 
-use super::{PathRequest, RouteSearch};
-use crate::search::{Node, Source};
+use super::{PathRequest, PathStatus, RouteSearch};
+use crate::search::{Node, Source, Stop};
 use crate::{MissingChunkPolicy, Movement, Step};
 
 /// When a search that has not arrived asks whether its goals are walled in, and how hard it looks.
 #[derive(Clone, Copy)]
-pub(super) struct Round {
+pub(crate) struct Round {
     /// The expansions so far.
-    pub(super) after: u64,
+    pub(crate) after: u64,
     /// The probe gives up this far from a goal, or after this many cells.
     radius: u64,
     cells: u64,
 }
 
 /// A small enclosure is found at once, and a larger one for a small share of the work so far.
-pub(super) const ROUNDS: [Round; 4] = [
+pub(crate) const ROUNDS: [Round; 4] = [
     Round { after: 1 << 8, radius: 32, cells: u64::MAX },
     Round { after: 1 << 18, radius: 128, cells: 1 << 13 },
     Round { after: 1 << 20, radius: 512, cells: 1 << 16 },
@@ -48,38 +48,68 @@ impl Enclosure {
 }
 
 /// Walks depth first and towards the start, so that it leaves open ground by the shortest way.
-pub(super) struct Probe<'p> {
+pub(crate) struct Probe<'p> {
     start: Axial,
     policy: MissingChunkPolicy,
     stack: &'p mut Vec<Node>,
     /// What is left of the round.
     round: Round,
-    pub(super) findings: Findings,
+    pub(crate) findings: Findings,
 }
 
 /// What the probes of one search have found so far.
 #[derive(Clone, Copy)]
-pub(super) struct Findings {
+pub(crate) struct Findings {
     /// The goals are walled in.
-    pub(super) is_closed: bool,
+    pub(crate) is_closed: bool,
     /// A missing chunk that kept a probe from deciding.
-    pub(super) doubt: Option<ChunkKey>,
+    pub(crate) doubt: Option<ChunkKey>,
     /// What [`approach`](Probe::approach) answered, once it has been asked.
     has_arrived: Option<bool>,
     chunks_left: usize,
 }
 
+impl Findings {
+    /// How a search that stopped so has ended, before missing chunks have their say: its status,
+    /// its goal, and the doubt if that matters.
+    #[inline]
+    pub(crate) fn verdict(self, stop: Stop) -> (PathStatus, Option<Node>, Option<ChunkKey>) {
+        match stop {
+            _ if self.is_closed => (PathStatus::NoPath, None, self.doubt),
+            Stop::Goal(node) => (PathStatus::Found, Some(node), None),
+            Stop::Exhausted => (PathStatus::NoPath, None, None),
+            _ => (PathStatus::LimitReached, None, self.doubt),
+        }
+    }
+}
+
 impl<'p> Probe<'p> {
     #[inline]
-    pub(super) fn new(request: &PathRequest<'_>, stack: &'p mut Vec<Node>) -> Self {
+    pub(crate) fn new(request: &PathRequest<'_>, stack: &'p mut Vec<Node>) -> Self {
         let (start, policy) = (request.start, request.policy);
         let chunks_left = request.max_chunks.max(MIN_CHUNKS);
         let findings = Findings { is_closed: false, doubt: None, has_arrived: None, chunks_left };
         Self { start, policy, stack, round: ROUNDS[0], findings }
     }
 
+    /// [Looks](Self::look) unless the reason why a search by cells stopped makes its answer plain.
+    #[inline]
+    pub(crate) fn look_after<W: Source, M: Movement<W::Cell> + ?Sized>(
+        &mut self,
+        stop: Stop,
+        search: &mut RouteSearch<'_, W, M>,
+        goals: &[Axial],
+        round: Round,
+    ) -> Result<(), StoreError> {
+        match stop {
+            Stop::Goal(_) => Ok(()),
+            Stop::Exhausted if !search.scratch.area.has_missing() => Ok(()),
+            _ => self.look(search, goals, round),
+        }
+    }
+
     /// Looks whether all the goals are walled in.
-    pub(super) fn look<W: Source, M: Movement<W::Cell> + ?Sized>(
+    pub(crate) fn look<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
         goals: &[Axial],
@@ -95,7 +125,7 @@ impl<'p> Probe<'p> {
 
     /// For goals that are walled in: makes the search stop on the nearest ring around them that is
     /// not. Returns whether it has got there already.
-    pub(super) fn approach<W: Source, M: Movement<W::Cell> + ?Sized>(
+    pub(crate) fn approach<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
         goals: &[Axial],

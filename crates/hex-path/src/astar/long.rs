@@ -114,7 +114,11 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Long<'_, '_, W, M> {
     ) -> Result<Progress, Halt> {
         let (request, mut progress) = (self.request, Progress::default());
         let RouteSearch { source, movement, .. } = self.search;
-        self.sweep.begin(Purpose::Outward { min_cost: movement.min_cost() }, source.simd_level());
+        self.sweep.begin(
+            Purpose::Outward { min_cost: movement.min_cost() },
+            source.shape(),
+            source.simd_level(),
+        );
         self.sweep
             .seed(request.start, &mut WorldGround { source, movement: *movement, region: None })?;
         for round in &ROUNDS[1..] {

@@ -9,7 +9,7 @@ const CHUNK_DIAMETER: u64 = 2 * (CHUNK_SIDE as u64 - 1);
 
 /// Among the cells of these chunks that have a `cost`, which takes a chunk's number and a slot: the
 /// one fewest steps from a goal, then the cheapest, then the lowest. It comes with its cost.
-pub(super) fn nearest<H: Shape>(
+pub(crate) fn nearest<H: Shape>(
     (shape, guide): (H, &Compass<'_, H>),
     goals: &[Axial],
     keys: &[ChunkKey],

@@ -6,8 +6,9 @@ use std::{fmt, ptr};
 use hex_core::{Axial, ChunkKey, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 
-use crate::search::MOST_CHUNKS;
-use crate::{Components, DEFAULT_MAX_CHUNKS, MissingChunkPolicy, RouteIndex};
+use crate::error::check_inside;
+use crate::search::{Limits, MOST_CHUNKS};
+use crate::{Components, DEFAULT_MAX_CHUNKS, MissingChunkPolicy, PathError, RouteIndex};
 
 /// Where a route starts and may end, and how far the search may go.
 ///
@@ -23,20 +24,20 @@ use crate::{Components, DEFAULT_MAX_CHUNKS, MissingChunkPolicy, RouteIndex};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct PathRequest<'g> {
-    pub(super) start: Axial,
+    pub(crate) start: Axial,
     goals: Goals<'g>,
-    pub(super) policy: MissingChunkPolicy,
-    pub(super) partial: bool,
-    pub(super) max_cost: Option<u64>,
-    pub(super) max_expansions: u64,
-    pub(super) max_chunks: usize,
-    pub(super) aids: Aids<'g>,
+    pub(crate) policy: MissingChunkPolicy,
+    pub(crate) partial: bool,
+    pub(crate) max_cost: Option<u64>,
+    pub(crate) max_expansions: u64,
+    pub(crate) max_chunks: usize,
+    pub(crate) aids: Aids<'g>,
 }
 
 /// What is known of the world beforehand. Two are equal if they borrow the same things.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Aids<'g> {
-    pub(super) index: Option<&'g RouteIndex>,
+pub(crate) struct Aids<'g> {
+    pub(crate) index: Option<&'g RouteIndex>,
     /// [`Components`] of any shape.
     components: Option<&'g (dyn Any + Sync)>,
 }
@@ -136,14 +137,35 @@ impl<'g> PathRequest<'g> {
     }
 
     #[inline]
-    pub(super) fn is_ruled_out<R: Residency, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
-        let components = self.aids.components.and_then(|any| (any as &dyn Any).downcast_ref());
-        components.is_some_and(|components: &Components<R::Shape>| {
-            self.goals().iter().all(|&goal| components.rules_out(world, self.start, goal))
-        })
+    pub(crate) fn check_inside(&self, shape: impl Shape) -> Result<(), PathError> {
+        std::iter::once(&self.start)
+            .chain(self.goals())
+            .try_for_each(|&cell| check_inside(&shape, cell))
     }
 
-    pub(super) fn goals(&self) -> &[Axial] {
+    /// The limits of a search in which a route's rank is what it takes beyond the first `estimate`,
+    /// and which may take at `most` so much.
+    #[inline]
+    pub(crate) fn limits(&self, most: Option<u64>, estimate: u64) -> Limits {
+        let max_rank = most.map_or(Some(u64::MAX), |most| most.checked_sub(estimate));
+        Limits {
+            rank: max_rank.unwrap_or(0),
+            expansions: max_rank.map_or(0, |_| self.max_expansions),
+            chunks: self.max_chunks,
+        }
+    }
+
+    /// Whether the answer is plain without a search: that there is no route, and no more.
+    #[inline]
+    pub(crate) fn is_ruled_out<R: Residency, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
+        let components = self.aids.components.and_then(|any| (any as &dyn Any).downcast_ref());
+        let components: Option<&Components<R::Shape>> = components.filter(|_| !self.partial);
+        let rules_out =
+            |&goal| components.is_some_and(|areas| areas.rules_out(world, self.start, goal));
+        self.goals().iter().all(rules_out)
+    }
+
+    pub(crate) fn goals(&self) -> &[Axial] {
         match &self.goals {
             Goals::One(goal) => std::slice::from_ref(goal),
             Goals::Any(goals) => goals,
@@ -184,14 +206,14 @@ pub struct Route {
 }
 
 impl Route {
-    pub(super) fn none() -> Self {
+    pub(crate) fn none() -> Self {
         let (path, missing) = Default::default();
         Self { status: PathStatus::NoPath, path, cost: 0, goal: None, missing }
     }
 
     /// Lists the chunks that could change the answer, and lets them have their say on the status.
     #[inline]
-    pub(super) fn note_missing(
+    pub(crate) fn note_missing(
         &mut self,
         wanted: impl Iterator<Item = ChunkKey>,
         doubt: Option<ChunkKey>,
@@ -204,7 +226,7 @@ impl Route {
         }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         (self.status, self.cost, self.goal) = (PathStatus::NoPath, 0, None);
         self.path.clear();
         self.missing.clear();

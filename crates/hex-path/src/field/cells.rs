@@ -51,7 +51,7 @@ impl<'f> Cells<'f> {
                 }
             }
             Found::Swept { sheets, inward } => {
-                let plane = &inward.as_ref().unwrap_or(&sheets.labels)[chunk];
+                let plane = &inward.as_deref().unwrap_or(&sheets.labels)[chunk];
                 dispatch!(Level::new(), simd => self.pack(simd, plane, sheets.bases[chunk]));
             }
         }

@@ -1,5 +1,7 @@
 //! The cells of a field, as the search that found them left them.
 
+use std::sync::Arc;
+
 use hex_core::{Axial, Direction, Shape};
 
 use crate::search::{ChunkNumbers, Labels, join};
@@ -17,8 +19,8 @@ pub(super) enum Found {
     CellByCell(Labels),
     /// The labels are the costs, unless travel leads to the sources.
     Swept {
-        sheets: Sheets,
-        inward: Option<Vec<Plane>>,
+        sheets: Arc<Sheets>,
+        inward: Option<Arc<Vec<Plane>>>,
     },
 }
 
@@ -36,7 +38,7 @@ impl Costs {
         let cost = match &self.found {
             Found::CellByCell(labels) => labels.rank(join(chunk, slot)),
             Found::Swept { sheets, inward } => {
-                let cost = inward.as_ref().unwrap_or(&sheets.labels)[chunk][slot];
+                let cost = inward.as_deref().unwrap_or(&sheets.labels)[chunk][slot];
                 (cost != NONE).then(|| sheets.bases[chunk] + u64::from(cost))
             }
         };

@@ -12,22 +12,6 @@ use crate::{MissingChunkPolicy, Movement, PathError};
 /// A field that reaches fewer steps than this is not swept, as a sweep prices whole chunks.
 const MIN_SWEPT_STEPS: u64 = 12;
 
-/// Travel leads away from the sources.
-pub(super) struct Outward;
-
-impl Guide for Outward {
-    const BACKWARD: bool = false;
-    const HAS_GOAL: bool = false;
-}
-
-/// Travel leads to the sources.
-pub(super) struct Inward;
-
-impl Guide for Inward {
-    const BACKWARD: bool = true;
-    const HAS_GOAL: bool = false;
-}
-
 /// The costs, and the missing chunks that could change them.
 pub(super) fn spread<W: Source, G: Guide>(
     mut source: W,
@@ -45,7 +29,7 @@ pub(super) fn spread<W: Source, G: Guide>(
     let (region, min_cost) = (*region, movement.min_cost());
     let swept = if suits(movement) && *max_cost >= MIN_SWEPT_STEPS * u64::from(min_cost) {
         let purpose = if G::BACKWARD { Purpose::Inward } else { Purpose::Outward { min_cost } };
-        sweep.begin(purpose, source.simd_level());
+        sweep.begin(purpose, shape, source.simd_level());
         let ground = &mut WorldGround { source: &mut source, movement, region };
         by_sweeps(sweep, ground, request, G::BACKWARD)
     } else {
@@ -78,7 +62,7 @@ fn by_sweeps(
     sweep.missing.sort_unstable();
     let missing = sweep.missing.iter().map(|&(_, key)| key).collect();
     let inward = is_inward.then(|| sweep.costs_to(&request.sources));
-    Ok((Found::Swept { sheets: sweep.sheets.detach(), inward }, missing))
+    Ok((Found::Swept { sheets: sweep.take_sheets(), inward }, missing))
 }
 
 fn by_cells<W: Source>(

@@ -141,8 +141,8 @@ impl<H: Shape> Ground for TableGround<'_, H> {
         if self.atlas.chunks.get(key).is_some() { Bitboard::FULL } else { Bitboard::EMPTY }
     }
 
-    fn crossings(&self, key: ChunkKey, steps: &mut Vec<Crossing>) {
-        self.shape.seam_crossings(key).for_each(|step| steps.push(step));
+    fn crossings(&self, key: ChunkKey) -> Vec<Crossing> {
+        self.shape.seam_crossings(key).collect()
     }
 
     fn price(

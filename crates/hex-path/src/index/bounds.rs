@@ -60,7 +60,10 @@ impl<'a> Bounds<'a> {
             bounds = bounds.max(here.max(there) - here.min(there));
         }
         // The landmarks know nothing of a route that leaves the index's chunks and comes back.
-        bounds.min(load(simd, &entries[EXITS]).saturating_add(goal[EXITS]))
+        if goal[EXITS] < FAR {
+            bounds = bounds.min(load(simd, &entries[EXITS]).saturating_add(goal[EXITS]));
+        }
+        bounds
     }
 }
 
@@ -109,8 +112,8 @@ impl Ground for Checked<'_> {
         self.ground.usable(key)
     }
 
-    fn crossings(&self, key: ChunkKey, steps: &mut Vec<Crossing>) {
-        self.ground.crossings(key, steps);
+    fn crossings(&self, key: ChunkKey) -> Vec<Crossing> {
+        self.ground.crossings(key)
     }
 
     fn price(

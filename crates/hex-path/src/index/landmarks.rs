@@ -99,7 +99,7 @@ impl Landmarks {
             let looks = match self.unfinished() {
                 Some(table) if self.tables[table].dirty.is_empty() => self.settle(atlas, table),
                 Some(table) => {
-                    sweep.begin(Purpose::Bounds, level);
+                    sweep.begin(Purpose::Bounds, shape, level);
                     let visits = looks_left.div_ceil(LOOKS_PER_VISIT);
                     self.mend(atlas, shape, table, &mut sweep, visits) * LOOKS_PER_VISIT
                 }

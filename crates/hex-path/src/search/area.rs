@@ -118,8 +118,26 @@ impl Area {
         !std::mem::replace(&mut self.blocks[split(node).0].counted, true)
     }
 
+    /// The neighbours of a node in `FAN` turns from `first`, if it is known that they may be used.
+    #[inline(always)]
+    pub(crate) fn neighbours<const FAN: usize>(
+        &self,
+        node: Node,
+        first: usize,
+    ) -> Option<[Node; FAN]> {
+        let (chunk, slot) = split(node);
+        let block = &self.blocks[chunk];
+        let (mut nodes, mut are_known) = ([0; FAN], block.plain.get(slot));
+        for (node, turn) in nodes.iter_mut().zip(first..) {
+            let (side, slot) = split(CROSSINGS[slot][turn % TURNS.len()].into());
+            are_known &= block.links[side % 8] != UNLINKED;
+            *node = block.links[side % 8].wrapping_mul(CHUNK_CELLS as u32) | slot as u32;
+        }
+        are_known.then_some(nodes)
+    }
+
     #[inline]
-    pub(super) fn is_goal(&self, node: Node) -> bool {
+    pub(crate) fn is_goal(&self, node: Node) -> bool {
         let (chunk, slot) = split(node);
         self.blocks[chunk].goals.get(slot)
     }

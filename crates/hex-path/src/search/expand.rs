@@ -1,10 +1,8 @@
 //! Stepping out of cells.
 
-use hex_core::Shape;
-
 use super::labels::WIDE;
 use super::plain::DIVE_RUN;
-use super::turns::{TURNS, beside};
+use super::turns::TURNS;
 use super::{Guide, Limits, Node, Search, SearchScratch, Source, Stop};
 use crate::{CostKind, Movement, PathError, Step};
 
@@ -76,7 +74,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
     /// Where a step's cost depends only on the cell entered, three steps of six need no trying.
     /// The cell that the search came from, and the two that touch it, had as good an offer there.
     #[inline(always)]
-    pub(super) fn looks_only_ahead(&self) -> bool {
+    pub(crate) fn looks_only_ahead(&self) -> bool {
         self.movement.kind() != CostKind::PerStep
     }
 
@@ -89,15 +87,13 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         clockwise: bool,
         limits: &Limits,
     ) -> Result<Option<Stop>, PathError> {
-        let SearchScratch { area, frontier, expansions, chunks_counted, .. } = self.scratch;
-        if area.is_goal(node) {
+        if self.scratch.area.is_goal(node) {
             return Ok(Some(Stop::Goal(node)));
         }
-        *chunks_counted += usize::from(area.count_chunk(node));
-        if *chunks_counted > limits.chunks {
-            return Ok(Some(Stop::ChunkLimit));
+        if let Some(stop) = self.count_expansion(node, limits) {
+            return Ok(Some(stop));
         }
-        *expansions += 1;
+        let SearchScratch { area, frontier, .. } = &*self.scratch;
         let (here, present) = ((area.labels.position(node), self.source.cell(node)), frontier.rank);
         let (min_cost, detours) = (self.movement.min_cost(), self.guide.detours(here.0));
         let turns = match area.labels.way(node).filter(|_| self.looks_only_ahead()) {
@@ -106,29 +102,17 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         };
         for turn in turns.clone() {
             let turn = if clockwise { turn } else { turns.start + turns.end - 1 - turn };
-            let Some(to) = self.source.shape().neighbour(here.0, TURNS[turn]) else { continue };
-            let Some(next) = self.reach_near(node, to)? else { continue };
+            let Some((next, to)) = self.step_from((node, here.0), turn)? else { continue };
             let SearchScratch { area, frontier, .. } = self.scratch;
             let least_rank = present + u64::from(min_cost) * u64::from(detours[turn]);
             if area.is_missing(next) {
                 area.want(next, least_rank);
                 continue;
             }
-            if to == beside(here.0, turn) {
-                area.link(node, turn, next);
-            }
             let step =
                 travelled::<G, _>(Step::new(here, TURNS[turn], (to, self.source.cell(next))));
             let Some(cost) = self.movement.cost(step) else { continue };
-            let Some(excess) = cost.checked_sub(min_cost) else {
-                return Err(PathError::StepBelowMinimum {
-                    from: step.from,
-                    to: step.to,
-                    cost,
-                    min_cost,
-                });
-            };
-            let rank = least_rank + u64::from(excess);
+            let rank = least_rank + u64::from(step.excess(cost, min_cost)?);
             if area.labels.improve(next, rank, Some(TURNS[turn])) {
                 match rank {
                     ..WIDE => frontier.later.push(area.labels.label(next)),

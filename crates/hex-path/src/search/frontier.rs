@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::labels::{Label, Labels, Node};
-use super::queue::Queue;
+use super::queue::{Queue, Ranked};
 
 /// The cells waiting to be expanded.
 pub(crate) struct Frontier {
@@ -14,10 +14,17 @@ pub(crate) struct Frontier {
     pub(super) now: Stack,
     /// Cells labelled while this rank is expanded, on their way to the queue.
     pub(super) later: Stack,
-    queue: Queue,
+    queue: Queue<Label, 5>,
     /// The cells whose ranks do not fit a word: each with its rank and the count of those before it.
     wide: BinaryHeap<Reverse<(u64, u64, Node)>>,
     wide_count: u64,
+}
+
+impl Ranked for Label {
+    #[inline(always)]
+    fn queue_rank(self) -> u64 {
+        self.rank().into()
+    }
 }
 
 impl Frontier {
@@ -80,7 +87,7 @@ impl Frontier {
                 now.len += kept;
             });
             let Some(lowest) = lowest else { return self.advance_wide(labels) };
-            *rank = lowest.into();
+            *rank = lowest;
         }
         true
     }

@@ -1,13 +1,15 @@
-//! A bucket queue for the ranks that fit a word.
+//! A bucket queue.
 
 use hex_core::set_bits;
 
-use super::labels::Label;
-
 const DIGIT_BITS: usize = 6;
 const DIGITS: usize = 1 << DIGIT_BITS;
-const LEVELS: usize = 32usize.div_ceil(DIGIT_BITS);
 const SEGMENT: usize = 128;
+
+/// What a queue can hold.
+pub(crate) trait Ranked: Copy + Default {
+    fn queue_rank(self) -> u64;
+}
 
 /// A priority queue whose lowest rank never falls: a radix heap in base 64. Equal ranks come out
 /// in the order that they went in.
@@ -16,11 +18,13 @@ const SEGMENT: usize = 128;
 /// small costs that is nearly always level 0, which has a bucket for each rank. A higher bucket is
 /// dealt out again when the floor reaches it. Buckets are chains of segments from one pool, so
 /// memory follows the number of entries and not their spread.
-pub(super) struct Queue {
-    floor: u32,
+///
+/// Ranks must fit `LEVELS` digits of 6 bits.
+pub(crate) struct Queue<T, const LEVELS: usize> {
+    floor: u64,
     occupied: [u64; LEVELS],
-    buckets: Box<[Bucket; LEVELS * DIGITS]>,
-    entries: Vec<Label>,
+    buckets: Box<[[Bucket; DIGITS]; LEVELS]>,
+    entries: Vec<T>,
     /// For each full segment, where the next in its bucket starts.
     following: Vec<u32>,
     free: Vec<u32>,
@@ -33,17 +37,17 @@ struct Bucket {
     end: u32,
 }
 
-impl Queue {
-    pub(super) fn new() -> Self {
+impl<T: Ranked, const LEVELS: usize> Queue<T, LEVELS> {
+    pub(crate) fn new() -> Self {
         let (entries, following, free) = Default::default();
-        let buckets = Box::new([Bucket::default(); LEVELS * DIGITS]);
+        let buckets = Box::new([[Bucket::default(); DIGITS]; LEVELS]);
         Self { floor: 0, occupied: [0; LEVELS], buckets, entries, following, free }
     }
 
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         for (level, occupied) in self.occupied.iter_mut().enumerate() {
             for digit in set_bits(std::mem::take(occupied)) {
-                self.buckets[level * DIGITS + digit].end = 0;
+                self.buckets[level][digit].end = 0;
             }
         }
         self.floor = 0;
@@ -51,35 +55,35 @@ impl Queue {
         self.free.clear();
     }
 
-    /// The label's rank must be no lower than the last that was taken.
+    /// The entry's rank must be no lower than the last that was taken.
     #[inline(always)]
-    pub(super) fn push(&mut self, label: Label) {
-        let rank = label.rank();
+    pub(crate) fn push(&mut self, entry: T) {
+        let rank = entry.queue_rank();
         let index = match rank ^ self.floor {
-            near if near < DIGITS as u32 => rank as usize % DIGITS,
+            near if near < DIGITS as u64 => rank as usize % DIGITS,
             far => {
                 let level = far.ilog2() as usize / DIGIT_BITS;
                 level * DIGITS + (rank >> (level * DIGIT_BITS)) as usize % DIGITS
             }
         };
-        let mut end = self.buckets[index].end;
+        let mut end = self.buckets.as_flattened_mut()[index].end;
         if (end as usize).is_multiple_of(SEGMENT) {
             end = self.add_segment(index);
         }
-        self.entries[end as usize] = label;
-        self.buckets[index].end = end + 1;
+        self.entries[end as usize] = entry;
+        self.buckets.as_flattened_mut()[index].end = end + 1;
     }
 
     /// Takes out the entries of the lowest rank, in runs, and returns that rank.
     #[inline]
-    pub(super) fn take_lowest(&mut self, mut take: impl FnMut(&[Label])) -> Option<u32> {
+    pub(crate) fn take_lowest(&mut self, mut take: impl FnMut(&[T])) -> Option<u64> {
         loop {
             let level = self.occupied.iter().position(|&digits| digits != 0)?;
             let digit = self.occupied[level].trailing_zeros() as usize;
             self.occupied[level] &= !(1 << digit);
             let shift = level * DIGIT_BITS;
-            self.floor = (self.floor >> shift & !(DIGITS as u32 - 1) | digit as u32) << shift;
-            let bucket = std::mem::take(&mut self.buckets[level * DIGITS + digit]);
+            self.floor = (self.floor >> shift & !(DIGITS as u64 - 1) | digit as u64) << shift;
+            let bucket = std::mem::take(&mut self.buckets[level][digit]);
             let (mut start, last) = (bucket.start as usize, bucket.end as usize - 1);
             loop {
                 let is_last = start / SEGMENT == last / SEGMENT;
@@ -105,8 +109,8 @@ impl Queue {
     #[inline]
     fn add_segment(&mut self, index: usize) -> u32 {
         let start = self.free.pop().unwrap_or_else(|| self.grow());
-        match self.buckets[index].end as usize {
-            0 => self.buckets[index].start = start,
+        match self.buckets.as_flattened_mut()[index].end as usize {
+            0 => self.buckets.as_flattened_mut()[index].start = start,
             end => self.following[end / SEGMENT - 1] = start,
         }
         self.occupied[index / DIGITS] |= 1 << (index % DIGITS);
@@ -118,7 +122,7 @@ impl Queue {
         let start = self.following.len() * SEGMENT;
         self.following.push(0);
         if self.entries.len() == start {
-            self.entries.resize(start + SEGMENT, Label::default());
+            self.entries.resize(start + SEGMENT, T::default());
             self.free.reserve(self.following.len());
         }
         start as u32

@@ -39,7 +39,7 @@ pub(crate) fn is_inner(node: Node) -> bool {
 
 /// The neighbour of a position that is known to have one.
 #[inline(always)]
-pub(super) fn beside(position: Axial, turn: usize) -> Axial {
+pub(crate) fn beside(position: Axial, turn: usize) -> Axial {
     let offset = OFFSETS[turn % TURNS.len()];
     Axial::new(position.q.wrapping_add(offset.q), position.r.wrapping_add(offset.r))
 }

@@ -3,25 +3,25 @@
 //! A label there is what it costs to enter a cell and go on to a source. So the cost from a cell is
 //! the least label beside it, which is also true of a cell that cannot be entered.
 
+use std::sync::Arc;
+
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use hex_core::{Axial, CHUNK_SIDE, InChunk};
 
 use super::plane::{FAR, NONE, Plane, from_higher, from_lower, to_next, to_previous};
-use super::sheets::hand_over;
 use super::{Contents, Sweep};
 
 impl Sweep {
     /// The cost from each cell to the nearest source, numbered and based as the sheets are. The
     /// sweep cannot go on afterwards.
-    pub(crate) fn costs_to(&mut self, sources: &[Axial]) -> Vec<Plane> {
+    pub(crate) fn costs_to(&mut self, sources: &[Axial]) -> Arc<Vec<Plane>> {
         for tile in &self.tiles {
             let Contents::Sheet(sheet) = tile.contents else { continue };
             let costs = &mut self.costs[sheet];
             dispatch!(self.level, simd => least_beside(simd, &self.sheets.labels[sheet], costs));
             for (number, gate) in self.gates[tile.gates.clone()].iter().enumerate() {
-                for (&slot, &least) in tile.slots(number, &self.seam_gates).iter().zip(&gate.least)
-                {
+                for (&slot, &least) in tile.slots(number, &self.seams).iter().zip(&gate.least) {
                     let cost = &mut costs[slot.into()];
                     *cost = if least < FAR { least.min(*cost) } else { *cost };
                 }
@@ -39,7 +39,8 @@ impl Sweep {
             }
         }
         self.costs.truncate(self.sheets.len());
-        hand_over(&mut self.costs)
+        let (len, capacity) = (self.costs.len(), self.costs.capacity());
+        self.lent_costs.lend(&mut self.costs, len, capacity)
     }
 }
 

@@ -17,8 +17,8 @@ pub(crate) trait Ground {
     /// The cells of a chunk that may be used.
     fn usable(&self, key: ChunkKey) -> Bitboard;
 
-    /// Adds the steps out of a chunk that cross a seam.
-    fn crossings(&self, key: ChunkKey, steps: &mut Vec<Crossing>);
+    /// The steps out of a chunk that cross a seam.
+    fn crossings(&self, key: ChunkKey) -> Vec<Crossing>;
 
     /// Writes what it costs to enter each of the `usable` cells into a plane of walls.
     fn price(
@@ -63,8 +63,8 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Ground for WorldGround<'_, W, M> 
         usable_cells(self.source.shape(), self.region, key)
     }
 
-    fn crossings(&self, key: ChunkKey, steps: &mut Vec<Crossing>) {
-        self.source.shape().seam_crossings(key).for_each(|step| steps.push(step));
+    fn crossings(&self, key: ChunkKey) -> Vec<Crossing> {
+        self.source.shape().seam_crossings(key).collect()
     }
 
     fn price(
@@ -112,9 +112,17 @@ fn price<S: Copy>(
         }
     } else {
         for (row, &usable) in usable.rows.iter().enumerate() {
-            for slot in set_bits(usable).map(|column| row * CHUNK_SIDE + column) {
-                costs[slot] = lane_for(movement, (key.position(slot), cell(slot)));
+            let (first, mut lanes) = (row * CHUNK_SIDE, [NONE; CHUNK_SIDE]);
+            if usable == u32::MAX {
+                for (lane, slot) in lanes.iter_mut().zip(first..) {
+                    *lane = lane_for(movement, (key.position(slot), cell(slot)));
+                }
+            } else {
+                for slot in set_bits(usable).map(|column| first + column) {
+                    lanes[slot % CHUNK_SIDE] = lane_for(movement, (key.position(slot), cell(slot)));
+                }
             }
+            costs.rows[row] = lanes;
         }
     }
 }

@@ -43,11 +43,9 @@ impl Sweep {
 
         let least_bound = match (gate.least_bound, visit.estimate, self.purpose) {
             (Some(bound), ..) => bound,
-            (None, Some(estimate), _) => gate.set_bounds(&estimate.bounds(
-                tile.key,
-                number,
-                tile.slots(number, &self.seam_gates),
-            )),
+            (None, Some(estimate), _) => {
+                gate.set_bounds(&estimate.bounds(tile.key, number, tile.slots(number, &self.seams)))
+            }
             (None, None, Purpose::Outward { min_cost }) => min_cost,
             (None, None, _) => 0,
         };

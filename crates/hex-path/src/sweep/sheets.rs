@@ -22,7 +22,6 @@ impl Sheets {
 
     pub(super) fn clear(&mut self) {
         self.labels.clear();
-        self.labels.reserve(self.len());
         self.chunks.clear();
         self.bases.clear();
     }
@@ -67,12 +66,6 @@ impl Sheets {
             shape.neighbour(position, way).and_then(label).unwrap_or(u64::MAX)
         }))
     }
-
-    /// Hands the labels over.
-    pub(crate) fn detach(&mut self) -> Self {
-        let labels = hand_over(&mut self.labels);
-        Self { chunks: self.chunks.clone(), bases: self.bases.clone(), labels }
-    }
 }
 
 /// A bit for each of the values that are the least.
@@ -89,14 +82,4 @@ fn is_off_seam(shape: impl Shape, Axial { q, r }: Axial) -> bool {
     [(1, 0), (-1, 0), (0, 1), (0, -1)]
         .iter()
         .all(|(dq, dr)| shape.contains(Axial::new(q + dq, r + dr)))
-}
-
-/// Takes planes for keeping. Copying a few leaves the memory for the next sweep.
-pub(super) fn hand_over(planes: &mut Vec<Plane>) -> Vec<Plane> {
-    const FEW: usize = 64;
-    if planes.len() <= FEW || planes.capacity() > 2 * planes.len() {
-        planes.clone()
-    } else {
-        std::mem::take(planes)
-    }
 }

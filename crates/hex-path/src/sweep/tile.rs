@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Direction, InChunk};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Direction};
 
-use super::gate::{Gate, SIDES, gate_cells};
+use super::gate::{Gate, SIDES};
 use super::plane::{FAR, Plane, Row};
+use super::seams::{Seam, Seams};
 use super::{Ground, Halt, Priced, Purpose, Sweep};
 
 /// A chunk in a sweep.
@@ -19,9 +20,7 @@ pub(super) struct Tile {
     pub(super) contents: Contents,
     /// Its part of the sweep's gates: the four sides, then those on a seam.
     pub(super) gates: Range<usize>,
-    /// Where the cells of its gates on a seam start, in the sweep's list.
-    pub(super) seam_gates: usize,
-    pub(super) seam_steps: Range<usize>,
+    pub(super) seam: Seam,
     /// The tiles around it, by direction, once they have been looked up.
     links: [Option<u32>; 6],
     /// The rows that hold a source which has yet to be relaxed.
@@ -38,15 +37,6 @@ pub(super) enum Contents {
     Sheet(usize),
 }
 
-/// A step across a seam.
-#[derive(Clone, Copy)]
-pub(super) struct SeamStep {
-    pub(super) from_slot: u16,
-    across: Axial,
-    /// The tile, gate and lane of `across`, once the chunk that the step leaves has been read.
-    pub(super) to: (u32, u8, u8),
-}
-
 impl Sweep {
     /// The tile of a chunk, which is added if it is new.
     #[inline(never)]
@@ -54,20 +44,10 @@ impl Sweep {
         if let Some(tile) = self.numbers.get(key) {
             return tile;
         }
-        let (first_gate, first_step) = (self.gates.len(), self.seam_steps.len());
-        let (usable, seam_gates) = (ground.usable(key), self.seam_gates.len());
-        self.crossings.clear();
-        ground.crossings(key, &mut self.crossings);
-        if !self.crossings.is_empty() {
-            self.seam_gates.extend(gate_cells(&self.crossings));
-            self.seam_steps.extend(self.crossings.iter().map(|step| SeamStep {
-                from_slot: step.from.slot() as u16,
-                across: step.across,
-                to: (0, 0, 0),
-            }));
-        }
+        let (first_gate, usable) = (self.gates.len(), ground.usable(key));
+        let seam = self.seams.of(key, ground);
         let is_whole = (!usable).is_empty();
-        for (gate, slots) in SIDES.iter().chain(&self.seam_gates[seam_gates..]).enumerate() {
+        for (gate, slots) in SIDES.iter().chain(&self.seams.gates[seam.gates.clone()]).enumerate() {
             let mut least = ground.known(key, gate).unwrap_or([FAR; CHUNK_SIDE]);
             if !is_whole {
                 for (least, &slot) in least.iter_mut().zip(slots) {
@@ -82,8 +62,7 @@ impl Sweep {
             waiting: u64::MAX,
             contents: Contents::Unread,
             gates: first_gate..self.gates.len(),
-            seam_gates,
-            seam_steps: first_step..self.seam_steps.len(),
+            seam,
             links: [None; 6],
             seeded: 0,
             is_entered: false,
@@ -142,37 +121,21 @@ impl Sweep {
             for (number, gate) in self.gates[tile.gates.clone()].iter_mut().enumerate() {
                 gate.costs = match sides.get(number) {
                     Some(&side) => side,
-                    None => costs.gather(tile.slots(number, &self.seam_gates)),
+                    None => costs.gather(tile.slots(number, &self.seams)),
                 };
                 if shuts_walls {
                     gate.shut_walls(simd);
                 }
             }
         });
-        self.link_seam(index, ground);
         Ok(Contents::Sheet(sheet))
-    }
-
-    /// Finds where each of a tile's steps across a seam arrives, and orders them by that.
-    fn link_seam(&mut self, tile: usize, ground: &dyn Ground) {
-        let steps = self.tiles[tile].seam_steps.clone();
-        for step in steps.clone() {
-            let across = self.seam_steps[step].across;
-            let index = self.tile_at(across.chunk_key(), ground);
-            let other = &self.tiles[index];
-            let gates = &self.seam_gates[other.seam_gates..][..other.gates.len() - SIDES.len()];
-            let place = gates.as_flattened().partition_point(|&slot| slot < across.slot() as u16);
-            let (gate, lane) = (SIDES.len() + place / CHUNK_SIDE, place % CHUNK_SIDE);
-            self.seam_steps[step].to = (index as u32, gate as u8, lane as u8);
-        }
-        self.seam_steps[steps].sort_unstable_by_key(|step| (step.to.0, step.to.1));
     }
 }
 
 impl Tile {
     /// The slots of the cells of one of its gates.
     #[inline(always)]
-    pub(super) fn slots<'a>(&self, gate: usize, seam_gates: &'a [Row]) -> &'a Row {
-        SIDES.get(gate).unwrap_or_else(|| &seam_gates[self.seam_gates + gate - SIDES.len()])
+    pub(super) fn slots<'a>(&self, gate: usize, seams: &'a Seams) -> &'a Row {
+        SIDES.get(gate).unwrap_or_else(|| &seams.gates[self.seam.gates.start + gate - SIDES.len()])
     }
 }

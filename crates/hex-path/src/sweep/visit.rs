@@ -7,6 +7,7 @@ use hex_core::{CHUNK_SIDE, Direction, set_bits};
 use super::gate::{FIRST_COLUMN, FIRST_ROW, LAST_COLUMN, LAST_ROW, SIDES};
 use super::plane::{FAR, NONE, Row, load, to_next, to_previous};
 use super::relax::relax;
+use super::seams::SeamStep;
 use super::{Estimate, Ground, Halt, Purpose, Sweep};
 
 const LAST: usize = CHUNK_SIDE - 1;
@@ -52,7 +53,7 @@ impl Sweep {
                 self.offer_side(visit, side, labels)?;
             }
         }
-        if self.tiles[tile].seam_steps.is_empty() { Ok(()) } else { self.offer_seam(visit) }
+        if self.tiles[tile].seam.steps.is_empty() { Ok(()) } else { self.offer_seam(visit) }
     }
 
     /// Turns the fresh offers at a tile's gates into labels, and returns the rows that gained.
@@ -75,7 +76,7 @@ impl Sweep {
                 changed |= u32::from(!new.simd_eq(old).all_true()) << row;
                 continue;
             }
-            let (offers, slots) = (offers.to_array(), tile.slots(number, &self.seam_gates));
+            let (offers, slots) = (offers.to_array(), tile.slots(number, &self.seams));
             for lane in set_bits(fresh) {
                 let (offer, slot) =
                     (offers[lane % CHUNK_SIDE], usize::from(slots[lane % CHUNK_SIDE]));
@@ -129,19 +130,19 @@ impl Sweep {
     #[inline(always)]
     fn offer_seam<S: Simd>(&mut self, visit: Visit<'_, S>) -> Result<(), Halt> {
         for gate in SIDES.len()..self.tiles[visit.tile].gates.len() {
-            let slots = self.tiles[visit.tile].slots(gate, &self.seam_gates);
+            let slots = self.tiles[visit.tile].slots(gate, &self.seams);
             self.note_labels(visit, gate, &self.sheets.labels[visit.sheet].gather(slots));
         }
-        let mut left = self.tiles[visit.tile].seam_steps.clone();
-        while let Some(first) = self.seam_steps[left.clone()].first() {
-            let ((other, gate, _), mut offers) = (first.to, [NONE; CHUNK_SIDE]);
-            let steps = self.seam_steps[left.clone()].iter();
-            for step in steps.take_while(|step| (step.to.0, step.to.1) == (other, gate)) {
-                let offer = &mut offers[usize::from(step.to.2) % CHUNK_SIDE];
-                *offer = self.sheets.labels[visit.sheet][step.from_slot.into()].min(*offer);
+        let mut left = self.tiles[visit.tile].seam.steps.clone();
+        while let Some(&SeamStep { to, .. }) = self.seams.steps[left.clone()].first() {
+            let (labels, mut offers) = (&self.sheets.labels[visit.sheet], [NONE; CHUNK_SIDE]);
+            for step in self.seams.steps[left.clone()].iter().take_while(|step| step.to == to) {
+                let offer = &mut offers[usize::from(step.lane) % CHUNK_SIDE];
+                *offer = labels[step.from.into()].min(*offer);
                 left.start += 1;
             }
-            self.offer(visit, other as usize, gate.into(), load(visit.simd, &offers))?;
+            let other = self.tile_at(to.0, visit.ground);
+            self.offer(visit, other, to.1.into(), load(visit.simd, &offers))?;
         }
         Ok(())
     }

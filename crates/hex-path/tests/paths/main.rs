@@ -10,3 +10,4 @@ mod residency;
 mod routes;
 mod sight;
 mod support;
+mod turns;
