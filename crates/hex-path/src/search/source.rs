@@ -129,8 +129,8 @@ impl<'w, R: Residency, S: Schema> Source for Resident<'w, R, S> {
     }
 }
 
-/// Loads or generates each chunk, and keeps a share in its page. That outlives any eviction, so no budget
-/// makes a search load a chunk twice.
+/// Loads or generates each chunk, and keeps a share in its page. That outlives any eviction, so no
+/// budget makes a search load a chunk twice.
 pub(crate) struct Fetching<'w, R: Residency, S: Schema> {
     world: &'w mut HexWorld<R, S>,
     scratch: &'w mut SourceScratch<S>,

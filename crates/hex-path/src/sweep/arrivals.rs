@@ -49,7 +49,7 @@ impl Sweep {
 fn least_beside<S: Simd>(simd: S, labels: &Plane, least: &mut Plane) {
     for row in 0..CHUNK_SIDE {
         let here = labels.row(simd, row);
-        let mut beside = from_lower::<1, S>(here).min(from_higher::<1, S>(here));
+        let mut beside = from_lower::<31, S>(here).min(from_higher::<1, S>(here));
         if row > 0 {
             beside = beside.min(to_next(labels.row(simd, row - 1)));
         }

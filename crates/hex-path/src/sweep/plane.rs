@@ -100,13 +100,14 @@ pub(crate) fn load<S: Simd>(simd: S, row: &Row) -> u16x32<S> {
 /// Each lane takes the value of the lane `BY` above it.
 #[inline(always)]
 pub(super) fn from_higher<const BY: usize, S: Simd>(row: u16x32<S>) -> u16x32<S> {
-    row.shift_elements_left::<BY>(NONE)
+    row.slide::<BY>(NONE)
 }
 
-/// Each lane takes the value of the lane `BY` below it.
+/// Each lane takes the value of the lane 32 less `REST` below it. The library's shifts would take
+/// the distance itself, but expand to a case for every distance, which is slow to compile.
 #[inline(always)]
-pub(super) fn from_lower<const BY: usize, S: Simd>(row: u16x32<S>) -> u16x32<S> {
-    row.shift_elements_right::<BY>(NONE)
+pub(super) fn from_lower<const REST: usize, S: Simd>(row: u16x32<S>) -> u16x32<S> {
+    u16x32::splat(row.simd, NONE).slide::<REST>(row)
 }
 
 /// For each cell of the next line of cells, the lesser label of the two that touch it in this one.
@@ -119,5 +120,5 @@ pub(super) fn to_next<S: Simd>(line: u16x32<S>) -> u16x32<S> {
 /// As [`to_next`], for the line before.
 #[inline(always)]
 pub(super) fn to_previous<S: Simd>(line: u16x32<S>) -> u16x32<S> {
-    line.min(from_lower::<1, S>(line))
+    line.min(from_lower::<31, S>(line))
 }

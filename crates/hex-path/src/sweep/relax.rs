@@ -18,12 +18,14 @@ pub(super) fn relax<S: Simd>(simd: S, labels: &mut Plane, costs: &Plane, changed
     let mut chunk = Chunk { simd, labels, costs, unscanned: changed, unpushed: [changed; 2], peak };
     let least = |row: u32| chunk.labels.row(simd, row as usize).reduce_min();
     // A pass that starts at the cheaper end is not undone by the next.
-    if least(changed.trailing_zeros()) > least(changed.max(1).ilog2()) {
-        chunk.pass::<false>();
-    }
+    let mut down = least(changed.trailing_zeros()) <= least(changed.max(1).ilog2());
     while chunk.unpushed != [0, 0] {
-        chunk.pass::<true>();
-        chunk.pass::<false>();
+        if down {
+            chunk.pass::<true>()
+        } else {
+            chunk.pass::<false>()
+        }
+        down = !down;
     }
     chunk.peak.reduce_max()
 }
@@ -55,10 +57,11 @@ impl<S: Simd> Chunk<'_, S> {
         while waiting != 0 {
             let mut row = if DOWN { waiting.trailing_zeros() } else { waiting.ilog2() } as usize;
             let mut labels = self.labels.row(self.simd, row);
-            if self.unscanned >> row & 1 != 0 {
-                labels = self.settle::<DOWN>(row, labels);
-            }
+            let mut is_new = self.unscanned >> row & 1 != 0;
             loop {
+                if is_new {
+                    labels = self.settle::<DOWN>(row, labels);
+                }
                 waiting &= !(1 << row);
                 row = if DOWN { row + 1 } else { row.wrapping_sub(1) };
                 if row >= CHUNK_SIDE {
@@ -70,7 +73,7 @@ impl<S: Simd> Chunk<'_, S> {
                 if new.simd_eq(old).all_true() {
                     break;
                 }
-                labels = self.settle::<DOWN>(row, new);
+                (labels, is_new) = (new, true);
             }
         }
     }
@@ -79,7 +82,7 @@ impl<S: Simd> Chunk<'_, S> {
     #[inline(always)]
     fn settle<const DOWN: bool>(&mut self, row: usize, mut labels: u16x32<S>) -> u16x32<S> {
         let costs = self.costs.row(self.simd, row);
-        let beside = from_lower::<1, S>(labels).min(from_higher::<1, S>(labels));
+        let beside = from_lower::<31, S>(labels).min(from_higher::<1, S>(labels));
         let stepped = labels.min(beside.saturating_add(costs));
         if !stepped.simd_eq(labels).all_true() {
             labels = scan(stepped, costs);
@@ -98,14 +101,14 @@ impl<S: Simd> Chunk<'_, S> {
 #[inline(always)]
 fn scan<S: Simd>(labels: u16x32<S>, costs: u16x32<S>) -> u16x32<S> {
     let mut runs = Runs { rising: labels, falling: labels, rise: costs, fall: costs };
-    runs.lengthen::<1>();
-    runs.take::<2>();
-    runs.lengthen::<2>();
-    runs.take::<4>();
-    runs.lengthen::<4>();
-    runs.take::<8>();
-    runs.lengthen::<8>();
-    runs.take::<16>();
+    runs.lengthen::<1, 31>();
+    runs.take::<2, 30>();
+    runs.lengthen::<2, 30>();
+    runs.take::<4, 28>();
+    runs.lengthen::<4, 28>();
+    runs.take::<8, 24>();
+    runs.lengthen::<8, 24>();
+    runs.take::<16, 16>();
     runs.rising.min(runs.falling)
 }
 
@@ -117,17 +120,18 @@ struct Runs<S: Simd> {
     fall: u16x32<S>,
 }
 
+/// `REST` is 32 less `LENGTH`.
 impl<S: Simd> Runs<S> {
     #[inline(always)]
-    fn lengthen<const LENGTH: usize>(&mut self) {
-        self.rise = self.rise.saturating_add(from_lower::<LENGTH, S>(self.rise));
+    fn lengthen<const LENGTH: usize, const REST: usize>(&mut self) {
+        self.rise = self.rise.saturating_add(from_lower::<REST, S>(self.rise));
         self.fall = self.fall.saturating_add(from_higher::<LENGTH, S>(self.fall));
     }
 
     #[inline(always)]
-    fn take<const LENGTH: usize>(&mut self) {
+    fn take<const LENGTH: usize, const REST: usize>(&mut self) {
         let Self { rising, falling, rise, fall } = *self;
-        self.rising = rising.min(from_lower::<LENGTH, S>(rising).saturating_add(rise));
+        self.rising = rising.min(from_lower::<REST, S>(rising).saturating_add(rise));
         self.falling = falling.min(from_higher::<LENGTH, S>(falling).saturating_add(fall));
     }
 }

@@ -57,7 +57,7 @@ proptest! {
     }
 }
 
-/// Edits the world in rounds, and asks for routes before and after each update.
+/// Edits the world in rounds, then restores it, and asks for routes before and after each update.
 fn follow<R: Residency>(
     land: &Land<R::Shape>,
     mut world: HexWorld<R>,
@@ -71,8 +71,11 @@ fn follow<R: Residency>(
     };
     let mut index = index.unwrap();
     index.set_work_limit([3, 40, usize::MAX][land.seed as usize % 3]);
+    let at_first = world.checkpoint();
     for (round, picks) in picks.chunks(100).enumerate() {
-        check(&mut world, &index, prices, &picks[..6]);
+        if round % 2 == 1 {
+            check(&mut world, &index, prices, &picks[..6]);
+        }
         edit(&mut world, round, &picks[6..]);
         check_equal(&mut world, &index, &rule, PathRequest::new(picks[0], picks[1]));
         match round % 2 {
@@ -84,7 +87,11 @@ fn follow<R: Residency>(
         while round != 1 && index.has_work_left() {
             index.update(&mut world, &rule).unwrap();
         }
+        check_equal(&mut world, &index, &rule, PathRequest::new(picks[4], picks[5]));
     }
+    world.restore(&at_first).unwrap();
+    check_equal(&mut world, &index, &rule, PathRequest::new(picks[10], picks[11]));
+    index.update(&mut world, &rule).unwrap();
     check(&mut world, &index, prices, &picks[10..16]);
 }
 
