@@ -149,8 +149,16 @@ fn check<H: Shape>(land: &Land<H>, rule: AnyRule, radius: Option<u32>, pages: us
     let (mut kept, mut loading) = (model.build(&mut full), model.build(&mut sparse));
     let (mut patient, mut patient_expects) = (loading.clone(), model.areas());
     model.assert_matches(&patient_expects, &kept);
-    for round in 0..6 {
-        for (at, cell) in edits(land, &all, round) {
+    let mut saved = Vec::new();
+    for round in 0..8 {
+        saved.push((model.cells.clone(), full.checkpoint(), sparse.checkpoint()));
+        if round % 3 == 2 {
+            let earlier = &saved[mix(land.seed, Axial::new(round, -2)) as usize % saved.len()];
+            model.cells.clone_from(&earlier.0);
+            full.restore(&earlier.1).unwrap();
+            sparse.restore(&earlier.2).unwrap();
+        }
+        for (at, cell) in edits(land, &all, round).into_iter().filter(|_| round != 2) {
             model.cells.insert(at, cell);
             full.set_cell(at, cell).unwrap();
             sparse.set_cell(at, cell).unwrap();
@@ -178,10 +186,10 @@ fn check<H: Shape>(land: &Land<H>, rule: AnyRule, radius: Option<u32>, pages: us
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(config(32))]
 
     #[test]
-    fn areas_in_a_region_follow_edits(land in islands(), rule in any_rules(), radius in 0..60u32, pages in 1..12usize) {
+    fn areas_in_a_region_follow_edits_and_restores(land in islands(), rule in any_rules(), radius in 0..60u32, pages in 1..12usize) {
         check(&land, rule, Some(radius), pages);
     }
 

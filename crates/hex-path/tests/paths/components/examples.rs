@@ -2,7 +2,7 @@
 
 use std::cell::Cell as Counter;
 
-use hex_core::{Axial, Bounded, Cell, ColorField, FieldSet, Rectangle, Region, Shape};
+use hex_core::{Axial, Bounded, Cell, ColorField, FieldSet, HeightField, Rectangle, Region, Shape};
 use hex_path::{Components, PathError, Walkable};
 use hex_store::engine::Engine;
 use hex_store::{AlwaysResidentWorld, world_empty};
@@ -70,6 +70,14 @@ fn an_update_reads_only_chunks_in_which_the_rule_may_answer_otherwise() {
     areas.update(&world, &by_color).unwrap();
     assert_eq!((asked.take(), areas.area((0, 0)).unwrap().cell_count()), (1024, 256 * 256 - 1));
 
+    let before = world.checkpoint();
+    world.set_cell((200, 9), WALL).unwrap();
+    areas.update(&world, &by_color).unwrap();
+    world.restore(&before).unwrap();
+    areas.update(&world, &by_color).unwrap();
+    assert_eq!((asked.take(), areas.area((0, 0)).unwrap().cell_count()), (2048, 256 * 256 - 1));
+
+    *world.field_mut::<HeightField>((40, 40)).unwrap() = 9;
     world.decay(1, [u16::MAX; 7]).unwrap();
     assert!(!areas.is_stale(&world));
     areas.update(&world, &by_color).unwrap();
@@ -82,10 +90,14 @@ fn a_rule_that_reads_ages_follows_them() {
     let crumbling = Walkable::new(|_, cell: Cell| cell.color == 0 || cell.age > 1);
     let mut areas = Components::within(&world, Region::around((0, 0), 5), &crumbling).unwrap();
     assert!(areas.rules_out(&world, (0, 0), (4, 0)));
+    let young = world.checkpoint();
     world.decay(2, [u16::MAX; 7]).unwrap();
     assert!(!areas.rules_out(&world, (0, 0), (4, 0)));
     areas.update(&world, &crumbling).unwrap();
     assert_eq!(areas.area_count(), 1);
+    world.restore(&young).unwrap();
+    areas.update(&world, &crumbling).unwrap();
+    assert_eq!(areas.area_count(), 2);
 }
 
 #[test]
