@@ -13,7 +13,8 @@ mod view;
 mod wedges;
 
 pub use heights::{Heights, field_of_view_over, line_of_sight_over};
-use hex_core::{Axial, ChunkKey, Direction, Never, Schema, Shape};
+use hex_core::{Axial, ChunkKey, Direction, InChunk, Never, Schema, Shape};
+use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
 pub use view::FieldOfView;
 
@@ -96,11 +97,16 @@ pub fn field_of_view<R: Residency, S: Schema>(
 ) -> Result<(), PathError> {
     let (shape, eye, mut missing) = (*world.shape(), eye.into(), Vec::new());
     view.reset(shape, eye, radius)?;
+    // Most cells are in the same chunk as the one before.
+    let (mut key, mut page) = (eye.chunk_key(), world.try_page(eye.chunk_key()));
     let Ok(()) = shadows::cast::<_, Never>(shape, view, |position| {
-        Ok(match world.try_get_cell(position) {
-            Ok(cell) => blocks(position, cell),
-            Err(absent) => {
-                missing.extend(Some(absent.key).filter(|key| missing.last() != Some(key)));
+        if position.chunk_key() != key {
+            (key, page) = (position.chunk_key(), world.try_page(position.chunk_key()));
+        }
+        Ok(match page {
+            Ok(page) => blocks(position, page.map_or(S::EMPTY, |page| page.get(position.slot()))),
+            Err(_) => {
+                missing.extend(Some(key).filter(|key| missing.last() != Some(key)));
                 true
             }
         })
