@@ -107,9 +107,12 @@ fn price<S: Copy>(
     cell: impl Fn(usize) -> S,
 ) {
     if (!*usable).is_empty() {
-        for (slot, cost) in costs.cells_mut().iter_mut().enumerate() {
-            *cost = lane_for(movement, (key.position(slot), cell(slot)));
+        // Writing to a local plane shows the compiler that the page stays as it is.
+        let mut lanes = Plane::BLANK;
+        for (slot, lane) in lanes.cells_mut().iter_mut().enumerate() {
+            *lane = lane_for(movement, (key.position(slot), cell(slot)));
         }
+        *costs = lanes;
     } else {
         for (row, &usable) in usable.rows.iter().enumerate() {
             let (first, mut lanes) = (row * CHUNK_SIDE, [NONE; CHUNK_SIDE]);

@@ -33,6 +33,8 @@ pub(super) struct State {
 struct Waiting {
     rank: u64,
     state: u32,
+    /// The state's node, so that its bar can be read without waiting for the state.
+    node: Node,
 }
 
 impl Ranked for Waiting {
@@ -149,7 +151,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
     pub(super) fn run(&mut self, limits: Limits) -> Result<Stop, PathError> {
         loop {
             let TurnScratch { states, bars, now, queue } = &mut *self.scratch;
-            let Some(&Waiting { state: place, .. }) = now.last() else {
+            let Some(&Waiting { state: place, node, .. }) = now.last() else {
                 let lowest =
                     queue.as_mut().and_then(|queue| queue.take_lowest(|run| now.extend(run)));
                 let Some(rank) = lowest else { return Ok(Stop::Exhausted) };
@@ -157,7 +159,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
                 continue;
             };
             let state = states[place as usize];
-            let bar = bars[state.node as usize];
+            let bar = bars[node as usize];
             if if state.is_stop { self.time(state) > bar } else { state.lack() >= bar } {
                 self.scratch.now.pop();
             } else if self.rank > limits.rank {
@@ -181,7 +183,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
             return;
         }
         *bar = if state.is_stop { time } else { *bar };
-        let waiting = Waiting { rank, state: states.len() as u32 };
+        let waiting = Waiting { rank, state: states.len() as u32, node: state.node };
         states.push(state);
         match queue {
             Some(queue) if rank != self.rank => queue.push(waiting),
