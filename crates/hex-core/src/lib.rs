@@ -53,6 +53,8 @@ pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adder::{Bits, count_six};
-    pub use crate::schema::plane::{FieldJob, FieldVisitor, Plane, stepped};
+    pub use crate::schema::plane::{
+        Aligned, Differences, FieldJob, FieldVisitor, NARROW_CELL_BYTES, Plane, stepped,
+    };
     pub use crate::schema::{decode_plane, encode_plane, field_index, same_name};
 }

@@ -71,9 +71,13 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The field marked as the age, if there is one.
     fn age_mut(&mut self) -> Option<&mut u16>;
 
-    /// Gives `job` a local array for each field. See [`FieldJob`].
+    /// Runs a [`FieldJob`], and returns the planes of `next` that it wrote. Those include every field
+    /// that changed.
     #[doc(hidden)]
-    fn run_field_job<const N: usize>(job: impl FieldJob<Self, N>);
+    fn run_field_job<const N: usize>(
+        job: impl FieldJob<Self, N>,
+        next: &mut Self::Shared,
+    ) -> FieldSet;
 
     /// Runs `visitor` for each field, in the order declared.
     #[doc(hidden)]

@@ -10,6 +10,7 @@ mod kernel;
 mod neighbourhood;
 mod sleep;
 
+use hex_core::__private::NARROW_CELL_BYTES;
 use hex_core::{CHUNK_CELLS, ChunkKey, FieldSet, InChunk, Schema, Shape};
 use hex_store::engine::{Batch, Engine, NextPage, for_each_batch, thread_count};
 use hex_store::{HexWorld, Residency, StoreError};
@@ -203,7 +204,7 @@ fn step_run<R: Residency, S: Schema>(
 ) {
     let (mut gatherer, level, tick) =
         (Gatherer::new(world, scope), world.simd_level(), world.tick());
-    let (endless, mut written) = (matches!(scope, Scope::World { endless: true }), FieldSet::NONE);
+    let (endless, mut written) = (matches!(scope, Scope::World { endless: true }), FieldSet::ALL);
     while let [(key, next, outcome), later @ ..] = run {
         // The fields that the rule changed last are the best guess at those that it will touch.
         if prefetches
@@ -216,17 +217,25 @@ fn step_run<R: Residency, S: Schema>(
         *outcome = gatherer.gather(*key).map_err(Box::new).map(|cells| {
             let Some(cells) = cells else { return Outcome::Unchanged };
             rule.step_chunk(level, tick, &cells, next);
-            if endless && !next.changed().is_empty() {
+            if endless
+                && !next.changed().is_empty()
+                && world.chunk_cell_count(*key) < CHUNK_CELLS as u32
+            {
                 empty_space::keep_empty(&cells, next, level);
             }
             if next.changed().is_empty() {
-                return if endless && cells.middle.is_blank() {
+                return if endless
+                    && !std::ptr::eq(cells.middle, world.blank_page())
+                    && cells.middle.is_blank()
+                {
                     Outcome::Blank
                 } else {
                     Outcome::Unchanged
                 };
             }
-            written = next.changed();
+            if S::PAGE_BYTE_SIZE > NARROW_CELL_BYTES * CHUNK_CELLS {
+                written = next.changed();
+            }
             if !cells.is_worlds_own {
                 next.complete(cells.middle);
             }
@@ -236,6 +245,12 @@ fn step_run<R: Residency, S: Schema>(
             next.seal(cells.middle, level);
             Outcome::Changed
         });
+        // A page that was not needed is still in the cache.
+        if let (Ok(Outcome::Unchanged | Outcome::Blank), Some((_, spare, _))) =
+            (outcome, later.first_mut())
+        {
+            std::mem::swap(next, spare);
+        }
         run = later;
     }
 }

@@ -61,7 +61,7 @@ impl Lag {
 
 #[cfg(test)]
 mod tests {
-    use hex_core::{Bitboard, CHUNK_CELLS, Cell, FieldSet};
+    use hex_core::{Bitboard, CHUNK_CELLS, Cell};
 
     use super::*;
     use crate::VectorLevel;
@@ -76,7 +76,7 @@ mod tests {
         };
         for VectorLevel { level, .. } in VectorLevel::all() {
             let mut page = SharedPage::blank();
-            (0..CHUNK_CELLS).for_each(|slot| _ = page.set(slot, cell(slot), FieldSet::ALL));
+            (0..CHUNK_CELLS).for_each(|slot| _ = page.set(slot, cell(slot)));
             let filled = page.filled(level);
             assert_eq!(filled, Bitboard::from_fn(|slot| cell(slot).color != 0));
             Lag(5000).add_to_ages(page.ages_mut().unwrap(), &filled.rows, level);

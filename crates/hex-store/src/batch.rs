@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use fearless_simd::{Level, dispatch};
-use hex_core::{Bitboard, ChunkKey, Field, FieldSet, Page, Schema, Span};
+use hex_core::__private::FieldJob;
+use hex_core::{Bitboard, ChunkKey, FieldSet, Page, Schema};
 
 use crate::StoreError;
 use crate::content::Content;
@@ -40,22 +41,12 @@ impl<S: Schema> NextPage<S> {
         self.changed
     }
 
-    /// Starts to fetch the memory that these fields will be written to.
+    /// Becomes what a step makes of `old`.
     #[inline(always)]
-    pub fn prefetch(&self, fields: FieldSet) {
-        self.content.page.prefetch(fields);
-    }
-
-    /// Gives a field new values.
-    #[inline(always)]
-    pub fn set<F: Field<Schema = S>>(&mut self, old: &SharedPage<S>, values: &Span<F>) {
-        let field = FieldSet::of::<F>();
-        // The last fields of a very wide cell go by one name, so they must all be there.
-        if field == FieldSet::at(F::INDEX + 1) && !self.own.intersects(field) {
-            self.content.page.share(old, field);
-        }
-        self.content.page.set_span::<F>(values);
-        (self.own, self.changed) = (self.own | field, self.changed | field);
+    pub fn run<const N: usize>(&mut self, old: &SharedPage<S>, job: impl FieldJob<S, N>) {
+        let written = self.content.page.run(job);
+        self.changed = self.content.page.differences(old, written);
+        self.own = self.changed;
     }
 
     /// Becomes the cells of a plain page.
@@ -82,7 +73,7 @@ impl<S: Schema> NextPage<S> {
     pub fn empty_cells(&mut self, old: &SharedPage<S>, cells: &Bitboard) {
         self.complete(old);
         self.content.page.empty_cells(cells);
-        let unchanged = FieldSet::ALL.without(self.content.page.differences(old));
+        let unchanged = FieldSet::ALL.without(self.content.page.differences(old, FieldSet::ALL));
         self.changed = self.changed.without(unchanged);
     }
 

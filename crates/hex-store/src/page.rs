@@ -11,13 +11,13 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
-use hex_core::__private::{FieldVisitor, decode_plane, encode_plane};
+use hex_core::__private::{Differences, FieldJob, FieldVisitor, decode_plane, encode_plane};
 use hex_core::{
     Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldValue, InvalidPage, Page, Schema,
     Span, set_bits,
 };
 
-use crate::vector::prefetch;
+use crate::vector::{prefetch, prefetch_bytes};
 
 /// Runs a block for each field `F` of the schema `S`. A closure cannot be generic, so the block's
 /// variables are listed with their types, and it sees each through a `&mut`.
@@ -74,23 +74,45 @@ impl<S: Schema> SharedPage<S> {
         cell
     }
 
-    /// Writes a cell, and returns the fields that changed, but for those in `open`. Fields that are
-    /// not open are compared first, so that a plane which does not change stays shared.
+    /// Writes a cell, unless a plane is shared. It then returns `false`, and may have written a part.
     #[inline(always)]
-    pub fn set(&mut self, slot: usize, cell: S, open: FieldSet) -> FieldSet {
-        let mut changed = FieldSet::NONE;
+    pub(crate) fn try_set(&mut self, slot: usize, cell: S) -> bool {
+        let mut is_done = true;
         each_field!(<F>
-            own: &'a mut S::Shared = &mut self.0, changed: &'a mut FieldSet = &mut changed,
-            cell: S = cell, slot: usize = slot % CHUNK_CELLS, open: FieldSet = open
+            own: &'a mut S::Shared = &mut self.0, is_done: &'a mut bool = &mut is_done,
+            cell: S = cell, slot: usize = slot % CHUNK_CELLS
         => {
-            let (plane, value) = (F::plane_mut(own), *F::of(cell));
-            if !has::<F>(*open) {
-                if plane.values()[*slot].to_bits() == value.to_bits() {
-                    return;
-                }
-                **changed |= FieldSet::of::<F>();
+            match F::plane_mut(own).own_values() {
+                Some(values) => values[*slot] = *F::of(cell),
+                None => **is_done = false,
             }
-            plane.values_mut()[*slot] = value;
+        });
+        is_done
+    }
+
+    /// Writes a cell, and returns the fields that changed. The planes of the others stay shared.
+    #[inline]
+    pub fn set(&mut self, slot: usize, cell: S) -> FieldSet {
+        let (slot, mut changed) = (slot % CHUNK_CELLS, FieldSet::NONE);
+        // The planes to be copied are asked for together, so that their cache misses overlap.
+        each_field!(<F>
+            own: &'a S::Shared = &self.0, changed: &'a mut FieldSet = &mut changed,
+            cell: S = cell, slot: usize = slot
+        => {
+            if F::plane(own).values()[*slot].to_bits() != F::of(cell).to_bits() {
+                **changed |= FieldSet::of::<F>();
+                if F::plane(own).is_shared() {
+                    prefetch(F::plane(own).values());
+                }
+            }
+        });
+        each_field!(<F>
+            own: &'a mut S::Shared = &mut self.0, changed: FieldSet = changed,
+            cell: S = cell, slot: usize = slot
+        => {
+            if has::<F>(*changed) {
+                F::plane_mut(own).values_mut()[*slot] = *F::of(cell);
+            }
         });
         changed
     }
@@ -98,7 +120,7 @@ impl<S: Schema> SharedPage<S> {
     /// Replaces one field of every cell.
     #[inline(always)]
     pub(crate) fn set_span<F: Field<Schema = S>>(&mut self, span: &Span<F>) {
-        F::plane_mut(&mut self.0).assign(span);
+        *F::plane_mut(&mut self.0).overwrite() = *span;
     }
 
     #[inline(always)]
@@ -138,7 +160,14 @@ impl<S: Schema> SharedPage<S> {
     /// Becomes `page`. A field that is all zero takes no memory, as it shares the plane of `blank`.
     #[inline]
     pub(crate) fn fill(&mut self, page: &Page<S>, blank: &Self) {
-        let used = blank.differences_from(page, FieldSet::ALL);
+        let mut used = FieldSet::NONE;
+        dispatch!(Level::new(), _ => each_field!(<F>
+            page: &'a Page<S> = page, used: &'a mut FieldSet = &mut used
+        => {
+            if !is_zero(F::span(page)) {
+                **used |= FieldSet::of::<F>();
+            }
+        }));
         self.copy_from(page, used);
         self.share(blank, FieldSet::ALL.without(used));
     }
@@ -169,15 +198,22 @@ impl<S: Schema> SharedPage<S> {
         });
     }
 
-    /// The fields in which a cell differs from `other`. Shared planes are not read.
-    #[inline]
-    pub(crate) fn differences(&self, other: &Self) -> FieldSet {
+    /// Takes the results of a step, and returns the fields that it wrote.
+    #[inline(always)]
+    pub(crate) fn run<const N: usize>(&mut self, job: impl FieldJob<S, N>) -> FieldSet {
+        S::run_field_job(job, &mut self.0)
+    }
+
+    /// Those of `fields` in which a cell differs from `other`. Shared planes are not read.
+    #[inline(always)]
+    pub(crate) fn differences(&self, other: &Self, fields: FieldSet) -> FieldSet {
         let mut found = FieldSet::NONE;
         each_field!(<F>
-            pages: [&'a SharedPage<S>; 2] = [self, other], found: &'a mut FieldSet = &mut found
+            pages: [&'a SharedPage<S>; 2] = [self, other], fields: FieldSet = fields,
+            found: &'a mut FieldSet = &mut found
         => {
             let [a, b] = pages.map(|page| F::plane(&page.0));
-            if !a.shares(b) && !is_same(a.values(), b.values()) {
+            if has::<F>(*fields) && !a.shares(b) && !is_same(a.values(), b.values()) {
                 **found |= FieldSet::of::<F>();
             }
         });
@@ -203,8 +239,7 @@ impl<S: Schema> SharedPage<S> {
     pub fn is_blank(&self) -> bool {
         let mut blank = true;
         each_field!(<F> own: &'a SharedPage<S> = self, blank: &'a mut bool = &mut blank => {
-            let is_zero = |run: &[F::Value]| run.iter().fold(true, |all, it| all & (it.to_bits() == 0));
-            **blank = **blank && own.span::<F>().chunks(256).all(is_zero);
+            **blank = **blank && is_zero(own.span::<F>());
         });
         blank
     }
@@ -217,7 +252,7 @@ impl<S: Schema> SharedPage<S> {
             own: &'a SharedPage<S> = self, fields: FieldSet = fields, level: Level = level,
             found: &'a mut Bitboard = &mut found
         => {
-            if has::<F>(*fields) && **found != Bitboard::FULL {
+            if has::<F>(*fields) && !(!**found).is_empty() {
                 let span = own.span::<F>();
                 **found = **found | dispatch!(*level, simd => cells_where(simd, #[inline(always)] |at| span[at].to_bits() != 0));
             }
@@ -267,7 +302,7 @@ impl<S: Schema> SharedPage<S> {
             rest: &'a mut Result<&'b [u8], InvalidPage> = &mut rest
         => {
             let (name, plane) = (S::FIELDS[F::INDEX].name, F::plane_mut(own));
-            **rest = rest.and_then(|bytes| decode_plane(name, plane.values_mut(), bytes));
+            **rest = rest.and_then(|bytes| decode_plane(name, plane.overwrite(), bytes));
         });
         rest.map(drop)
     }
@@ -277,7 +312,9 @@ impl<S: Schema> SharedPage<S> {
     pub fn prefetch(&self, fields: FieldSet) {
         each_field!(<F> own: &'a SharedPage<S> = self, fields: FieldSet = fields => {
             if has::<F>(*fields) {
-                prefetch(own.span::<F>());
+                // The count of a plane's sharers lies just before its values.
+                let values = own.span::<F>();
+                prefetch_bytes(values.as_ptr().cast::<i8>().wrapping_sub(16), size_of_val(values) + 64);
             }
         });
     }
@@ -288,7 +325,7 @@ impl<S: Schema> SharedPage<S> {
         each_field!(<F> own: &'a SharedPage<S> = self, row: usize = row => {
             let rows = own.span::<F>().as_chunks::<CHUNK_SIDE>().0;
             // The count of a plane's sharers lies just before its values.
-            crate::vector::prefetch_bytes(rows.as_ptr().cast::<i8>().wrapping_sub(16), 1);
+            prefetch_bytes(rows.as_ptr().cast::<i8>().wrapping_sub(1), 1);
             if !F::IS_AGE {
                 prefetch(&rows[*row % CHUNK_SIDE]);
             }
@@ -321,11 +358,23 @@ fn has<F: Field>(fields: FieldSet) -> bool {
     fields.intersects(FieldSet::of::<F>())
 }
 
+#[inline(always)]
+fn is_zero<V: FieldValue>(values: &[V; CHUNK_CELLS]) -> bool {
+    let mut runs = values.as_chunks::<256>().0.iter();
+    runs.all(|run| {
+        let mut bits = Differences::default();
+        run.iter().for_each(|&value| bits.note(V::ZERO, value));
+        !bits.any()
+    })
+}
+
 /// Whether both hold the same bits. It compares in runs, so that it is vectorised and can stop early.
 #[inline(always)]
 fn is_same<V: FieldValue, const N: usize>(a: &[V; N], b: &[V; N]) -> bool {
     let run = |(a, b): (&[V], &[V])| {
-        a.iter().zip(b).fold(true, |same, (a, b)| same & (a.to_bits() == b.to_bits()))
+        let mut bits = Differences::default();
+        a.iter().zip(b).for_each(|(&a, &b)| bits.note(a, b));
+        !bits.any()
     };
     a.chunks(256).zip(b.chunks(256)).all(run)
 }

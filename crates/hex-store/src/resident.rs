@@ -77,11 +77,18 @@ impl<S: Schema> Resident<S> {
         self.front[place] = id;
     }
 
-    /// Adds a page, with the frame of a chunk that does not exist.
-    pub(crate) fn insert(&mut self, owner: ChunkId, key: ChunkKey, page: SharedPage<S>) -> PageId {
-        let slot = Slot { key, page };
+    /// Adds a page, with the frame of a chunk that does not exist. It hands back the planes that the
+    /// last page in its slot left, for reuse.
+    pub(crate) fn insert(
+        &mut self,
+        owner: ChunkId,
+        key: ChunkKey,
+        page: SharedPage<S>,
+    ) -> (PageId, Option<SharedPage<S>>) {
+        let (slot, mut spare) = (Slot { key, page }, None);
         let id = if let Some(id) = self.vacant.pop() {
-            (self.slots[id.index()], self.frames[id.index()]) = (slot, Frame::UNWRITTEN);
+            spare = Some(std::mem::replace(&mut self.slots[id.index()], slot).page);
+            self.frames[id.index()] = Frame::UNWRITTEN;
             self.owners[id.index()] = Some(owner);
             id
         } else {
@@ -96,18 +103,20 @@ impl<S: Schema> Resident<S> {
             self.ids().collect::<Vec<_>>().into_iter().for_each(|id| self.promote(id));
         }
         self.promote(id);
-        id
+        (id, spare)
     }
 
-    /// Takes a page out, and hands back its planes for reuse.
-    pub(crate) fn remove(&mut self, id: PageId) -> SharedPage<S> {
+    /// Takes a page out. One vacant slot keeps its planes, for the page that is about to come in.
+    pub(crate) fn remove(&mut self, id: PageId) {
         let place = self.front_place(self.key(id));
         if self.front[place] == id {
             self.front[place] = PageId::NONE;
         }
         self.owners[id.index()] = None;
+        if !self.vacant.is_empty() {
+            self.slots[id.index()].page = self.blank.clone();
+        }
         self.vacant.push(id);
-        std::mem::replace(&mut self.slots[id.index()].page, self.blank.clone())
     }
 
     #[inline(always)]
@@ -133,6 +142,21 @@ impl<S: Schema> Resident<S> {
     #[inline(always)]
     pub(crate) fn get(&self, id: PageId) -> (&SharedPage<S>, &Frame) {
         (&self.slots[id.index()].page, &self.frames[id.index()])
+    }
+
+    /// Lends several pages at once. `ids` must ascend.
+    #[inline]
+    pub(crate) fn each_mut(
+        &mut self,
+        ids: impl Iterator<Item = PageId>,
+    ) -> impl Iterator<Item = (&mut SharedPage<S>, &mut Frame)> {
+        let (mut slots, mut frames, mut next) = (self.slots.iter_mut(), self.frames.iter_mut(), 0);
+        ids.map(move |id| {
+            let skipped = id.index() - std::mem::replace(&mut next, id.index() + 1);
+            let (slot, frame) =
+                slots.nth(skipped).zip(frames.nth(skipped)).expect("it is resident");
+            (&mut slot.page, frame)
+        })
     }
 
     #[inline(always)]

@@ -126,6 +126,9 @@ fn split(place: Place) -> (usize, u32) {
 /// Lists the bytes of a page that are not zero, and returns how many, if they fit.
 fn pack(page: &[u8], list: &mut [Entry]) -> Option<usize> {
     let (mut len, (runs, [])) = (0, page.as_chunks::<16>()) else { return None };
+    // Counting is vectorised, and turns a full page away after its first few hundred bytes.
+    let count = |run: &[u8]| usize::from(run.iter().map(|&byte| u8::from(byte != 0)).sum::<u8>());
+    page.chunks(128).try_fold(list.len(), |room, run| room.checked_sub(count(run)))?;
     if page.len() >> 24 != 0 {
         return None;
     }

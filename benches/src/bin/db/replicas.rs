@@ -43,7 +43,7 @@ fn snapshots(bench: &Bench) -> Outcome {
         return Ok(());
     }
     let world = LOAD.prepare(world_empty());
-    let (mut publisher, count) =
+    let (publisher, count) =
         (Publisher::new(&world, "bench")?, (world.chunk_count() as u64, "chunk"));
     let (snapshot, wrld) = (publisher.snapshot()?, encode(&world));
     bench.compare(

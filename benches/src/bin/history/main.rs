@@ -13,7 +13,7 @@ use crate::map::{Editor, Flat, SIDE, Tile, filled, square};
 type Resident = AlwaysResidentWorld<Unbounded, Tile>;
 
 /// A flat copy's time over that of a commit of 500 edits in the first release.
-const FIRST_COMMIT_RATIO: f64 = 0.1;
+const FIRST_COMMIT_RATIO: f64 = 0.2;
 
 /// One piece of work on a world, with its target against a flat copy.
 #[derive(Clone, Copy)]

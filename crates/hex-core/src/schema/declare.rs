@@ -121,27 +121,58 @@ macro_rules! schema {
 
                 #[inline(always)]
                 fn run_field_job<const __CELLS: usize>(
-                    mut job: impl $crate::__private::FieldJob<Self, __CELLS>,
-                ) {
+                    job: impl $crate::__private::FieldJob<Self, __CELLS>,
+                    next: &mut __Shared,
+                ) -> $crate::FieldSet {
+                    // As arguments, the planes are known not to overlap each other or the input.
+                    #[inline(always)]
+                    fn straight<const __CELLS: usize>(
+                        (job, own, copy): (
+                            &impl $crate::__private::FieldJob<$name, __CELLS>,
+                            impl Fn(usize) -> $name,
+                            impl Fn(usize) -> $name,
+                        ),
+                        $($field: &mut [$type; $crate::CHUNK_CELLS],)+
+                    ) {
+                        job.run(own, copy, #[inline(always)] |slot, old, new| {
+                            $($field[slot] = $crate::__private::stepped(old.$field, new.$field);)+
+                        });
+                    }
                     #[derive(Default)]
                     struct Changed {
-                        $($field: bool,)+
+                        $($field: $crate::__private::Differences,)+
                     }
                     $(
-                        let mut $field = [<$type as $crate::FieldValue>::ZERO; __CELLS];
-                        job.fill::<$tag>(&mut $field);
+                        let mut $field = $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; __CELLS]);
+                        job.fill::<$tag>(&mut $field.0);
                     )+
-                    let (copy,) = (#[inline(always)] |index: usize| Self { $($field: $field[index]),+ },);
+                    let (copy,) = (#[inline(always)] |index: usize| Self { $($field: $field.0[index]),+ },);
+                    $(let $field = job.old::<$tag>();)+
+                    let (own,) = (#[inline(always)] |slot: usize| Self { $($field: $field[slot]),+ },);
+                    if const {
+                        <Self as $crate::Schema>::PAGE_BYTE_SIZE
+                            <= $crate::__private::NARROW_CELL_BYTES * $crate::CHUNK_CELLS
+                    } {
+                        straight((&job, own, copy), $(next.$field.overwrite()),+);
+                        return $crate::FieldSet::ALL;
+                    }
+                    let mut written = $crate::FieldSet::NONE;
                     let mut changed = Changed::default();
-                    $(let mut $field = [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS];)+
-                    job.run(copy, #[inline(always)] |slot, old, new| {$(
-                        let (value, differs) = $crate::__private::stepped(old.$field, new.$field);
-                        $field[slot] = value;
-                        changed.$field |= differs;
+                    $(let mut $field = $crate::__private::Aligned(
+                        [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS],
+                    );)+
+                    job.run(own, copy, #[inline(always)] |slot, old, new| {$(
+                        $field.0[slot] = $crate::__private::stepped(old.$field, new.$field);
+                        changed.$field.note(old.$field, $field.0[slot]);
                     )+});
-                    $(if changed.$field {
-                        job.keep::<$tag>(&$field);
+                    $(if changed.$field.any() {
+                        *next.$field.overwrite() = $field.0;
+                        written |= $crate::FieldSet::of::<$tag>();
+                    } else if const { <$tag as $crate::Field>::INDEX >= $crate::FieldSet::DISTINCT } {
+                        // The last fields of a very wide cell go by one name, so all must be there.
+                        *next.$field.overwrite() = *job.old::<$tag>();
                     })+
+                    written
                 }
 
                 #[inline(always)]

@@ -21,6 +21,9 @@ use super::{Field, Schema};
 pub struct FieldSet(u64);
 
 impl FieldSet {
+    /// How many fields it tells apart.
+    pub const DISTINCT: usize = 63;
+
     /// No field.
     pub const NONE: Self = Self(0);
 
@@ -36,7 +39,7 @@ impl FieldSet {
     /// One field, by its place in [`Schema::FIELDS`].
     #[inline]
     pub const fn at(index: usize) -> Self {
-        Self(1 << if index < 63 { index } else { 63 })
+        Self(1 << if index < Self::DISTINCT { index } else { Self::DISTINCT })
     }
 
     /// The field that `S` marks as the age, if there is one.

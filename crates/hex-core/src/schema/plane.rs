@@ -26,19 +26,31 @@ impl<V: FieldValue> Plane<V> {
     /// The values, for writing. They are copied first if they are shared.
     #[inline(always)]
     pub fn values_mut(&mut self) -> &mut [V; CHUNK_CELLS] {
-        if !self.0.is_unique() {
+        if self.is_shared() {
             *self = Self::of(self.values());
         }
-        &mut Arc::get_mut(&mut self.0).expect("nothing shares a new copy").0
+        self.own_values().expect("nothing shares a new copy")
     }
 
-    /// Replaces all the values, in place unless they are shared.
+    /// Values to write over: the plane's own, or new ones if those are shared.
     #[inline(always)]
-    pub fn assign(&mut self, values: &[V; CHUNK_CELLS]) {
-        match Arc::get_mut(&mut self.0) {
-            Some(own) => own.0 = *values,
-            None => *self = Self::of(values),
+    pub fn overwrite(&mut self) -> &mut [V; CHUNK_CELLS] {
+        if self.is_shared() {
+            *self = Self::default();
         }
+        self.own_values().expect("nothing shares a new plane")
+    }
+
+    /// Whether a write would have to copy the values first.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        !self.0.is_unique()
+    }
+
+    /// The values, for writing, unless they are shared.
+    #[inline(always)]
+    pub fn own_values(&mut self) -> Option<&mut [V; CHUNK_CELLS]> {
+        Some(&mut Arc::get_mut(&mut self.0)?.0)
     }
 
     /// Whether both are the same values in memory.
@@ -55,8 +67,10 @@ impl<V: FieldValue> Plane<V> {
 }
 
 impl<V: FieldValue> Default for Plane<V> {
+    #[cold]
+    #[inline(never)]
     fn default() -> Self {
-        Self::of(&[V::ZERO; CHUNK_CELLS])
+        Self(Arc::new(Values([V::ZERO; CHUNK_CELLS])))
     }
 }
 
@@ -68,24 +82,62 @@ pub trait FieldVisitor<S: Schema> {
 
 /// A step of one chunk, which reads rearranged copies of the fields and makes new planes.
 ///
-/// Each field's copy, and each field's result, is a variable of its own. The compiler then drops
-/// the copies that a rule never reads and the results that it only passes through, which it does
-/// not do for a part of a struct.
+/// Each field's copy is a variable of its own, so the compiler drops those that a rule never reads,
+/// which it does not do for a part of a struct. The results of a wide cell are such variables too,
+/// which drops the fields that a rule only passes through. Those of a narrow cell go straight to
+/// their planes, as copying them there would cost more than that saves.
 pub trait FieldJob<S: Schema, const N: usize> {
     /// Makes the copy of one field.
     fn fill<F: Field<Schema = S>>(&self, copy: &mut [F::Value; N]);
 
-    /// Does the work. `copy` gives the cell at an index of the copies, and `put` takes each slot
-    /// with its old cell and its new one.
-    fn run(&self, copy: impl Fn(usize) -> S, put: impl FnMut(usize, S, S));
+    /// One field of the chunk itself.
+    fn old<F: Field<Schema = S>>(&self) -> &[F::Value; CHUNK_CELLS];
 
-    /// Takes the new plane of a field that changed.
-    fn keep<F: Field<Schema = S>>(&mut self, plane: &[F::Value; CHUNK_CELLS]);
+    /// Does the work. `old` gives the cell in a slot, `copy` that at an index of the copies, and
+    /// `put` takes each slot with its old cell and its new one.
+    fn run(
+        &self,
+        old: impl Fn(usize) -> S,
+        copy: impl Fn(usize) -> S,
+        put: impl FnMut(usize, S, S),
+    );
 }
 
-/// What a step stores when a rule turns `old` into `new`, and whether that is a change.
+/// The most bytes in a cell that a [`FieldJob`] counts as narrow.
+pub const NARROW_CELL_BYTES: usize = 8;
+
+/// What a step stores when a rule turns `old` into `new`.
 #[inline(always)]
-pub fn stepped<V: FieldValue>(old: V, new: V) -> (V, bool) {
-    let stored = if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() };
-    (stored, stored.to_bits() != old.to_bits())
+pub fn stepped<V: FieldValue>(old: V, new: V) -> V {
+    if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() }
+}
+
+/// A local array that starts on a cache line, so that no vector of it straddles two.
+#[derive(Debug)]
+#[repr(C, align(64))]
+pub struct Aligned<T>(pub T);
+
+/// The bits in which a field's new values have differed from its old ones. Only the word of the
+/// field's own width is used, so that the compiler keeps it in lanes of that width.
+#[derive(Debug, Default)]
+pub struct Differences(u8, u16, u32, u64);
+
+impl Differences {
+    /// Notes the bits in which two values differ.
+    #[inline(always)]
+    pub fn note<V: FieldValue>(&mut self, old: V, new: V) {
+        let bits = old.to_bits() ^ new.to_bits();
+        match const { V::KIND.byte_size() } {
+            1 => self.0 |= bits as u8,
+            2 => self.1 |= bits as u16,
+            4 => self.2 |= bits as u32,
+            _ => self.3 |= bits,
+        }
+    }
+
+    /// Whether any value has changed.
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.0 != 0 || self.1 != 0 || self.2 != 0 || self.3 != 0
+    }
 }

@@ -44,7 +44,8 @@ pub(super) fn keep_empty<S: Schema>(
     level: Level,
 ) {
     // Looking only at the changed fields, and only within the chunk, clears nearly every cell.
-    let lonely = !cells.middle.not_zero(next.changed(), level).grown();
+    let known = cells.middle.not_zero(next.changed(), level);
+    let lonely = fearless_simd::dispatch!(level, _ => !known.grown());
     if lonely.is_empty() {
         return;
     }

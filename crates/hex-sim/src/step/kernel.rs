@@ -3,13 +3,7 @@
 //! Each field is copied to a local array in which the six neighbours of every slot lie at fixed
 //! distances from it. The rule is then inlined into one flat loop, compiled once for each set of
 //! vector instructions. The compiler may read a local array whatever branch the rule takes, so it
-//! can vectorise the loop, and it drops the copies that the rule does not read. The results go to
-//! local arrays too, and only the fields that changed are copied out of them.
-//!
-//! ```text
-//!  rows -1 to 32          the same, one column on   the same, one column back
-//! [W  | cell |  E]        [SW |  SE ]               [NW |  NE ]
-//! ```
+//! can vectorise the loop, and it drops the copies that the rule does not read.
 
 use fearless_simd::{Level, dispatch};
 use hex_core::__private::FieldJob;
@@ -23,6 +17,13 @@ const LAST: usize = CHUNK_SIDE - 1;
 
 /// A *spread* holds three tables of rows of 32. The first is rows -1 to 32. The second is rows -1
 /// to 31 from column 1 on, and the third rows 0 to 32 from column -1 on.
+///
+/// ```text
+/// table at   slot 0 is at   gives the neighbours
+/// 0          32             west (32 before) and east (32 after)
+/// HIGH       HIGH + 32      south-west (32 before) and south-east (there)
+/// LOW        LOW            north-west (there) and north-east (32 after)
+/// ```
 type Spread<V> = [V; SPREAD_LEN];
 
 const HIGH: usize = CHUNK_CELLS + 2 * CHUNK_SIDE;
@@ -54,7 +55,7 @@ impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
         cells: &Neighbourhood<'_, S>,
         next: &mut NextPage<S>,
     ) {
-        dispatch!(level, _ => S::run_field_job(Kernel { rule: self, tick, cells, next }));
+        dispatch!(level, _ => next.run(cells.middle, Kernel { rule: self, tick, cells }));
     }
 }
 
@@ -62,7 +63,6 @@ struct Kernel<'a, Rule, S: Schema> {
     rule: &'a Rule,
     tick: u64,
     cells: &'a Neighbourhood<'a, S>,
-    next: &'a mut NextPage<S>,
 }
 
 impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<'_, Rule, S> {
@@ -90,13 +90,18 @@ impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<
     }
 
     #[inline(always)]
-    fn run(&self, spread: impl Fn(usize) -> S, put: impl FnMut(usize, S, S)) {
-        step_slots(self.rule, self.tick, self.cells, spread, put);
+    fn old<F: Field<Schema = S>>(&self) -> &Span<F> {
+        self.cells.middle.span::<F>()
     }
 
     #[inline(always)]
-    fn keep<F: Field<Schema = S>>(&mut self, plane: &Span<F>) {
-        self.next.set::<F>(self.cells.middle, plane);
+    fn run(
+        &self,
+        own: impl Fn(usize) -> S,
+        spread: impl Fn(usize) -> S,
+        put: impl FnMut(usize, S, S),
+    ) {
+        step_slots(self.rule, self.tick, self.cells, own, spread, put);
     }
 }
 
@@ -105,6 +110,7 @@ fn step_slots<S: Schema>(
     rule: &impl Simulation<State = S>,
     tick: u64,
     &Neighbourhood { key, marks, .. }: &Neighbourhood<'_, S>,
+    own: impl Fn(usize) -> S,
     states: impl Fn(usize) -> S,
     mut put: impl FnMut(usize, S, S),
 ) {
@@ -136,12 +142,12 @@ fn step_slots<S: Schema>(
     for _ in 0..std::hint::black_box(1) {
         if let Some(stepped) = &marks.stepped {
             for (slot, &stepped) in stepped.iter().enumerate() {
-                let cell = states(CHUNK_SIDE + slot);
+                let cell = own(slot);
                 put(slot, cell, if stepped { next_state!(slot, cell, 0 1 2 3 4 5) } else { cell });
             }
         } else {
             for slot in 0..CHUNK_CELLS {
-                let cell = states(CHUNK_SIDE + slot);
+                let cell = own(slot);
                 put(slot, cell, next_state!(slot, cell, 0 1 2 3 4 5));
             }
         }

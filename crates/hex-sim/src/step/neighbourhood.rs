@@ -1,8 +1,7 @@
 //! The pages that stepping one chunk reads, and which of their cells are frozen.
 
 use hex_core::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Crossing, Direction, FieldSet, InChunk,
-    Schema, Shape,
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Crossing, Direction, InChunk, Schema, Shape,
 };
 use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency, StoreError};
@@ -200,7 +199,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         for Crossing { beyond, across, .. } in shape.seam_crossings(key) {
             let found = self.find(across.chunk_key())?;
             let cell = self.page(found).get(across.slot());
-            self.patch(beyond.chunk_key())?.set(beyond.slot(), cell, FieldSet::NONE);
+            self.patch(beyond.chunk_key())?.set(beyond.slot(), cell);
             let (row, column) =
                 ((beyond.q - origin.q + 1) as usize, (beyond.r - origin.r + 1) as usize);
             self.marks().frozen[row][column] = !self.is_stepped(across.chunk_key());

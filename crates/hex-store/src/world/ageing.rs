@@ -15,7 +15,7 @@ use crate::decay::{Limits, Visit};
 use crate::directory::ChunkId;
 use crate::feed::Event;
 use crate::frame::Frame;
-use crate::id_set::{Id, IdSet};
+use crate::id_set::IdSet;
 use crate::parallel::for_each_batch;
 use crate::schedule::{NEVER, Schedule};
 use crate::shelf::Shelved;
@@ -25,6 +25,9 @@ use crate::{HexWorld, PageId, Residency, StoreError};
 /// disk.
 const MIN_CHUNKS_PER_THREAD: usize = 256;
 const MIN_STREAMED_PER_THREAD: usize = 32;
+
+/// So few due chunks are not worth making a list of.
+const FEW_CHUNKS: usize = 16;
 
 /// The chunks on disk whose surroundings are gathered at one time.
 const STREAMED_WAVE: usize = 2048;
@@ -63,6 +66,13 @@ struct Outcome {
     deaths: u32,
     border_deaths: Border,
     due: u64,
+}
+
+impl Outcome {
+    #[inline]
+    fn of<S: Schema>(id: ChunkId, visit: &Visit<'_, S>) -> Self {
+        Self { id, deaths: visit.deaths, border_deaths: visit.border_deaths, due: visit.due }
+    }
 }
 
 impl Ageing {
@@ -247,25 +257,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Buffers { resident, outcomes, .. }: &mut Buffers,
         limits: &Limits,
     ) {
-        resident.sort_unstable_by_key(|&(page, _)| page);
-        let (now, mut next) = (self.now(), 0);
-        let mut pages = self.resident.slots.iter_mut();
-        let mut frames = self.resident.frames.iter_mut();
-        let lend = |&(page, _): &(PageId, ChunkId)| {
-            let skipped = Id::index(page) - std::mem::replace(&mut next, Id::index(page) + 1);
-            let (slot, frame) =
-                pages.nth(skipped).zip(frames.nth(skipped)).expect("it is resident");
-            Visit::new(&mut slot.page, frame)
-        };
-        let mut visits: Vec<_> = resident.iter().map(lend).collect();
-        for_each_batch(&mut visits, MIN_CHUNKS_PER_THREAD, |chunks| limits.visit(chunks, now));
-        self.stats.decay_visits += visits.len() as u64;
-        outcomes.extend(resident.drain(..).zip(visits).map(|((_, id), visit)| Outcome {
-            id,
-            deaths: visit.deaths,
-            border_deaths: visit.border_deaths,
-            due: visit.due,
-        }));
+        let now = self.now();
+        self.stats.decay_visits += resident.len() as u64;
+        if resident.len() <= FEW_CHUNKS {
+            for (page, id) in resident.drain(..) {
+                let (page, frame) = self.resident.get_mut(page);
+                let mut visit = [Visit::new(page, frame)];
+                limits.visit(&mut visit, now);
+                outcomes.push(Outcome::of(id, &visit[0]));
+            }
+        } else {
+            resident.sort_unstable_by_key(|&(page, _)| page);
+            let pages = self.resident.each_mut(resident.iter().map(|&(page, _)| page));
+            let mut visits: Vec<_> = pages.map(|(page, frame)| Visit::new(page, frame)).collect();
+            for_each_batch(&mut visits, MIN_CHUNKS_PER_THREAD, |chunks| limits.visit(chunks, now));
+            outcomes
+                .extend(resident.drain(..).zip(&visits).map(|((_, id), it)| Outcome::of(id, it)));
+        }
         self.file(outcomes);
         outcomes.clear();
     }

@@ -141,7 +141,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let (later, mut other) = (own.settled_at.max(other.settled_at), other.clone());
         own.settle(later);
         other.settle(later);
-        Ok(own.page.differences(&other.page))
+        Ok(own.page.differences(&other.page, FieldSet::ALL))
     }
 
     /// A hash of the tick and of every non-zero cell, with its position. With a generator it also

@@ -58,7 +58,7 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         self.sorted_keys(self.occupied.iter())
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_page(&self, key: ChunkKey) -> Result<Option<PageRef<'_, S>>, NotResident> {
         Ok(self.resident_page(key)?.map(|(id, page)| PageRef { page, lag: self.lag_of(id) }))
     }

@@ -32,26 +32,27 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline(always)]
     fn try_neighbour_cells(&self, at: Axial) -> Result<[S; 6], NotResident> {
         let is_inner = |v: i32| hex_idx_32(v.wrapping_add(1)) > 1;
-        let mut cells = [S::EMPTY; 6];
+        // Each of the six is spelt out, so that the compiler can drop the fields that go unused.
+        macro_rules! each_way {
+            (|$way:ident| $cell:expr) => { each_way!($way, $cell, 0 1 2 3 4 5) };
+            ($way:ident, $cell:expr, $($index:literal)+) => {
+                [$({ let $way = const { Direction::ALL[$index] }; $cell }),+]
+            };
+        }
         // Slots outside the shape are empty, so only a seam makes the shape matter within a chunk.
         if is_inner(at.q) & is_inner(at.r)
             && self.is_clear_of_seams(at, 1)
             && let Ok(Some(page)) = self.try_page(at.chunk_key())
         {
-            let slot = at.slot().clamp(CHUNK_SIDE, CHUNK_SIDE * (CHUNK_SIDE - 1) - 1);
-            for (cell, direction) in cells.iter_mut().zip(Direction::ALL) {
-                let Axial { q, r } = direction.offset();
-                *cell = page
-                    .get(slot.wrapping_add_signed(q as isize * CHUNK_SIDE as isize + r as isize));
-            }
-            return Ok(cells);
+            let beside = |Axial { q, r }| {
+                at.slot().wrapping_add_signed((q * CHUNK_SIDE as i32 + r) as isize)
+            };
+            return Ok(each_way!(|way| page.get(beside(way.offset()))));
         }
-        for (cell, direction) in cells.iter_mut().zip(Direction::ALL) {
-            if let Some(neighbour) = self.shape().neighbour(at, direction) {
-                *cell = self.try_get_cell(neighbour)?;
-            }
-        }
-        Ok(cells)
+        Ok(each_way!(|way| match self.shape().neighbour(at, way) {
+            Some(neighbour) => self.try_get_cell(neighbour)?,
+            None => S::EMPTY,
+        }))
     }
 
     /// Calls `visit` with each cell of the shape at most `radius` steps from `centre`, once and at

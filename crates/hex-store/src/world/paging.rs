@@ -283,7 +283,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Makes `content` the resident page of `key`, for which there is room.
     pub(super) fn install(&mut self, key: ChunkKey, content: Content<S>) -> PageId {
         let chunk = self.directory.entry(key);
-        let id = self.resident.insert(chunk, key, content.page);
+        let (id, spare) = self.resident.insert(chunk, key, content.page);
+        self.paging.spare = spare;
         self.directory.set_page(chunk, Some(id));
         if content.settled_at != Frame::UNWRITTEN.settled_at {
             self.resident.frame_mut(id).describe(
@@ -306,11 +307,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Drops a page, unsaved; and its chunk's entry too, unless the chunk exists.
     pub(super) fn discard(&mut self, id: PageId) {
         let (key, chunk) = (self.resident.key(id), self.resident.owner(id));
-        let page = self.resident.remove(id);
+        self.resident.remove(id);
         self.directory.set_page(chunk, None);
         self.ageing.forget_page(id);
         if R::EVICTS {
-            self.paging.spare = Some(page);
             if !self.paging.pinned.remove(id) {
                 self.residency.withdraw(id);
             }

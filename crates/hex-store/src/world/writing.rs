@@ -63,7 +63,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     pub(crate) fn put(&mut self, id: PageId, slot: usize, cell: S) {
         let (page, frame) = self.resident.get_mut(id);
         let (row, column) = (slot / CHUNK_SIDE % CHUNK_SIDE, slot % CHUNK_SIDE);
-        let news = page.set(slot, cell, frame.written);
         let (was, is) = (frame.rows[row + 1] >> column & 1, u32::from(cell.is_filled()));
         frame.rows[row + 1] ^= (was ^ is) << column;
         frame.count = frame.count + is - was;
@@ -71,15 +70,25 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             frame.woken |= (0b111_u64 << row >> 1) as u32;
         }
         self.totals.cell_count = self.totals.cell_count + u64::from(is) - u64::from(was);
-        if !news.is_empty() {
-            frame.written |= news;
-            self.note_fields(id, news);
+        if frame.written != FieldSet::ALL || !page.try_set(slot, cell) {
+            self.put_changed_fields(id, slot, cell);
         }
     }
 
-    #[cold]
-    fn note_fields(&mut self, id: PageId, fields: FieldSet) {
-        self.feed.record(self.resident.key(id), Event::Changed(fields));
+    /// Writes just the fields that change, as the others' planes are shared or the feed has not
+    /// heard of them.
+    #[inline(never)]
+    fn put_changed_fields(&mut self, id: PageId, slot: usize, cell: S) {
+        let (page, frame) = self.resident.get_mut(id);
+        let news = page.set(slot, cell).without(frame.written);
+        let every_field = (0..S::FIELDS.len()).map(FieldSet::at).fold(FieldSet::NONE, |a, b| a | b);
+        frame.written |= news;
+        if !self.feed.is_read() || every_field.without(frame.written).is_empty() {
+            frame.written = FieldSet::ALL;
+        }
+        if !news.is_empty() {
+            self.feed.record(self.resident.key(id), Event::Changed(news));
+        }
     }
 
     /// Trades the fields of `next` for those of a chunk, for which there is room in memory.

@@ -101,3 +101,42 @@ fn the_largest_schema_steps_on_a_thread_of_the_default_size() -> Result<(), hex_
     assert_eq!((world.get_cell((32, 0)), world.cell_count()), (cell, 1));
     Ok(())
 }
+
+/// Declares a cell of more fields than a `FieldSet` tells apart.
+macro_rules! wide {
+    ($($field:ident $tag:ident)+) => {
+        schema! {
+            struct Wide { $($field: u8 as $tag),+ }
+            filled = |cell| cell.a0 != 0;
+        }
+    };
+}
+
+#[rustfmt::skip]
+wide!(
+    a0 A0 a1 A1 a2 A2 a3 A3 a4 A4 a5 A5 a6 A6 a7 A7 a8 A8 a9 A9 a10 A10 a11 A11 a12 A12 a13 A13
+    a14 A14 a15 A15 a16 A16 a17 A17 a18 A18 a19 A19 a20 A20 a21 A21 a22 A22 a23 A23 a24 A24 a25
+    A25 a26 A26 a27 A27 a28 A28 a29 A29 a30 A30 a31 A31 a32 A32 a33 A33 a34 A34 a35 A35 a36 A36
+    a37 A37 a38 A38 a39 A39 a40 A40 a41 A41 a42 A42 a43 A43 a44 A44 a45 A45 a46 A46 a47 A47 a48
+    A48 a49 A49 a50 A50 a51 A51 a52 A52 a53 A53 a54 A54 a55 A55 a56 A56 a57 A57 a58 A58 a59 A59
+    a60 A60 a61 A61 a62 A62 a63 A63 a64 A64 a65 A65
+);
+
+#[test]
+fn a_rule_on_a_wide_cell_changes_its_fields_and_shares_the_rest() {
+    struct Count;
+    impl Simulation for Count {
+        type State = Wide;
+        fn next(&self, cell: Wide, neighbours: &[Neighbour<Wide>], _: &Context) -> Wide {
+            Wide { a1: neighbours[0].state.a2, a64: cell.a64 + cell.a0, ..cell }
+        }
+    }
+    let mut world = AlwaysResidentWorld::<Bounded<32, 32>, Wide>::new();
+    let cell = Wide { a0: 1, a2: 7, a63: 8, a65: 9, ..Wide::EMPTY };
+    world.fill_region(Region::new((0, 0), (1, 0)), |_| cell).unwrap();
+    let before = world.clone();
+    (0..3).for_each(|_| _ = step_simulation(&mut world, &Count).unwrap());
+    assert_eq!(world.get_cell((0, 0)), Wide { a1: 7, a64: 3, ..cell });
+    let [now, then] = [&world, &before].map(|it| it.field_span::<A2>((0, 0)).unwrap());
+    assert!(std::ptr::eq(now, then));
+}
