@@ -58,7 +58,7 @@ pub enum PathError {
         "cell {position} is cheaper than the index has it; build one with a rule that is never dearer"
     )]
     CheaperThanIndex {
-        /// The first such cell that it met.
+        /// One such cell.
         position: Axial,
     },
     /// A view's radius is above [`FieldOfView::MAX_RADIUS`].

@@ -68,7 +68,7 @@ impl RouteIndex {
     /// The default of [`set_work_limit`](Self::set_work_limit).
     pub const DEFAULT_WORK_LIMIT: usize = 128;
 
-    /// Indexes the whole of a world that has an edge. That takes about as long as 16 fields over it.
+    /// Indexes the whole of a world that has an edge. That takes about as long as 25 fields over it.
     ///
     /// Through `&world`, a chunk that is not in memory counts as the cheapest ground until an
     /// update finds it there. That can cost speed, but never changes a route.

@@ -126,17 +126,18 @@ impl Ground for Checked<'_> {
             (self.ground.price(key, usable, costs)?, self.bounds);
         let chunk = atlas.chunks.get(key).filter(|_| priced == Priced::Exactly);
         let Some(indexed) = chunk.map(|chunk| &atlas.costs[chunk]) else { return Ok(priced) };
-        match dispatch!(*level, simd => first_cheaper(simd, costs, indexed, atlas.unit)) {
+        match dispatch!(*level, simd => find_cheaper(simd, costs, indexed, atlas.unit)) {
             Some(slot) => Err(PathError::CheaperThanIndex { position: key.position(slot) }),
             None => Ok(priced),
         }
     }
 }
 
-/// The first slot in which `costs` is below what `indexed` has in units.
+/// A slot in which `costs` is below what `indexed` has in units. It tries every fourth row, which
+/// finds out a wrong rule for a quarter of the memory traffic.
 #[inline(always)]
-fn first_cheaper<S: Simd>(simd: S, costs: &Plane, indexed: &Plane, unit: u16) -> Option<usize> {
-    for row in 0..CHUNK_SIDE {
+fn find_cheaper<S: Simd>(simd: S, costs: &Plane, indexed: &Plane, unit: u16) -> Option<usize> {
+    for row in (0..CHUNK_SIDE).step_by(4) {
         let units = indexed.row(simd, row);
         let is_cheaper =
             costs.row(simd, row).simd_lt(units.simd_eq(NONE).select(units, units * unit));
