@@ -1,9 +1,11 @@
 //! Long routes with and without an index, as the world changes.
 
-use hex_core::{Axial, Cell, ColorField, FieldSet, Rectangle, Region, Shape, Unbounded};
+use hex_core::{
+    Axial, Cell, ColorField, FieldSet, HeightField, Rectangle, Region, Shape, Unbounded,
+};
 use hex_path::{
     Components, EntryCost, Movement, PathError, PathRequest, PathScratch, PathStatus, Route,
-    RouteIndex, StepCost, Walkable, astar_path, fetch_path,
+    RouteIndex, StepCost, Walkable, astar_path, fetch_path, movement_range,
 };
 use hex_store::engine::Engine;
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
@@ -207,6 +209,18 @@ fn ageing_is_followed_if_the_rule_reads_the_age() {
     index.set_work_limit(usize::MAX);
     index.update(&world, &by_age).unwrap();
     assert!(check_equal(&mut world, &index, &by_age, request).cost < 9 * 200);
+}
+
+#[test]
+fn a_write_to_a_field_that_the_rule_leaves_out_stales_nothing() {
+    let (mut world, _, by_color) = rough();
+    world.set_cell((9, 9), WALL).unwrap();
+    let index = RouteIndex::new(&world, &by_color).unwrap();
+    let range = movement_range(&world, (9, 9), 50, &by_color, &mut PathScratch::new()).unwrap();
+    *world.field_mut::<HeightField>((9, 9)).unwrap() = 7;
+    assert!(!index.is_stale(&world) && !range.is_stale(&world));
+    *world.field_mut::<ColorField>((9, 9)).unwrap() = 2;
+    assert!(index.is_stale(&world) && range.is_stale(&world));
 }
 
 #[test]
