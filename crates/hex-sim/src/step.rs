@@ -8,6 +8,7 @@ mod awake;
 mod empty_space;
 mod kernel;
 mod neighbourhood;
+mod prefetch;
 mod sleep;
 
 use hex_core::__private::NARROW_CELL_BYTES;
@@ -18,6 +19,7 @@ use hex_store::{HexWorld, Residency, StoreError};
 pub(crate) use self::awake::{Reach, awake_chunks};
 use self::kernel::StepChunk;
 use self::neighbourhood::Gatherer;
+use self::prefetch::Ahead;
 pub(crate) use self::sleep::Sleep;
 use crate::Simulation;
 
@@ -207,16 +209,13 @@ fn step_run<R: Residency, S: Schema>(
     let (endless, mut written) = (matches!(scope, Scope::World { endless: true }), FieldSet::ALL);
     while let [(key, next, outcome), later @ ..] = run {
         // The fields that the rule changed last are the best guess at those that it will touch.
-        if prefetches
-            && let Some(&(ahead, ..)) = later.get(1)
-            && let Ok(Some(page)) = world.try_page(ahead)
-            && let Some(page) = page.settled()
-        {
-            page.prefetch(written);
-        }
+        let ahead = if prefetches { Ahead::of(world, later, written) } else { None };
         *outcome = gatherer.gather(*key).map_err(Box::new).map(|cells| {
-            let Some(cells) = cells else { return Outcome::Unchanged };
-            rule.step_chunk(level, tick, &cells, next);
+            let is_absent = std::ptr::eq(cells.middle, world.blank_page());
+            if endless && is_absent && rule.leaves_empty(tick, &cells) {
+                return Outcome::Unchanged;
+            }
+            rule.step_chunk(level, tick, &cells, ahead.as_ref(), next);
             if endless
                 && !next.changed().is_empty()
                 && world.chunk_cell_count(*key) < CHUNK_CELLS as u32
@@ -224,14 +223,8 @@ fn step_run<R: Residency, S: Schema>(
                 empty_space::keep_empty(&cells, next, level);
             }
             if next.changed().is_empty() {
-                return if endless
-                    && !std::ptr::eq(cells.middle, world.blank_page())
-                    && cells.middle.is_blank()
-                {
-                    Outcome::Blank
-                } else {
-                    Outcome::Unchanged
-                };
+                let is_blank = endless && !is_absent && cells.middle.is_blank();
+                return if is_blank { Outcome::Blank } else { Outcome::Unchanged };
             }
             if S::PAGE_BYTE_SIZE > NARROW_CELL_BYTES * CHUNK_CELLS {
                 written = next.changed();

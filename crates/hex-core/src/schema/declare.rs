@@ -124,22 +124,12 @@ macro_rules! schema {
                     job: impl $crate::__private::FieldJob<Self, __CELLS>,
                     next: &mut __Shared,
                 ) -> $crate::FieldSet {
-                    // As arguments, the planes are known not to overlap each other or the input.
-                    #[inline(always)]
-                    fn straight<const __CELLS: usize>(
-                        (job, own, copy): (
-                            &impl $crate::__private::FieldJob<$name, __CELLS>,
-                            impl Fn(usize) -> $name,
-                            impl Fn(usize) -> $name,
-                        ),
-                        $($field: &mut [$type; $crate::CHUNK_CELLS],)+
-                    ) {
-                        job.run(own, copy, #[inline(always)] |slot, old, new| {
-                            $($field[slot] = $crate::__private::stepped(old.$field, new.$field);)+
-                        });
+                    #[repr(C, align(64))]
+                    struct __Part {
+                        $($field: [$type; $crate::__private::PART_CELLS],)+
                     }
                     #[derive(Default)]
-                    struct Changed {
+                    struct __Changed {
                         $($field: $crate::__private::Differences,)+
                     }
                     $(
@@ -153,18 +143,34 @@ macro_rules! schema {
                         <Self as $crate::Schema>::PAGE_BYTE_SIZE
                             <= $crate::__private::NARROW_CELL_BYTES * $crate::CHUNK_CELLS
                     } {
-                        straight((&job, own, copy), $(next.$field.overwrite()),+);
+                        let mut part = __Part {
+                            $($field: [<$type as $crate::FieldValue>::ZERO; $crate::__private::PART_CELLS],)+
+                        };
+                        $(let $field = next.$field.overwrite();)+
+                        job.run(own, copy, (
+                            &mut part,
+                            #[inline(always)] |part: &mut __Part, _, offset: usize, old: Self, new: Self| {
+                                $(part.$field[offset] = $crate::__private::stepped(old.$field, new.$field);)+
+                            },
+                            #[inline(always)] |part: &__Part, first: usize| {
+                                $($field[first..][..$crate::__private::PART_CELLS].copy_from_slice(&part.$field);)+
+                            },
+                        ));
                         return $crate::FieldSet::ALL;
                     }
                     let mut written = $crate::FieldSet::NONE;
-                    let mut changed = Changed::default();
+                    let mut changed = __Changed::default();
                     $(let mut $field = $crate::__private::Aligned(
                         [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS],
                     );)+
-                    job.run(own, copy, #[inline(always)] |slot, old, new| {$(
-                        $field.0[slot] = $crate::__private::stepped(old.$field, new.$field);
-                        changed.$field.note(old.$field, $field.0[slot]);
-                    )+});
+                    job.run(own, copy, (
+                        &mut (),
+                        #[inline(always)] |_: &mut (), first: usize, offset: usize, old: Self, new: Self| {$(
+                            $field.0[first + offset] = $crate::__private::stepped(old.$field, new.$field);
+                            changed.$field.note(old.$field, $field.0[first + offset]);
+                        )+},
+                        |_: &(), _| {},
+                    ));
                     $(if changed.$field.any() {
                         *next.$field.overwrite() = $field.0;
                         written |= $crate::FieldSet::of::<$tag>();

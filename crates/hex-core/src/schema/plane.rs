@@ -84,8 +84,8 @@ pub trait FieldVisitor<S: Schema> {
 ///
 /// Each field's copy is a variable of its own, so the compiler drops those that a rule never reads,
 /// which it does not do for a part of a struct. The results of a wide cell are such variables too,
-/// which drops the fields that a rule only passes through. Those of a narrow cell go straight to
-/// their planes, as copying them there would cost more than that saves.
+/// which drops the fields that a rule only passes through. Those of a narrow cell go to their
+/// planes after each part. Written there directly, they would need checks for overlap at run time.
 pub trait FieldJob<S: Schema, const N: usize> {
     /// Makes the copy of one field.
     fn fill<F: Field<Schema = S>>(&self, copy: &mut [F::Value; N]);
@@ -93,15 +93,22 @@ pub trait FieldJob<S: Schema, const N: usize> {
     /// One field of the chunk itself.
     fn old<F: Field<Schema = S>>(&self) -> &[F::Value; CHUNK_CELLS];
 
-    /// Does the work. `old` gives the cell in a slot, `copy` that at an index of the copies, and
-    /// `put` takes each slot with its old cell and its new one.
-    fn run(
+    /// Does the work, [`PART_CELLS`] slots at a time. `old` gives the cell in a slot, and `copy` that
+    /// at an index of the copies.
+    ///
+    /// `results` is a place for those of one part, and two functions that are handed it. The first
+    /// takes the part's first slot, an offset from that, and the old and new cell there. The second
+    /// ends the part that starts at a slot.
+    fn run<T>(
         &self,
         old: impl Fn(usize) -> S,
         copy: impl Fn(usize) -> S,
-        put: impl FnMut(usize, S, S),
+        results: (&mut T, impl FnMut(&mut T, usize, usize, S, S), impl FnMut(&T, usize)),
     );
 }
+
+/// The cells in each part of a [`FieldJob`].
+pub const PART_CELLS: usize = 128;
 
 /// The most bytes in a cell that a [`FieldJob`] counts as narrow.
 pub const NARROW_CELL_BYTES: usize = 8;

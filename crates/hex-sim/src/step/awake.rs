@@ -1,6 +1,6 @@
 //! Which chunks a step has to look at.
 
-use hex_core::{ChunkKey, Direction, Schema, Shape};
+use hex_core::{ChunkKey, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency};
 
@@ -28,16 +28,10 @@ pub(crate) fn awake_chunks<R: Residency, S: Schema>(
         }
         (None, _) => world.occupied_chunk_keys(),
     };
-    // Moving sorted keys keeps them sorted, and a chunk's six neighbours and itself are the sums
-    // of three moves taken or not. So three merges do the work of sorting seven times the keys.
-    let mut keys = stirred.clone();
-    for direction in [Direction::East, Direction::SouthWest, Direction::NorthWest] {
-        keys = with_moved(&keys, direction);
+    let mut keys = with_neighbours(&stirred);
+    if shape.bounds().is_some() {
+        keys.extend(stirred.iter().flat_map(|&key| shape.chunks_across_seam(key)));
     }
-    // At the ends of the coordinate range a sum can be inside although a part of it is not.
-    let at_the_ends = stirred.iter().filter(|key| key.neighbours().count() < 6);
-    keys.extend(at_the_ends.flat_map(|key| key.neighbours()));
-    keys.extend(stirred.iter().flat_map(|&key| shape.chunks_across_seam(key)));
     steppable(world, keys)
 }
 
@@ -55,17 +49,23 @@ pub(super) fn steppable<R: Residency, S: Schema>(
     keys
 }
 
-/// The union of sorted `keys` and their neighbours in one direction.
-fn with_moved(keys: &[ChunkKey], direction: Direction) -> Vec<ChunkKey> {
-    let mut union = Vec::with_capacity(keys.len() * 2);
-    let mut rest = keys;
-    for moved in keys.iter().filter_map(|key| key.neighbour(direction)) {
-        while let Some((&key, later)) = rest.split_first().filter(|(key, _)| **key <= moved) {
-            union.extend((key < moved).then_some(key));
-            rest = later;
-        }
-        union.push(moved);
+/// The union of sorted `keys` and their neighbours, in order.
+///
+/// It works on runs of keys that share a `q`, of which a solid area has few. The neighbours of a
+/// run are three runs: its own made longer, and one on either side.
+fn with_neighbours(keys: &[ChunkKey]) -> Vec<ChunkKey> {
+    let runs = keys.chunk_by(|a, b| a.q() == b.q() && a.r() + 1 == b.r());
+    let runs: Vec<_> = runs.map(|run| (run[0].q(), run[0].r(), run[run.len() - 1].r())).collect();
+    let mut grown = Vec::with_capacity(3 * runs.len());
+    for (side, before, after) in [(-1, 0, 1), (0, 1, 1), (1, 1, 0)] {
+        grown.extend(runs.iter().map(|&(q, first, last)| (q + side, first - before, last + after)));
     }
-    union.extend(rest);
+    grown.sort();
+    let mut union = Vec::<ChunkKey>::with_capacity(keys.len() + 2 * grown.len());
+    for (q, first, last) in grown {
+        let done = union.last().filter(|key| key.q() == q);
+        let first = done.map_or(first, |key| first.max(key.r() + 1));
+        union.extend((first..last + 1).filter_map(|r| ChunkKey::try_new(q, r)));
+    }
     union
 }

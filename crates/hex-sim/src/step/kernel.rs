@@ -1,16 +1,18 @@
 //! Running a rule over one chunk.
 //!
 //! Each field is copied to a local array in which the six neighbours of every slot lie at fixed
-//! distances from it. The rule is then inlined into one flat loop, compiled once for each set of
+//! distances from it. The rule is then inlined into a flat loop, compiled once for each set of
 //! vector instructions. The compiler may read a local array whatever branch the rule takes, so it
 //! can vectorise the loop, and it drops the copies that the rule does not read.
 
 use fearless_simd::{Level, dispatch};
-use hex_core::__private::FieldJob;
+use hex_core::__private::{FieldJob, PART_CELLS};
 use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Field, Schema, Span};
 use hex_store::engine::{NextPage, SharedPage};
 
+use super::empty_space;
 use super::neighbourhood::{Neighbourhood, RING_SIDE};
+use super::prefetch::Ahead;
 use crate::{Context, Neighbour, Simulation};
 
 const LAST: usize = CHUNK_SIDE - 1;
@@ -42,8 +44,12 @@ pub(super) trait StepChunk<S: Schema> {
         level: Level,
         tick: u64,
         cells: &Neighbourhood<'_, S>,
+        ahead: Option<&Ahead<'_, S>>,
         next: &mut NextPage<S>,
     );
+
+    /// Runs [`empty_space::stays_empty`].
+    fn leaves_empty(&self, tick: u64, cells: &Neighbourhood<'_, S>) -> bool;
 }
 
 impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
@@ -53,9 +59,15 @@ impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
         level: Level,
         tick: u64,
         cells: &Neighbourhood<'_, S>,
+        ahead: Option<&Ahead<'_, S>>,
         next: &mut NextPage<S>,
     ) {
-        dispatch!(level, _ => next.run(cells.middle, Kernel { rule: self, tick, cells }));
+        dispatch!(level, _ => next.run(cells.middle, Kernel { rule: self, tick, cells, ahead }));
+    }
+
+    #[inline(never)]
+    fn leaves_empty(&self, tick: u64, cells: &Neighbourhood<'_, S>) -> bool {
+        empty_space::stays_empty(self, tick, cells)
     }
 }
 
@@ -63,6 +75,7 @@ struct Kernel<'a, Rule, S: Schema> {
     rule: &'a Rule,
     tick: u64,
     cells: &'a Neighbourhood<'a, S>,
+    ahead: Option<&'a Ahead<'a, S>>,
 }
 
 impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<'_, Rule, S> {
@@ -95,25 +108,28 @@ impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<
     }
 
     #[inline(always)]
-    fn run(
+    fn run<T>(
         &self,
         own: impl Fn(usize) -> S,
         spread: impl Fn(usize) -> S,
-        put: impl FnMut(usize, S, S),
+        results: (&mut T, impl FnMut(&mut T, usize, usize, S, S), impl FnMut(&T, usize)),
     ) {
-        step_slots(self.rule, self.tick, self.cells, own, spread, put);
+        step_slots(self, own, spread, results);
     }
 }
 
 #[inline(always)]
-fn step_slots<S: Schema>(
-    rule: &impl Simulation<State = S>,
-    tick: u64,
-    &Neighbourhood { key, marks, .. }: &Neighbourhood<'_, S>,
+fn step_slots<S: Schema, T>(
+    &Kernel { rule, tick, cells, ahead }: &Kernel<'_, impl Simulation<State = S>, S>,
     own: impl Fn(usize) -> S,
     states: impl Fn(usize) -> S,
-    mut put: impl FnMut(usize, S, S),
+    (part, mut put, mut end_part): (
+        &mut T,
+        impl FnMut(&mut T, usize, usize, S, S),
+        impl FnMut(&T, usize),
+    ),
 ) {
+    let Neighbourhood { key, marks, .. } = *cells;
     let (mut frozen, mut laps_q, mut laps_r) =
         ([false; SPREAD_LEN], [0; SPREAD_LEN], [0; SPREAD_LEN]);
     spread_ring(&marks.frozen, &mut frozen);
@@ -138,19 +154,25 @@ fn step_slots<S: Schema>(
             rule.next($cell, &neighbours, &Context::on_plane(seed, tick, position))
         }};
     }
-    // The compiler inlines twice as much into a loop within a loop, so give it one that runs once.
-    for _ in 0..std::hint::black_box(1) {
+    // The compiler inlines twice as much into a loop within a loop, so keep this one a loop.
+    for index in 0..std::hint::black_box(CHUNK_CELLS / PART_CELLS) {
+        let first = index * PART_CELLS % CHUNK_CELLS;
+        if let Some(ahead) = ahead {
+            ahead.fetch(first);
+        }
         if let Some(stepped) = &marks.stepped {
-            for (slot, &stepped) in stepped.iter().enumerate() {
-                let cell = own(slot);
-                put(slot, cell, if stepped { next_state!(slot, cell, 0 1 2 3 4 5) } else { cell });
+            for offset in 0..PART_CELLS {
+                let (slot, cell) = (first + offset, own(first + offset));
+                let new = if stepped[slot] { next_state!(slot, cell, 0 1 2 3 4 5) } else { cell };
+                put(part, first, offset, cell, new);
             }
         } else {
-            for slot in 0..CHUNK_CELLS {
-                let cell = own(slot);
-                put(slot, cell, next_state!(slot, cell, 0 1 2 3 4 5));
+            for offset in 0..PART_CELLS {
+                let (slot, cell) = (first + offset, own(first + offset));
+                put(part, first, offset, cell, next_state!(slot, cell, 0 1 2 3 4 5));
             }
         }
+        end_part(part, first);
     }
 }
 

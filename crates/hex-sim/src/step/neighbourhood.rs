@@ -23,6 +23,24 @@ pub(super) struct Neighbourhood<'a, S: Schema> {
     pub(super) has_cells_across: bool,
 }
 
+impl<S: Schema> Neighbourhood<'_, S> {
+    /// The cell in a row and column of the chunk or its ring, which are from -1 to 32.
+    #[inline(always)]
+    pub(super) fn get(&self, row: i32, column: i32) -> S {
+        let [e, se, sw, w, nw, ne] = self.around;
+        let page = match (row, column) {
+            (..0, 32..) => sw,
+            (..0, _) => w,
+            (32.., ..0) => ne,
+            (32.., _) => e,
+            (_, ..0) => nw,
+            (_, 32..) => se,
+            _ => self.middle,
+        };
+        page.get(Axial { q: row, r: column }.slot())
+    }
+}
+
 /// What is special about the cells of a chunk and of the ring around it, from row and column -1 on.
 pub(super) struct Marks {
     pub(super) frozen: [[bool; RING_SIDE]; RING_SIDE],
@@ -35,6 +53,13 @@ pub(super) struct Marks {
 impl Marks {
     pub(super) const NONE: Self =
         Self { frozen: [[false; _]; _], laps: [[[0; _]; _]; _], stepped: None };
+
+    /// Whether the cell in a row and column from -1 to 32 is frozen.
+    #[inline(always)]
+    pub(super) fn is_frozen(&self, row: i32, column: i32) -> bool {
+        let row = self.frozen.get((row + 1) as usize);
+        row.and_then(|row| row.get((column + 1) as usize)) == Some(&true)
+    }
 
     /// Freezes the cells that the chunk at `offset` has here, but for those in `except`.
     fn freeze(&mut self, offset: Axial, except: &Bitboard) {
@@ -94,23 +119,64 @@ pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     /// Made for the first chunk that needs it.
     marks: Option<Box<Marks>>,
     marked: bool,
+    /// The last chunk that was [plain](Self::plain), with its page and those around it.
+    window: Option<(ChunkKey, Pages<'w, S>)>,
 }
+
+/// The page of a chunk, and those around it.
+type Pages<'w, S> = (&'w SharedPage<S>, [&'w SharedPage<S>; 6]);
 
 /// A page that can be borrowed from the world, or else the place of its copy.
 type Found<'w, S> = Result<&'w SharedPage<S>, usize>;
 
 impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>) -> Self {
-        let (copies, patched, marks, marked) = Default::default();
-        Self { world, scope, empty: world.blank_page(), copies, patched, marks, marked }
+        let (copies, patched, marks, marked, window) = Default::default();
+        Self { world, scope, empty: world.blank_page(), copies, patched, marks, marked, window }
     }
 
-    /// The neighbourhood of a chunk, or `None` if the chunk is known to stay empty.
-    #[inline]
-    pub(super) fn gather(
-        &mut self,
-        key: ChunkKey,
-    ) -> Result<Option<Neighbourhood<'_, S>>, StoreError> {
+    /// The neighbourhood of a chunk.
+    #[inline(always)]
+    pub(super) fn gather(&mut self, key: ChunkKey) -> Result<Neighbourhood<'_, S>, StoreError> {
+        let Some((middle, around)) = self.plain(key) else { return self.gather_any(key) };
+        self.window = Some((key, (middle, around)));
+        let (marks, is_worlds_own) = (&Marks::NONE, !std::ptr::eq(middle, self.empty));
+        Ok(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across: false })
+    }
+
+    /// The page of a chunk and those around it, if no cell is frozen and no page needs copying.
+    #[inline(always)]
+    fn plain(&self, key: ChunkKey) -> Option<Pages<'w, S>> {
+        let steps_all =
+            matches!(self.scope, Scope::World { .. }) && self.world.generator().is_none();
+        if !steps_all || !self.is_well_inside(key) {
+            return None;
+        }
+        let beside = |direction| self.borrow(key.neighbour(direction)?);
+        let [e, se, sw, w, nw, ne] = Direction::ALL;
+        // Keys come in order, so four of the seven pages were usually found for the last chunk.
+        let (middle, w, nw, ne) = match self.window {
+            Some((last, (middle, [e, next, sw, ..]))) if key.neighbour(nw) == Some(last) => {
+                (next, sw, middle, e)
+            }
+            _ => (self.borrow(key)?, beside(w)?, beside(nw)?, beside(ne)?),
+        };
+        Some((middle, [beside(e)?, beside(se)?, beside(sw)?, w, nw, ne]))
+    }
+
+    /// Whether a chunk and the ring around it are on the map.
+    #[inline(always)]
+    fn is_well_inside(&self, key: ChunkKey) -> bool {
+        let (shape, origin) = (self.world.shape(), key.origin());
+        // Columns and rows both grow with `q` and with `r`, so if the corners (-1, -1) and (32, 32)
+        // are on the map, so is everything between them.
+        let holds =
+            |offset| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
+        shape.bounds().is_none() || holds(-1) && holds(32)
+    }
+
+    #[inline(never)]
+    fn gather_any(&mut self, key: ChunkKey) -> Result<Neighbourhood<'_, S>, StoreError> {
         self.marked = false;
         self.patched.clear();
         for direction in Direction::ALL {
@@ -118,7 +184,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
                 self.marks().freeze(direction.offset(), &Bitboard::EMPTY);
             }
         }
-        if self.world.shape().bounds().is_some() {
+        if !self.is_well_inside(key) {
             self.mark_outside(key)?;
         }
         let mut found = [Ok(self.empty); 6];
@@ -137,13 +203,9 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
                 None => middle = page,
             }
         }
-        let endless = matches!(self.scope, Scope::World { endless: true });
-        if endless && std::ptr::eq(middle, self.empty) && self.is_ring_empty(around) {
-            return Ok(None);
-        }
         let marks = self.marks.as_deref().filter(|_| self.marked).unwrap_or(&Marks::NONE);
         let has_cells_across = self.patched.iter().any(|(patched, _)| *patched == key);
-        Ok(Some(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across }))
+        Ok(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across })
     }
 
     fn marks(&mut self) -> &mut Marks {
@@ -162,27 +224,9 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
     }
 
-    fn is_ring_empty(&self, around: [&SharedPage<S>; 6]) -> bool {
-        Direction::ALL.into_iter().zip(around).all(|(direction, page)| {
-            let (rows, columns) =
-                (ring_span(direction.offset().q), ring_span(direction.offset().r));
-            let is_empty =
-                |row, column| page.get(Axial::new(row, column).slot()).is_same(&S::EMPTY);
-            std::ptr::eq(page, self.empty)
-                || rows.into_iter().all(|row| columns.clone().all(|column| is_empty(row, column)))
-        })
-    }
-
     /// Freezes the cells off the map, and fills in those that stand for cells across the seam.
     fn mark_outside(&mut self, key: ChunkKey) -> Result<(), StoreError> {
         let (shape, origin) = (self.world.shape(), key.origin());
-        // Columns and rows both grow with `q` and with `r`, so if the corners (-1, -1) and (32, 32)
-        // are on the map, so is everything between them.
-        let holds =
-            |offset| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
-        if holds(-1) && holds(32) {
-            return Ok(());
-        }
         let (inside, marks) = (shape.mask(key), self.marks());
         if inside != Bitboard::FULL {
             let stepped = marks.stepped.insert([false; _]).as_chunks_mut().0;
@@ -221,11 +265,13 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
 
     #[inline(always)]
     fn find(&mut self, key: ChunkKey) -> Result<Found<'w, S>, StoreError> {
-        match self.world.try_page(key) {
-            Ok(None) => Ok(Ok(self.empty)),
-            Ok(Some(page)) if let Some(page) = page.settled() => Ok(Ok(page)),
-            _ => self.copy(key).map(Err),
-        }
+        self.borrow(key).map_or_else(|| self.copy(key).map(Err), |page| Ok(Ok(page)))
+    }
+
+    /// The page of a chunk, unless it has to be copied.
+    #[inline(always)]
+    fn borrow(&self, key: ChunkKey) -> Option<&'w SharedPage<S>> {
+        self.world.try_page(key).ok()?.map_or(Some(self.empty), |page| page.settled())
     }
 
     /// Copies a page to a place where it pushes out none of its neighbours.
