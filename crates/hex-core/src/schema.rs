@@ -71,8 +71,7 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The field marked as the age, if there is one.
     fn age_mut(&mut self) -> Option<&mut u16>;
 
-    /// Runs a [`FieldJob`], and returns the planes of `next` that it wrote. Those include every field
-    /// that changed.
+    /// Runs a [`FieldJob`], and returns the fields that changed, whose planes it wrote in `next`.
     #[doc(hidden)]
     fn run_field_job<const N: usize>(
         job: impl FieldJob<Self, N>,

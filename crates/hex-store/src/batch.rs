@@ -54,11 +54,10 @@ impl<S: Schema> NextPage<S> {
         &self.content.page
     }
 
-    /// Becomes what a step makes of `old`.
+    /// Becomes what a step makes of the old page.
     #[inline(always)]
-    pub fn run<const N: usize>(&mut self, old: &SharedPage<S>, job: impl FieldJob<S, N>) {
-        let written = self.content.page.run(job);
-        self.changed = self.content.page.differences(old, written);
+    pub fn run<const N: usize>(&mut self, job: impl FieldJob<S, N>) {
+        self.changed = self.content.page.run(job);
         self.own = self.changed;
     }
 

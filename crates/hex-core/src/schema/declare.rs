@@ -139,6 +139,7 @@ macro_rules! schema {
                     let (copy,) = (#[inline(always)] |index: usize| Self { $($field: $field.0[index]),+ },);
                     $(let $field = job.old::<$tag>();)+
                     let (own,) = (#[inline(always)] |slot: usize| Self { $($field: $field[slot]),+ },);
+                    let mut written = $crate::FieldSet::NONE;
                     if const {
                         <Self as $crate::Schema>::PAGE_BYTE_SIZE
                             <= $crate::__private::NARROW_CELL_BYTES * $crate::CHUNK_CELLS
@@ -146,19 +147,17 @@ macro_rules! schema {
                         let mut part = __Part {
                             $($field: [<$type as $crate::FieldValue>::ZERO; $crate::__private::PART_CELLS],)+
                         };
-                        $(let $field = next.$field.overwrite();)+
                         job.run(own, copy, (
                             &mut part,
                             #[inline(always)] |part: &mut __Part, _, offset: usize, old: Self, new: Self| {
                                 $(part.$field[offset] = $crate::__private::stepped(old.$field, new.$field);)+
                             },
                             #[inline(always)] |part: &__Part, first: usize| {
-                                $($field[first..][..$crate::__private::PART_CELLS].copy_from_slice(&part.$field);)+
+                                $(next.$field.put_part::<$tag>(first, &part.$field, $field, &mut written);)+
                             },
                         ));
-                        return $crate::FieldSet::ALL;
+                        return written;
                     }
-                    let mut written = $crate::FieldSet::NONE;
                     let mut changed = __Changed::default();
                     $(let mut $field = $crate::__private::Aligned(
                         [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS],

@@ -3,7 +3,7 @@
 use triomphe::Arc;
 
 use super::{Field, FieldValue, Schema};
-use crate::CHUNK_CELLS;
+use crate::{CHUNK_CELLS, FieldSet};
 
 /// One field of every cell of a chunk. Clones share the values until one of them writes.
 ///
@@ -39,6 +39,32 @@ impl<V: FieldValue> Plane<V> {
             *self = Self::default();
         }
         self.own_values().expect("nothing shares a new plane")
+    }
+
+    /// Takes the part of a step's results that starts at slot `first`. Parts come in order, and
+    /// nothing is written until one differs from `old`, which adds the field to `changed`.
+    #[inline(always)]
+    pub fn put_part<F: Field>(
+        &mut self,
+        first: usize,
+        part: &[V; PART_CELLS],
+        old: &[V; CHUNK_CELLS],
+        changed: &mut FieldSet,
+    ) {
+        if !changed.intersects(FieldSet::of::<F>()) {
+            let (mut bits, before) = (Differences::default(), &old[first..][..PART_CELLS]);
+            for offset in 0..PART_CELLS {
+                bits.note(before[offset], part[offset]);
+            }
+            if !bits.any() {
+                return;
+            }
+            *changed |= FieldSet::of::<F>();
+            if first > 0 {
+                self.overwrite()[..first].copy_from_slice(&old[..first]);
+            }
+        }
+        self.overwrite()[first..][..PART_CELLS].copy_from_slice(part);
     }
 
     /// Whether a write would have to copy the values first.
@@ -108,7 +134,7 @@ pub trait FieldJob<S: Schema, const N: usize> {
 }
 
 /// The cells in each part of a [`FieldJob`].
-pub const PART_CELLS: usize = 128;
+pub const PART_CELLS: usize = 256;
 
 /// The most bytes in a cell that a [`FieldJob`] counts as narrow.
 pub const NARROW_CELL_BYTES: usize = 8;

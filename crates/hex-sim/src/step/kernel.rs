@@ -62,7 +62,7 @@ impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
         ahead: Option<&Ahead<'_, S>>,
         next: &mut NextPage<S>,
     ) {
-        dispatch!(level, _ => next.run(cells.middle, Kernel { rule: self, tick, cells, ahead }));
+        dispatch!(level, _ => next.run(Kernel { rule: self, tick, cells, ahead }));
     }
 
     #[inline(never)]
