@@ -90,7 +90,8 @@ impl Bench {
         self.report(name, allowed / measured, 1.0, &detail);
     }
 
-    fn report(&self, name: &str, ratio: f64, target: f64, detail: &str) {
+    /// Reports a ratio that the caller has worked out.
+    pub fn report(&self, name: &str, ratio: f64, target: f64, detail: &str) {
         let name = format!("{}/{name}", self.area);
         let verdict = if ratio < target { "MISSED" } else { "" };
         let goal = if target > 0.0 { format!("target {target}x") } else { String::new() };

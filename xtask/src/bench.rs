@@ -14,9 +14,12 @@ pub(crate) struct Args {
     /// Print a JSON list of {"name", "ratio", "target"}. Higher is better.
     #[arg(long)]
     json: bool,
+    /// Use no wider vectors than AVX2, in the baselines too. This builds everything again.
+    #[arg(long)]
+    avx2: bool,
 }
 
-pub(crate) fn run(Args { filter, json }: &Args) -> Result<()> {
+pub(crate) fn run(Args { filter, json, avx2 }: &Args) -> Result<()> {
     let filter = filter.as_deref().unwrap_or_default();
     let mut areas = Vec::new();
     for entry in root().join("benches/src/bin").read_dir()? {
@@ -31,7 +34,12 @@ pub(crate) fn run(Args { filter, json }: &Args) -> Result<()> {
 
     let mut rows: Vec<Value> = Vec::new();
     for area in &areas {
-        for line in output(program(area).arg(filter))?.lines() {
+        let mut program = program(area);
+        if *avx2 {
+            program.env("RUSTFLAGS", "--cfg disable_dispatch_avx512");
+            program.env("CARGO_TARGET_DIR", root().join("target/avx2"));
+        }
+        for line in output(program.arg(filter))?.lines() {
             rows.push(serde_json::from_str(line)?);
         }
     }

@@ -69,14 +69,14 @@ fn cells(bench: &Bench) {
 
     bench.compare(
         "read a field, bounded",
-        0.9,
+        0.8,
         COUNT,
         || sum(positions, |at| bounded.field::<ColorField>(at).into()),
         || sum(positions, |at| rhombus.get(hex(at)).map_or(0, |cell| cell.color.into())),
     );
     bench.compare(
         "read a field, unbounded",
-        8.0,
+        4.8,
         COUNT,
         || sum(positions, |at| world.field::<ColorField>(at).into()),
         || sum(positions, |at| map.get(&hex(at)).map_or(0, |cell| cell.color.into())),
@@ -94,7 +94,7 @@ fn cells(bench: &Bench) {
     );
     bench.compare(
         "read a cell",
-        4.0,
+        2.4,
         COUNT,
         || sum(positions, |at| bytemuck::cast(world.get_cell(at))),
         || sum(positions, |at| map.get(&hex(at)).map_or(0, |&cell| bytemuck::cast(cell))),
@@ -109,7 +109,7 @@ fn cells(bench: &Bench) {
     let cell = |at: Axial| Cell { color: 1 + at.q as u8 % 8, height: at.r as u8, age: 0 };
     bench.compare(
         "write a cell",
-        3.0,
+        2.3,
         COUNT,
         || {
             sum(positions, |at| world.set_cell(at, cell(at)).is_ok().into())

@@ -40,8 +40,7 @@ pub use layout::{Layout, Orientation};
 pub use offset::OffsetLayout;
 pub use rectangle::{InvalidRectangle, Rectangle};
 pub use region::Region;
-#[allow(unused_imports, unreachable_pub, clippy::allow_attributes, reason = "")]
-pub use schema::stored::*;
+pub use schema::stored::{StoredField, StoredNames, StoredSchema};
 pub use schema::{
     Field, FieldInfo, FieldKind, FieldSet, FieldValue, InvalidPage, Page, Planes, Schema, Span,
     ValueNames,

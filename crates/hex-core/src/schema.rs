@@ -208,7 +208,7 @@ pub struct InvalidPage {
 }
 
 /// Writes one plane to the start of `bytes`, and returns the rest.
-#[inline]
+#[inline(always)]
 pub fn encode_plane<'a, V: FieldValue>(plane: &[V], bytes: &'a mut [u8]) -> &'a mut [u8] {
     let size = V::KIND.byte_size();
     let (mine, rest) = bytes.split_at_mut(plane.len() * size);

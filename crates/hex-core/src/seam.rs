@@ -22,7 +22,7 @@ pub struct Crossing {
 }
 
 /// The steps out of a chunk's cells that cross a seam.
-pub(crate) fn crossings(map: Rectangle, key: ChunkKey) -> impl Iterator<Item = Crossing> {
+pub(crate) fn crossings(map: Rectangle, key: ChunkKey) -> Vec<Crossing> {
     let [(west, north), (east, south)] = map.extremes(key);
     let (last_column, last_row) = (i64::from(map.width()) - 1, i64::from(map.height()) - 1);
     let rows = move || north.max(0)..=south.min(last_row);
@@ -30,17 +30,21 @@ pub(crate) fn crossings(map: Rectangle, key: ChunkKey) -> impl Iterator<Item = C
     // The corners belong to the sides, so the top and the bottom leave them out.
     let columns = move || west.max(1)..=east.min(last_column - 1);
     let ends = [0, last_row].into_iter().filter(move |row| map.is_torus() && rows().contains(row));
-    (sides.flat_map(move |column| rows().map(move |row| (column, row))))
-        .chain(ends.flat_map(move |row| columns().map(move |column| (column, row))))
-        .filter_map(move |(column, row)| map.layout().to_axial(column, row))
-        .filter(move |from| from.chunk_key() == key)
-        .flat_map(move |from| {
-            Direction::ALL.into_iter().filter_map(move |direction| {
-                let beyond = from.neighbour(direction)?;
-                let across = map.wrap(beyond).filter(|&across| across != beyond)?;
-                Some(Crossing { from, direction, beyond, across })
-            })
-        })
+    let mut found = Vec::new();
+    let mut add_steps = |column, row| {
+        let from = map.layout().to_axial(column, row).filter(|from| from.chunk_key() == key);
+        let Some(from) = from else { return };
+        for direction in Direction::ALL {
+            if let Some(beyond) = from.neighbour(direction).filter(|&beyond| !map.contains(beyond))
+                && let Some(across) = map.wrap(beyond)
+            {
+                found.push(Crossing { from, direction, beyond, across });
+            }
+        }
+    };
+    sides.for_each(|column| rows().for_each(|row| add_steps(column, row)));
+    ends.for_each(|row| columns().for_each(|column| add_steps(column, row)));
+    found
 }
 
 /// The images of a cell that lie in a region, the cell itself first.

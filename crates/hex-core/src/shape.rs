@@ -99,7 +99,7 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     /// The steps out of a chunk's cells that cross a seam, in no stated order.
     #[inline]
     fn seam_crossings(self, key: ChunkKey) -> impl Iterator<Item = Crossing> {
-        self.wrapping_map().into_iter().flat_map(move |map| seam::crossings(map, key))
+        self.wrapping_map().map_or_else(Vec::new, |map| seam::crossings(map, key)).into_iter()
     }
 
     /// The chunks that a step across a seam leads to from this one, in key order. On a small map
@@ -108,6 +108,8 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     fn chunks_across_seam(self, key: ChunkKey) -> Vec<ChunkKey> {
         let mut keys: Vec<_> =
             self.seam_crossings(key).map(|step| step.across.chunk_key()).collect();
+        // The steps come in runs to one chunk, so few keys are left to sort.
+        keys.dedup();
         keys.sort_unstable();
         keys.dedup();
         keys

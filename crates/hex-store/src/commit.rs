@@ -27,8 +27,7 @@ pub(crate) struct Writer {
 pub(crate) struct Commit<'c> {
     pub(crate) removed: &'c mut dyn Iterator<Item = ChunkKey>,
     pub(crate) pages: &'c mut dyn Iterator<Item = ChunkKey>,
-    /// Puts the bytes of one of `pages` in the buffer.
-    pub(crate) page: &'c dyn Fn(ChunkKey, &mut Vec<u8>) -> Result<(), StoreError>,
+    pub(crate) page: &'c PageSource<'c>,
     pub(crate) summaries: &'c mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
     pub(crate) state: WorldState,
 }
@@ -114,10 +113,11 @@ impl Drop for Writer {
 }
 
 /// Puts the bytes of a chunk's page in a buffer.
-pub(crate) type PageSource = dyn Fn(ChunkKey, &mut Vec<u8>) -> Result<(), StoreError> + Send + Sync;
+pub(crate) type PageSource<'c> =
+    dyn Fn(ChunkKey, &mut Vec<u8>) -> Result<(), StoreError> + Send + Sync + 'c;
 
 /// The source of some pages, which are in key order.
-pub(crate) fn page_source<S: Schema>(pages: Vec<(ChunkKey, Cells<S>)>) -> Box<PageSource> {
+pub(crate) fn page_source<S: Schema>(pages: Vec<(ChunkKey, Cells<S>)>) -> Box<PageSource<'static>> {
     Box::new(move |key, bytes| match &pages[pages.partition_point(|(other, _)| *other < key)].1 {
         Cells::InMemory(content) => Ok(_ = content.page.encode(bytes)),
         Cells::Shelved(page) => page.shelf.read(key, page.record.place, bytes).map(drop),
@@ -142,7 +142,7 @@ pub(crate) enum Progress {
 pub struct CommitJob {
     /// In key order.
     pub(crate) keys: Vec<ChunkKey>,
-    pub(crate) page: Box<PageSource>,
+    pub(crate) page: Box<PageSource<'static>>,
     pub(crate) removed: Vec<ChunkKey>,
     pub(crate) summaries: Vec<(ChunkKey, ChunkSummary)>,
     pub(crate) blobs: Blobs,

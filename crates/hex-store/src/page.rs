@@ -288,9 +288,11 @@ impl<S: Schema> SharedPage<S> {
     /// Writes the planes one after another, as [`Planes::encode`](hex_core::Planes::encode) does.
     pub(crate) fn encode<'b>(&self, bytes: &'b mut Vec<u8>) -> &'b [u8] {
         bytes.resize(S::PAGE_BYTE_SIZE, 0);
-        each_field!(<F> own: &'a SharedPage<S> = self, rest: &'a mut [u8] = bytes => {
+        dispatch!(Level::new(), _ => each_field!(<F>
+            own: &'a SharedPage<S> = self, rest: &'a mut [u8] = bytes
+        => {
             *rest = encode_plane(own.span::<F>(), std::mem::take(rest));
-        });
+        }));
         bytes
     }
 

@@ -17,7 +17,7 @@
 //! | module | holds |
 //! | --- | --- |
 //! | [`sim`] | decay, your own rules, life rules and an ecosystem |
-//! | [`path`] | routes, distance fields and sight |
+//! | [`path`] | routes, distance fields, connected areas, sight and crowds |
 //! | [`terrain`] | seeded continents |
 //! | [`io`] | files, pictures and replicas |
 //! | `db` | the durable `.hexdb` file |

@@ -55,3 +55,7 @@ mod sight {}
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/crowds.md")]
 mod crowds {}
+
+#[cfg(all(doctest, feature = "db"))]
+#[doc = include_str!("../../../docs/checkpoints.md")]
+mod checkpoints {}

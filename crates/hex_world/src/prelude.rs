@@ -2,9 +2,9 @@
 //! which is why it leaves out [`Rectangle`](crate::Rectangle) and [`Error`](crate::Error).
 
 pub use hex_core::{
-    AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, HeightField, InChunk, Page,
-    Planes, Region, Schema, Shape, Unbounded, cell_empty, chunk_idx_32, field_enum, field_flags,
-    hex_idx_32, schema,
+    AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, FieldSet, HeightField,
+    InChunk, Page, Planes, Region, Schema, Shape, Unbounded, cell_empty, chunk_idx_32, field_enum,
+    field_flags, hex_idx_32, schema,
 };
 
 #[cfg(feature = "db")]
@@ -21,11 +21,12 @@ pub use hex_io::{Publisher, Replica, ReplicaError, world_from_bytes, world_to_by
 pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, world_write};
 
 pub use hex_path::{
-    DistanceField, EntryCost, FieldOfView, FieldRequest, MissingChunkPolicy, Movement, PathError,
-    PathRequest, PathScratch, PathStatus, Route, Step, StepCost, Walkable, astar_batch, astar_path,
-    distance_field, fetch_distance_field, fetch_field_of_view, fetch_flow_field,
-    fetch_line_of_sight, fetch_movement_range, fetch_path, field_of_view, flow_field,
-    line_of_sight, movement_range,
+    Components, Crowd, CrowdError, DistanceField, EntryCost, FieldOfView, FieldRequest, Heights,
+    MissingChunkPolicy, Movement, PathError, PathRequest, PathScratch, PathStatus, Route, Step,
+    StepCost, UnitId, Walkable, astar_batch, astar_path, distance_field, fetch_distance_field,
+    fetch_field_of_view, fetch_flow_field, fetch_line_of_sight, fetch_movement_range, fetch_path,
+    field_of_view, field_of_view_over, flow_field, line_of_sight, line_of_sight_over,
+    movement_range,
 };
 
 pub use hex_sim::{

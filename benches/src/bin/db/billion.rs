@@ -1,7 +1,7 @@
 //! A world 64 times its budget: generated, decayed and committed. It runs only when named, as it
-//! takes minutes and about 9 GB in the folder for temporary files.
+//! takes over a minute and about 13 GB in the folder for temporary files.
 
-use hex_benches::{Bench, DecayLoad, peak_resident_bytes, soup_cell, timed};
+use hex_benches::{Bench, DecayLoad, FlatDecay, Run, peak_resident_bytes, soup_cell, timed};
 use hex_world::prelude::*;
 
 use crate::Outcome;
@@ -9,7 +9,14 @@ use crate::Outcome;
 const NAME: &str = "billion";
 const LOAD: DecayLoad = DecayLoad::slow(1 << 15);
 const BUDGET: usize = 64 << 20;
-const STEPS: i32 = 4;
+
+/// The first steps kill the cells that start too old, and those that they leave alone. By the last,
+/// deaths have come down to their steady rate.
+const FIRST_STEPS: i32 = 4;
+const STEPS: i32 = 12;
+
+/// The ratios of the first release to a sweep over a file, for the first steps and a steady one.
+const FIRST_RELEASE: [f64; 2] = [0.048, 1.55];
 
 pub(crate) fn run(bench: &Bench) -> Outcome {
     if !bench.asked_for(NAME) {
@@ -24,7 +31,9 @@ pub(crate) fn run(bench: &Bench) -> Outcome {
     let mut world = open()?;
     stage("generate", || generate(&mut world, LOAD.region()))?;
     stage("commit", || Ok(world.commit()?))?;
-    stage("decay", || decay(&mut world))?;
+    let first = timed(|| decay(&mut world, 0..FIRST_STEPS));
+    stage("the next steps", || decay(&mut world, FIRST_STEPS..STEPS - 1))?;
+    let steady = timed(|| decay(&mut world, STEPS - 1..STEPS));
     let (chunks, cells) = (world.chunk_count(), world.cell_count());
     stage("commit and close", || Ok(world.close()?))?;
     let peak = peak_resident_bytes();
@@ -33,6 +42,20 @@ pub(crate) fn run(bench: &Bench) -> Outcome {
     let mut world = stage("open", open)?;
     assert_eq!((world.chunk_count(), world.cell_count()), (chunks, cells));
     check_sample(&mut world)?;
+    let small = DecayLoad::slow(2048);
+    let sweep =
+        FlatDecay::prepare(small).time_on_file().time.as_secs_f64() / small.count().0 as f64;
+    let rows = [("first four steps", first, FIRST_STEPS), ("a steady step", steady, 1)];
+    for ((name, Run { answer, time }, steps), before) in rows.into_iter().zip(FIRST_RELEASE) {
+        let swept = sweep * LOAD.region().cell_count() as f64 * f64::from(steps);
+        answer?;
+        bench.report(
+            &format!("{NAME}, {name}"),
+            swept / time.as_secs_f64(),
+            5.0 * before,
+            &format!("{time:.1?}"),
+        );
+    }
     if let Some(peak) = peak {
         let mebibytes = |bytes| bytes as f64 / f64::from(1 << 20);
         let allowed = (BUDGET + 96 * chunks + (32 << 20)) as u64;
@@ -56,8 +79,8 @@ fn generate<R: Residency>(world: &mut HexWorld<R>, region: Region) -> Outcome {
     Ok(world.fill_from(region, &aged)?)
 }
 
-fn decay<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
-    for [base, lease, window] in (0..STEPS).map(|step| LOAD.arguments(step)) {
+fn decay<R: Residency>(world: &mut HexWorld<R>, steps: std::ops::Range<i32>) -> Outcome {
+    for [base, lease, window] in steps.map(|step| LOAD.arguments(step)) {
         tick_and_decay(world, base, lease, window).map_err(Into::<StoreError>::into)?;
     }
     Ok(())
@@ -67,7 +90,7 @@ fn decay<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
 fn check_sample(world: &mut SparseResidentWorld) -> Outcome {
     let (centre, radius, mut patch) = ((20_000, 9000), 200, world_empty());
     generate(&mut patch, Region::around(centre, radius + STEPS as u32))?;
-    decay(&mut patch)?;
+    decay(&mut patch, 0..STEPS)?;
     for position in Region::around(centre, radius).positions() {
         assert_eq!(world.fetch_cell(position)?, patch.get_cell(position));
     }

@@ -56,7 +56,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// Calls `visit` with each cell of the shape at most `radius` steps from `centre`, once and at
-    /// its own position, in the order of [`Shape::range`]. It does no I/O.
+    /// its own position, in order of chunk key and then slot. It does no I/O.
     ///
     /// A sparse world answers `Result<(), NotResident>`, and visits nothing if a chunk is missing.
     ///
@@ -89,7 +89,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         mut visit: impl FnMut(Axial, S),
     ) -> Result<(), NotResident> {
         let (region, blank) = (Region::around(centre, radius), PageRef::new(&self.resident.blank));
-        let (first, last) = (region.min().chunk_key(), region.max().chunk_key());
         let is_whole = self.shape().contains(region.min()) && self.shape().contains(region.max());
         if !is_whole || region.size() != (2 * u64::from(radius) + 1, 2 * u64::from(radius) + 1) {
             return self.try_range_at_edge(centre, radius, &mut visit);
@@ -97,30 +96,24 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if R::EVICTS {
             self.check_range_is_resident(centre, radius)?;
         }
-        let page = |q, r| self.try_page(ChunkKey::new(q, r)).ok().flatten().unwrap_or(blank);
-        let radius = radius as i32;
-        for chunk_q in first.q()..=last.q() {
-            // A row of up to 33 cells lies in two chunks, and those serve every row of this strip.
-            let mut near = (first.r(), page(chunk_q, first.r()));
-            let mut far =
-                if last.r() == first.r() { near } else { (last.r(), page(chunk_q, last.r())) };
-            let strip = ChunkKey::new(chunk_q, 0).region();
-            for q in strip.min().q.max(region.min().q)..=strip.max().q.min(region.max().q) {
-                let dq = q - centre.q;
-                let (mut r, end) = (centre.r - radius - dq.min(0), centre.r + radius - dq.max(0));
-                loop {
-                    if near.0 != r >> 5 {
-                        far = if far.0 == r >> 5 { far } else { (r >> 5, page(chunk_q, r >> 5)) };
-                        std::mem::swap(&mut near, &mut far);
+        // Each chunk is found once, and its part of the range is read row by row.
+        let (centre_q, centre_r) = centre.to_wide();
+        let (first, last, radius) =
+            (region.min().chunk_key(), region.max().chunk_key(), i64::from(radius));
+        for chunk_q in first.q()..last.q() + 1 {
+            for chunk_r in first.r()..last.r() + 1 {
+                let key = ChunkKey::new(chunk_q, chunk_r);
+                let (page, origin) =
+                    (self.try_page(key).ok().flatten().unwrap_or(blank), key.origin());
+                let (q, r) = (centre_q - i64::from(origin.q), centre_r - i64::from(origin.r));
+                let within = |at: i64| at.clamp(0, CHUNK_SIDE as i64) as usize;
+                for row in within(q - radius)..within(q + radius + 1) {
+                    let dq = row as i64 - q;
+                    for column in within(r - radius - dq.min(0))..within(r + radius - dq.max(0) + 1)
+                    {
+                        let position = Axial::new(origin.q + row as i32, origin.r + column as i32);
+                        visit(position, page.get(row * CHUNK_SIDE + column));
                     }
-                    let (stop, slot) = (end.min(r | 31), Axial::new(q, r).slot());
-                    for (slot, r) in (slot..slot + (stop - r) as usize + 1).zip(r..=stop) {
-                        visit(Axial::new(q, r), near.1.get(slot));
-                    }
-                    if stop == end {
-                        break;
-                    }
-                    r = stop + 1;
                 }
             }
         }
@@ -143,9 +136,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         radius: u32,
         visit: &mut impl FnMut(Axial, S),
     ) -> Result<(), NotResident> {
-        let mut cells = self.shape().range(centre, radius).take_while(|_| R::EVICTS);
-        cells.try_for_each(|at| self.resident_page(at.chunk_key()).map(drop))?;
-        self.shape().range(centre, radius).try_for_each(|at| Ok(visit(at, self.try_get_cell(at)?)))
+        let mut cells: Vec<_> = self.shape().range(centre, radius).collect();
+        cells.sort_by_key(|at| (at.chunk_key(), at.slot()));
+        cells.iter().try_for_each(|at| self.resident_page(at.chunk_key()).map(drop))?;
+        cells.into_iter().try_for_each(|at| self.try_get_cell(at).map(|cell| visit(at, cell)))
     }
 
     /// Whether no seam passes within `radius` steps. Columns and rows both grow with `q` and with

@@ -86,7 +86,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether a chunk has cells to read: its own, or scenery.
     #[inline]
     pub(super) fn needs_page(&self, key: ChunkKey) -> bool {
-        self.generator().is_some() && self.shape().touches(key) || self.has_chunk(key)
+        if self.generator().is_some() { self.shape().touches(key) } else { self.has_chunk(key) }
     }
 
     /// Reads or generates a chunk that is not in memory and [needs a page](Self::needs_page).
@@ -96,7 +96,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         content: &mut Content<S>,
         buffers: &mut Buffers<S>,
     ) -> Result<(), StoreError> {
-        match (self.find_existing(key), self.generator()) {
+        match (self.directory.find(key), self.generator()) {
             (Some(id), _) => self.read_stored(id, content, &mut buffers.bytes),
             (None, Some(generator)) => {
                 content.generate(key, generator, (self.shape(), &self.resident.blank), buffers)
@@ -180,11 +180,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Frees memory until `pages` more would fit the budget.
     pub(crate) fn make_room(&mut self, pages: usize) -> Result<(), StoreError> {
         let capacity = self.residency.page_capacity();
-        while R::EVICTS {
+        loop {
             let history = unlocked(&mut self.history);
             let (resident, held) = (self.resident.len(), history.held_count());
-            if resident + held + pages <= capacity {
-                break;
+            if !R::EVICTS || resident + held + pages <= capacity {
+                return Ok(());
             }
             let has_choice = resident > self.paging.pinned.len() + 1;
             if held > 0 && (held > capacity / CHECKPOINTS_SHARE || !has_choice) {
@@ -194,7 +194,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 self.evict(self.residency.victim().expect("one page is always left unpinned"))?;
             }
         }
-        Ok(())
     }
 
     /// Makes room for the old page that a resident chunk will leave to checkpoints once it changes.

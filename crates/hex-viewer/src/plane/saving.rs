@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use bevy::window::WindowCloseRequested;
-use hex_bevy::prelude::*;
 use hex_world::prelude::*;
 
 use super::Plane;
@@ -35,22 +34,6 @@ impl Saving {
 
 pub(super) fn plugin<H: Shape>(app: &mut App) {
     app.add_systems(Last, (save_on_key::<H>, close::<H>).chain());
-    app.add_systems(SimulationUpdate, secure::<H>.in_set(SimulationSystems::Prepare));
-}
-
-/// The first step reads every chunk. One that is damaged stops it midway for good, and half a step
-/// cannot be saved, so the edits are saved before it.
-fn secure<H: Shape>(
-    mut world: Single<&mut Plane<H>>,
-    (clock, saving): (Res<SimulationClock>, Res<Saving>),
-    mut hud: ResMut<Hud>,
-) {
-    if clock.steps() == 1
-        && saving.painted
-        && let Err(error) = world.save()
-    {
-        hud.notice = format!("cannot save: {error}");
-    }
 }
 
 fn save_on_key<H: Shape>(

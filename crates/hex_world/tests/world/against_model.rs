@@ -163,7 +163,9 @@ impl<R: Residency> Pair<R> {
                         world.for_each_in_range(at, radius, |at, cell| seen.push((at, cell)));
                     let is_whole = R::into_result(visited).is_ok();
                     let cells = model.shape.range(at, radius).take_while(|_| is_whole);
-                    assert!(cells.map(|at| (at, model.get(at))).eq(seen));
+                    let mut cells: Vec<_> = cells.map(|at| (at, model.get(at))).collect();
+                    cells.sort_by_key(|(at, _)| (at.chunk_key(), at.slot()));
+                    assert_eq!(cells, seen);
                 }
                 let region = Region::around(at, 3);
                 let mut cells = vec![colored(9); region.cell_count() as usize];

@@ -1,7 +1,7 @@
 //! What checkpoints, forks, commits and the hash cost, counted in pages.
 
+use hex_world::Rectangle;
 use hex_world::prelude::*;
-use hex_world::{FieldSet, Rectangle};
 
 use crate::stores::{Kind, Memory};
 use crate::support::*;
