@@ -22,11 +22,12 @@ pub use hex_io::{FileError, try_world_load, world_load, world_read, world_save, 
 
 pub use hex_path::{
     Components, Crowd, CrowdError, DistanceField, EntryCost, FieldOfView, FieldRequest, Heights,
-    MissingChunkPolicy, Movement, PathError, PathRequest, PathScratch, PathStatus, Route, Step,
-    StepCost, UnitId, Walkable, astar_batch, astar_path, distance_field, fetch_distance_field,
-    fetch_field_of_view, fetch_flow_field, fetch_line_of_sight, fetch_movement_range, fetch_path,
-    field_of_view, field_of_view_over, flow_field, line_of_sight, line_of_sight_over,
-    movement_range,
+    MissingChunkPolicy, Movement, PathError, PathRequest, PathScratch, PathStatus, Route,
+    RouteIndex, Step, StepCost, TurnRange, TurnRoute, TurnRules, UnitId, Walkable, WorldAccess,
+    astar_batch, astar_path, distance_field, fetch_distance_field, fetch_field_of_view,
+    fetch_flow_field, fetch_line_of_sight, fetch_movement_range, fetch_path, field_of_view,
+    field_of_view_over, flow_field, line_of_sight, line_of_sight_over, movement_range, turn_range,
+    turn_route,
 };
 
 pub use hex_sim::{
