@@ -84,13 +84,16 @@ enum Job {
     Running(JoinHandle<Result<(), StoreError>>),
 }
 
+/// A checkpoint, and what the world held when it was taken.
+type Past<H> = (Checkpoint<H>, Model<H>);
+
 struct Game<'a, R: Residency> {
     now: Pair<R>,
     store: Memory,
     open: Open<'a, R>,
     committed: Model<R::Shape>,
     job: Option<(Job, Model<R::Shape>)>,
-    checkpoints: Vec<(Checkpoint<R::Shape>, Model<R::Shape>)>,
+    checkpoints: Vec<Past<R::Shape>>,
     forks: Vec<Pair<R>>,
 }
 

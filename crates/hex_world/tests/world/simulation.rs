@@ -158,7 +158,7 @@ fn the_trail_of_a_walking_cell_is_not_stepped() {
     }
     let (mut world, walk) = (world_empty(), Walk(AtomicU64::new(0)));
     world.set_cell((0, 5), colored(1));
-    (0..1000).for_each(|_| _ = step_simulation(&mut world, &walk).unwrap());
+    (0..1000).for_each(|_| step_simulation(&mut world, &walk).unwrap());
     assert_eq!((positions(&world), world.chunk_count()), (vec![Axial::new(1000, 5)], 32));
     assert!(walk.0.into_inner() < 1000 * 4 * 1024);
 }
@@ -185,7 +185,7 @@ fn empty_space_stays_empty_whichever_chunks_exist() {
     paved.fill_region(Region::new((0, -200), (127, -1)), |_| cell_empty());
     for world in [&mut bare, &mut paved] {
         world.set_cell((0, 20), colored(1));
-        (0..120).for_each(|_| _ = step_simulation(world, &Rare).unwrap());
+        (0..120).for_each(|_| step_simulation(world, &Rare).unwrap());
     }
     assert_eq!(bare.content_hash(), paved.content_hash());
     assert!(
