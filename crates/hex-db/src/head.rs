@@ -1,9 +1,6 @@
 //! The one record that describes the last commit.
 
-use hex_core::StoredSchema;
 use hex_store::{WorldIdentity, WorldState};
-
-use crate::DbErrorKind;
 
 /// What a commit records besides chunks and blobs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,12 +39,6 @@ impl Head {
         let identity = WorldIdentity { shape, schema, generator };
         rest.is_empty().then_some(Self { identity, state, chunk_count, blob_digest })
     }
-}
-
-/// The schema that a stored world names.
-pub(crate) fn schema_of(identity: &WorldIdentity) -> Result<StoredSchema, DbErrorKind> {
-    let unreadable = || DbErrorKind::Damaged("its schema is no list of fields".to_owned());
-    StoredSchema::parse(&identity.schema).ok_or_else(unreadable)
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Option<[u8; N]> {

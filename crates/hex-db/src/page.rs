@@ -1,7 +1,16 @@
 //! What the bytes of a page tell without the type of its cells.
 
 use hex_core::{Bitboard, CHUNK_CELLS, FieldKind, StoredField, StoredSchema};
+use hex_store::WorldIdentity;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::DbErrorKind;
+
+/// The schema that a stored world names.
+pub(crate) fn schema_of(identity: &WorldIdentity) -> Result<StoredSchema, DbErrorKind> {
+    let unreadable = || DbErrorKind::Damaged("its schema is no list of fields".to_owned());
+    StoredSchema::parse(&identity.schema).ok_or_else(unreadable)
+}
 
 /// For each cell, the fields other than the age that are not zero, as a bit for each. Fields past
 /// the 64th share the last bit.

@@ -10,15 +10,15 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use fearless_simd::{Level, dispatch};
-use hex_core::__private::{FieldJob, FieldVisitor};
-use hex_core::{Bitboard, ChunkKey, Field, FieldSet, Page, Schema};
+use hex_core::__private::FieldJob;
+use hex_core::{Bitboard, ChunkKey, FieldSet, Page, Schema};
 
 use crate::StoreError;
 use crate::content::Content;
 use crate::page::{SharedPage, cells_where};
 use crate::record::Record;
 use crate::shelf::{Shelf, Shelved};
-use crate::vector::{prefetch, prefetch_bytes};
+use crate::vector::prefetch;
 
 /// The next page of a chunk, which holds only the fields that differ from the chunk's old page.
 #[derive(Debug)]
@@ -98,31 +98,6 @@ impl<S: Schema> NextPage<S> {
             (filled, filled.count())
         });
         (self.content.filled, self.content.count) = (filled, count);
-    }
-}
-
-impl<S: Schema> SharedPage<S> {
-    /// Starts to fetch `N` slots of some fields into the cache, from `first` on. Slot 0 brings the
-    /// plane's count of sharers, which lies just before it.
-    #[inline(always)]
-    pub fn prefetch_slots<const N: usize>(&self, fields: FieldSet, first: usize) {
-        struct Slots<'a, S: Schema, const N: usize>(&'a SharedPage<S>, FieldSet, usize);
-        impl<S: Schema, const N: usize> FieldVisitor<S> for Slots<'_, S, N> {
-            #[inline(always)]
-            fn visit<F: Field<Schema = S>>(&mut self) {
-                let Self(page, fields, first) = *self;
-                if fields.intersects(FieldSet::of::<F>()) {
-                    let start = page.span::<F>().as_ptr().wrapping_add(first).cast::<i8>();
-                    if first == 0 {
-                        prefetch_bytes(start.wrapping_sub(16), 1);
-                    }
-                    // Going by the last byte of each 64 covers a run that starts within a line.
-                    let len = size_of::<[F::Value; N]>();
-                    prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
-                }
-            }
-        }
-        S::visit_fields(Slots::<S, N>(self, fields, first));
     }
 }
 

@@ -185,7 +185,7 @@ impl<'w, S: Schema> PageRef<'w, S> {
     /// Starts to fetch the page into the cache.
     #[inline(always)]
     pub fn prefetch(self) {
-        self.page.prefetch(FieldSet::ALL);
+        self.page.prefetch_slots::<{ hex_core::CHUNK_CELLS }>(FieldSet::ALL, 0);
     }
 
     /// The page, if its ages are true.

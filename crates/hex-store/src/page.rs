@@ -309,16 +309,27 @@ impl<S: Schema> SharedPage<S> {
         rest.map(drop)
     }
 
-    /// Starts to fetch some fields into the cache.
+    /// Starts to fetch `N` slots of some fields into the cache, from `first` on. Slot 0 brings the
+    /// plane's count of sharers, which lies just before it.
     #[inline(always)]
-    pub fn prefetch(&self, fields: FieldSet) {
-        each_field!(<F> own: &'a SharedPage<S> = self, fields: FieldSet = fields => {
-            if has::<F>(*fields) {
-                // The count of a plane's sharers lies just before its values.
-                let values = own.span::<F>();
-                prefetch_bytes(values.as_ptr().cast::<i8>().wrapping_sub(16), size_of_val(values) + 64);
+    pub fn prefetch_slots<const N: usize>(&self, fields: FieldSet, first: usize) {
+        struct Slots<'a, S: Schema, const N: usize>(&'a SharedPage<S>, FieldSet, usize);
+        impl<S: Schema, const N: usize> FieldVisitor<S> for Slots<'_, S, N> {
+            #[inline(always)]
+            fn visit<F: Field<Schema = S>>(&mut self) {
+                let Self(page, fields, first) = *self;
+                if fields.intersects(FieldSet::of::<F>()) {
+                    let start = page.span::<F>().as_ptr().wrapping_add(first).cast::<i8>();
+                    if first == 0 {
+                        prefetch_bytes(start.wrapping_sub(16), 1);
+                    }
+                    // Going by the last byte of each 64 covers a run that starts within a line.
+                    let len = size_of::<[F::Value; N]>();
+                    prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
+                }
             }
-        });
+        }
+        S::visit_fields(Slots::<S, N>(self, fields, first));
     }
 
     /// Starts to fetch what [`empty_in_row`](Self::empty_in_row) touches, but for the ages.

@@ -36,7 +36,7 @@ impl<H: Shape> Save<H> {
             return Err(refusal(&target, "the file holds a planet, not a plane".to_owned()));
         }
         identity.check(&WorldIdentity { shape: shape.identity(), ..identity.clone() })?;
-        let schema = crate::head::schema_of(&identity).map_err(|kind| target.error(kind))?;
+        let schema = crate::page::schema_of(&identity).map_err(|kind| target.error(kind))?;
         Ok(Some(Self { target, shape, identity, schema }))
     }
 

@@ -3,8 +3,8 @@
 use hex_core::{AnyShape, Bitboard, CHUNK_CELLS, Cell, ChunkKey, Schema, Shape, StoredSchema};
 
 use crate::DbErrorKind;
-use crate::head::{Head, schema_of};
-use crate::page::{fields_in_use, has_valid_values, not_zero, outline};
+use crate::head::Head;
+use crate::page::{fields_in_use, has_valid_values, not_zero, outline, schema_of};
 use crate::summary::StoredSummary;
 
 /// The filled cells of a page by a schema's own rule, or `None` if the schema cannot read it.

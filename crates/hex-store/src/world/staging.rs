@@ -147,8 +147,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             }
         }
         self.make_room(0)?;
+        let (focused, others): (Vec<_>, Vec<_>) =
+            to_load.into_iter().partition(|&key| self.streaming.fits(key));
+        focused.into_iter().try_for_each(|key| self.page_in(key).map(drop))?;
         let fitting = self.unused_pages();
-        to_load.into_iter().take(fitting).try_for_each(|key| self.page_in(key).map(drop))
+        others.into_iter().take(fitting).try_for_each(|key| self.page_in(key).map(drop))
     }
 }
 

@@ -56,6 +56,11 @@ impl Streaming {
         self.plan.reaches(key)
     }
 
+    /// Whether a focus has room for a chunk, and so keeps it in memory.
+    pub(super) fn fits(&self, key: ChunkKey) -> bool {
+        self.plan.fits(key)
+    }
+
     /// Notes that a chunk was created or removed, or has a new page on disk.
     #[inline]
     pub(super) fn note_changed(&mut self, key: ChunkKey) {

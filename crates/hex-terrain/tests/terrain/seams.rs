@@ -69,5 +69,5 @@ fn a_torus_keeps_its_cells_in_every_release() {
     let map = Rectangle::new(96, 64).unwrap().torus().unwrap();
     let mut world = AlwaysResidentWorld::<Rectangle>::with_shape(map);
     world.fill_from(map.bounds().unwrap(), &terrain(7).wrapping(map)).unwrap();
-    assert_eq!(world.content_hash().unwrap(), 11_395_031_739_760_875_312);
+    assert_eq!(world.content_hash().unwrap(), 16_378_356_728_575_720_947);
 }

@@ -235,3 +235,21 @@ fn chunks_that_come_and_go_within_a_focus_are_planned_as_a_new_focus_would_plan_
         assert!(wanted.iter().take(5).all(|&(key, _)| world.is_resident(key)));
     }
 }
+
+#[test]
+fn a_focus_stays_in_memory_through_steps_that_spill() {
+    let mut world: SparseResidentWorld =
+        SparseResidentWorld::new(ResidencyConfig::with_budget(300 * PAGE)).unwrap();
+    world.fill_region(square(768), |at| soup(1, 100, at)).unwrap();
+    world.set_foci([Focus::new((400, 400), 280)]);
+    world.stream(usize::MAX).unwrap();
+    let (pinned, mut past) = (world.resident_chunk_keys(), Vec::new());
+    assert_eq!((pinned.len(), world.stream_status().pending), (300, 0));
+    for _ in 0..3 {
+        past.push(world.checkpoint());
+        step_simulation(&mut world, &Stir).unwrap();
+        assert_eq!(world.resident_chunk_keys(), pinned);
+    }
+    world.restore(&past[0]).unwrap();
+    assert_eq!(world.resident_chunk_keys(), pinned);
+}
