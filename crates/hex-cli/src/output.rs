@@ -106,8 +106,7 @@ impl<'a> Output<'a> {
         let (path, rule) = (&self.target, self.rule.as_deref().unwrap_or(DEFAULT_RULE));
         match self.format {
             // A database's errors name the path that it is given.
-            Format::Hexdb if !self.path.is_symlink() => db::save_as(world, self.path)?,
-            Format::Hexdb => db::save_as(world, path)?,
+            Format::Hexdb => db::save_as(world, self.path)?,
             Format::Wrld if self.lossy => drop(world_save(world, path)?),
             Format::Wrld => match io::world_save_lossless(world, path) {
                 Err(FileError::Lossy(count)) => refuse_loss(count)?,
