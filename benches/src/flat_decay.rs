@@ -199,7 +199,7 @@ fn sweep(file: &File, rows: &mut [Vec<u16>; 2], arguments: [i32; 3]) {
 fn transfer(row: &mut [u16], q: usize, io: impl Fn(&mut [u8], u64) -> std::io::Result<()>) {
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(row);
     let start = q * bytes.len();
-    for (i, page) in bytes.chunks_exact_mut(4096).enumerate() {
+    for (i, page) in bytes.as_chunks_mut::<4096>().0.iter_mut().enumerate() {
         io(page, (start + i * 4096) as u64).expect("the file works");
     }
 }

@@ -50,7 +50,7 @@ impl Lag {
         #[inline(always)]
         fn kernel<V: Simd>(simd: V, ages: &mut [u16], filled: &[u32; CHUNK_SIDE], lag: u16) {
             let (lag, zero) = (u16x32::splat(simd, lag), u16x32::splat(simd, 0));
-            for (ages, &cells) in ages.chunks_exact_mut(CHUNK_SIDE).zip(filled) {
+            for (ages, &cells) in ages.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(filled) {
                 let lags = mask16x32::from_bitmask(simd, cells.into()).select(lag, zero);
                 u16x32::from_slice(simd, ages).saturating_add(lags).store_slice(ages);
             }

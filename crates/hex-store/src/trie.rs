@@ -31,7 +31,7 @@ impl Square {
     /// The smallest square that has both chunks.
     fn around(key: ChunkKey, other: ChunkKey) -> Self {
         let differing = (key.q() ^ other.q()) | (key.r() ^ other.r());
-        Self { key, bits: (u32::BITS - differing.leading_zeros()).next_multiple_of(2) }
+        Self { key, bits: differing.cast_unsigned().bit_width().next_multiple_of(2) }
     }
 
     fn contains(self, key: ChunkKey) -> bool {

@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let on_land = Walkable::new(|_, cell: Cell| cell.color == 0);
     let (mut crowd, mut scratch) = (Crowd::new(map), PathScratch::new());
     let mut letters: BTreeMap<UnitId, char> = BTreeMap::new();
-    for army in [b'a', b'b'] {
+    for army in *b"ab" {
         let gates = FieldRequest::new(marked(army.to_ascii_uppercase()));
         let field = Arc::new(flow_field(&world, &gates, &on_land, &mut scratch)?);
         for position in marked(army) {

@@ -72,7 +72,12 @@ impl PatchMesh {
     /// Two vertices for each line of each leaf's outline, for a wireframe.
     #[doc(alias = "wireframe")]
     pub fn outline_indices(&self) -> Vec<u32> {
-        self.indices.chunks_exact(3).flat_map(|triangle| [triangle[1], triangle[2]]).collect()
+        self.indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .flat_map(|triangle| [triangle[1], triangle[2]])
+            .collect()
     }
 
     /// Repeats a value for each leaf, such as its colour, for each of that leaf's vertices.

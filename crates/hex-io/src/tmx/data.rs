@@ -65,20 +65,19 @@ impl Encoding {
     /// Appends the ids in `text`, stopping once there are more than `expected`.
     pub(super) fn decode(
         self,
-        text: &[u8],
+        text: &str,
         expected: u64,
         ids: &mut Vec<u32>,
     ) -> Result<(), BoxError> {
         let room = (expected as usize + 1).saturating_sub(ids.len());
         let base64 = || {
-            let digits: Vec<_> =
-                text.iter().copied().filter(|c| !c.is_ascii_whitespace()).collect();
+            let digits: Vec<_> = text.bytes().filter(|c| !c.is_ascii_whitespace()).collect();
             STANDARD.decode(digits).map_err(|error| format!("the data is not base64: {error}"))
         };
         match self {
             Self::Xml => Err("the data has text, but no `encoding`".into()),
             Self::Csv => {
-                let fields = str::from_utf8(text)?.trim_end_matches(',').split([',']);
+                let fields = text.trim_end_matches(',').split([',']);
                 for field in fields.take(room).map(str::trim) {
                     ids.push(field.parse().map_err(|_| {
                         format!("{:?} is no tile id", field.chars().take(20).collect::<String>())

@@ -12,7 +12,7 @@ use std::str::FromStr;
 
 use hex_store::BoxError;
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, Writer};
+use quick_xml::{Reader, Writer, XmlVersion};
 
 use super::data::{Block, Encoding};
 use crate::FileError;
@@ -41,14 +41,15 @@ impl<'a> Document<'a> {
         let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
         let mut splitter =
             Splitter { xml: Reader::from_reader(text), places: 0, is_infinite: false };
-        splitter.xml.expand_empty_elements(true).trim_text(true);
+        splitter.xml.config_mut().expand_empty_elements = true;
+        splitter.xml.config_mut().trim_text(true);
         let (outline, first_ids, layers) = Default::default();
         let mut document = Self { path, outline, first_ids, layers };
         match splitter.split(&mut document, with_tilesets).map_err(|error| error.downcast()) {
             Ok(()) => Ok(document),
             Err(Ok(error)) => Err(*error),
             Err(Err(cause)) => {
-                let before = &text[..splitter.xml.buffer_position().min(text.len())];
+                let before = &text[..(splitter.xml.buffer_position() as usize).min(text.len())];
                 let lines = || before.rsplit(|&byte| byte == b'\n');
                 let column = lines().next().map_or(1, <[u8]>::len).max(1) as u64;
                 Err(FileError::Syntax {
@@ -83,19 +84,19 @@ impl<'a> Splitter<'a> {
             let event = self.next()?;
             match &event {
                 Event::Start(element) => match (element.name().as_ref(), depth) {
-                    (b"map", 0) => {
+                    ("map", 0) => {
                         (depth, self.is_infinite) = (1, text(element, "infinite")? == "1")
                     }
-                    (b"group", 1..) => depth += 1,
+                    ("group", 1..) => depth += 1,
                     (_, 0) => {
                         return Err("the file is no Tiled map: it does not start with <map>".into());
                     }
-                    (b"layer", _) => {
+                    ("layer", _) => {
                         document.layers.push(self.layer(element)?);
                         outline.write_event(Event::Empty(element.borrow()))?;
                         continue;
                     }
-                    (b"tileset", 1) if with_tilesets => {
+                    ("tileset", 1) if with_tilesets => {
                         document.first_ids.push(number(element, "firstgid")?);
                         self.tileset(element, &mut outline)?;
                         continue;
@@ -150,7 +151,7 @@ impl<'a> Splitter<'a> {
         let mut blocks = Vec::new();
         loop {
             match self.next()? {
-                Event::Start(data) if data.name().as_ref() == b"data" => {
+                Event::Start(data) if data.name().as_ref() == "data" => {
                     let (encoding, packing) =
                         (text(&data, "encoding")?, text(&data, "compression")?);
                     self.tiles(layer, [0, 0], Encoding::new(&encoding, &packing)?, &mut blocks)?;
@@ -177,12 +178,12 @@ impl<'a> Splitter<'a> {
         loop {
             match self.next()? {
                 Event::Start(chunk)
-                    if chunk.name().as_ref() == b"chunk" && owner.name().as_ref() == b"layer" =>
+                    if chunk.name().as_ref() == "chunk" && owner.name().as_ref() == "layer" =>
                 {
                     let origin = [number(&chunk, "x")?, number(&chunk, "y")?];
                     self.tiles(&chunk, origin, encoding, blocks)?;
                 }
-                Event::Start(tile) if tile.name().as_ref() == b"tile" => {
+                Event::Start(tile) if tile.name().as_ref() == "tile" => {
                     ids.push(if text(&tile, "gid")?.is_empty() {
                         0
                     } else {
@@ -199,12 +200,15 @@ impl<'a> Splitter<'a> {
                 Event::CData(data) => {
                     check_room().map(|()| encoding.decode(&data, places, &mut ids))??
                 }
+                Event::GeneralRef(name) => {
+                    return Err(format!("`&{};` is not supported in a layer's data", &*name).into());
+                }
                 Event::End(_) => break,
                 _ => {}
             }
         }
         // The data of an infinite map's layer has no tiles of its own.
-        if ids.is_empty() && self.is_infinite && owner.name().as_ref() == b"layer" {
+        if ids.is_empty() && self.is_infinite && owner.name().as_ref() == "layer" {
             return Ok(());
         }
         check_room()?;
@@ -217,7 +221,7 @@ impl<'a> Splitter<'a> {
 /// An attribute, or nothing if it is missing.
 fn text(element: &BytesStart<'_>, name: &str) -> Result<String, BoxError> {
     let Some(attribute) = element.try_get_attribute(name)? else { return Ok(String::new()) };
-    Ok(attribute.unescape_value()?.into_owned())
+    Ok(attribute.normalized_value(XmlVersion::Implicit1_0)?.into_owned())
 }
 
 fn number<T: FromStr>(element: &BytesStart<'_>, name: &str) -> Result<T, BoxError> {

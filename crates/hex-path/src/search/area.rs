@@ -1,6 +1,6 @@
 //! The chunks that a search has touched: which cells it may use, and how they join.
 
-use hex_core::{Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk};
+use hex_core::{Axial, Bitboard, CHUNK_CELLS, ChunkKey, Direction, InChunk};
 
 use super::labels::split;
 use super::{Labels, Node, TURNS};
@@ -239,10 +239,10 @@ fn in_chunk(cells: &[Axial], key: ChunkKey) -> &[Axial] {
 /// The cells of `cells` whose six neighbours are in it too.
 fn interior(cells: &Bitboard) -> Bitboard {
     let mut interior = Bitboard::EMPTY;
-    for row in 1..CHUNK_SIDE - 1 {
-        let [before, here, after] = [row - 1, row, row + 1].map(|row| cells.rows[row]);
-        interior.rows[row] =
-            before & before >> 1 & here & here >> 1 & here << 1 & after & after << 1;
+    for (row, &[before, here, after]) in
+        interior.rows[1..].iter_mut().zip(cells.rows.array_windows())
+    {
+        *row = before & before >> 1 & here & here >> 1 & here << 1 & after & after << 1;
     }
     interior
 }

@@ -47,7 +47,7 @@ impl Sweep {
 /// Writes the least label among each cell's neighbours within the chunk.
 #[inline(always)]
 fn least_beside<S: Simd>(simd: S, labels: &Plane, least: &mut Plane) {
-    for row in 0..CHUNK_SIDE {
+    for (row, least) in least.rows.iter_mut().enumerate() {
         let here = labels.row(simd, row);
         let mut beside = from_lower::<31, S>(here).min(from_higher::<1, S>(here));
         if row > 0 {
@@ -56,6 +56,6 @@ fn least_beside<S: Simd>(simd: S, labels: &Plane, least: &mut Plane) {
         if row + 1 < CHUNK_SIDE {
             beside = beside.min(to_previous(labels.row(simd, row + 1)));
         }
-        beside.store_array(&mut least.rows[row]);
+        beside.store_array(least);
     }
 }

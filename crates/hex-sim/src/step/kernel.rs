@@ -182,7 +182,7 @@ fn spread_ring<V: Copy>(ring: &[[V; RING_SIDE]; RING_SIDE], spread: &mut Spread<
     for (start, rows, column) in
         [(0, 0..RING_SIDE, 1), (HIGH, 0..RING_SIDE - 1, 2), (LOW, 1..RING_SIDE, 0)]
     {
-        for (row, out) in ring[rows].iter().zip(spread[start..].chunks_exact_mut(CHUNK_SIDE)) {
+        for (row, out) in ring[rows].iter().zip(spread[start..].as_chunks_mut::<CHUNK_SIDE>().0) {
             out.copy_from_slice(&row[column..column + CHUNK_SIDE]);
         }
     }
