@@ -63,7 +63,7 @@ fn save_and_report<H: Host>(
 }
 
 fn save_discarded<H: Host>(
-    discard: On<Discard, H>,
+    discard: On<Discard<H>>,
     mut hosts: Query<&mut H>,
     mut errors: MessageWriter<WorldError>,
 ) {

@@ -1,7 +1,8 @@
 //! Keeping `f32` positions small, however far the camera travels.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{DVec3, Ray3d, Vec3};
+use bevy_math::{DVec3, Vec3};
+use bevy_shape::Ray3d;
 use bevy_transform::components::{GlobalTransform, Transform};
 
 /// The point of a world that lies at its entity's `Transform`.

@@ -41,8 +41,8 @@ impl<S: Subdivide> Plugin for PlanetPlugin<S> {
             detail::refine::<S>.in_set(EveryKind).ambiguous_with(EveryKind),
         )
         .add_systems(StreamingUpdate, meshes::remesh::<S>.in_set(StreamingSystems::Mesh))
-        .add_observer(meshes::remove_meshes::<Discard, PlanetWorld<S>>)
-        .add_observer(meshes::remove_meshes::<Remove, PlanetLook<S>>);
+        .add_observer(meshes::remove_meshes::<Discard<PlanetWorld<S>>>)
+        .add_observer(meshes::remove_meshes::<Remove<PlanetLook<S>>>);
 
         #[cfg(feature = "render")]
         crate::render::add_leaf_picking::<S>(app);

@@ -65,7 +65,7 @@ fn upload(
         if !uvs.is_empty() {
             mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
         }
-        let bounds = mesh.compute_aabb().unwrap_or_default();
+        let bounds = mesh.get_aabb().unwrap_or_default();
         let material = chosen.get(parent.parent()).map_or(&*matt, |chosen| &chosen.0).clone();
         commands.entity(entity).remove::<MeshData>().insert((
             Mesh3d(meshes.add(mesh)),

@@ -200,7 +200,7 @@ pub(super) fn remesh<R: Residency, S: Schema>(
 
 /// Clears the meshes away when the world or its look is removed.
 pub(super) fn remove_meshes<R: Residency, S: Schema>(
-    removal: On<Remove, (PlaneWorld<R, S>, PlaneLook<S>)>,
+    removal: On<Remove<(PlaneWorld<R, S>, PlaneLook<S>)>>,
     mut meshes: Query<&mut PlaneMeshes>,
     mut commands: Commands,
 ) {

@@ -45,7 +45,7 @@ pub struct WorldReset {
 }
 
 pub(super) fn report_discarded<R: Residency, S: Schema>(
-    discard: On<Discard, PlaneWorld<R, S>>,
+    discard: On<Discard<PlaneWorld<R, S>>>,
     mut resets: MessageWriter<WorldReset>,
 ) {
     resets.write(WorldReset { world: discard.entity });

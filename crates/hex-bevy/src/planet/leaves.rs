@@ -105,7 +105,7 @@ pub(super) fn retire_leaves(
 }
 
 pub(super) fn remove_leaves(
-    discard: On<Discard, LeafEntities>,
+    discard: On<Discard<LeafEntities>>,
     planets: Query<&LeafEntities>,
     mut commands: Commands,
 ) {

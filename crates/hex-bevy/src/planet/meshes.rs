@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Bound;
 
+use bevy_ecs::event::EventPattern;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, ParallelSlice};
 use hex_world::Cell;
@@ -220,9 +221,9 @@ pub(super) fn remesh<S: Subdivide>(mut planets: Query<Drawn<S>>, mut commands: C
     }
 }
 
-/// Clears the meshes away when `E` befalls the component `C`.
-pub(super) fn remove_meshes<E: EntityEvent, C: Component>(
-    removal: On<E, C>,
+/// Clears the meshes away from the entity that the event `E` befalls.
+pub(super) fn remove_meshes<E: EventPattern<Event: EntityEvent>>(
+    removal: On<E>,
     mut meshes: Query<&mut PlanetMeshes>,
     mut commands: Commands,
 ) {
