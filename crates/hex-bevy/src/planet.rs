@@ -12,8 +12,7 @@ use bevy_app::{App, Plugin};
 use bevy_ecs::lifecycle::Discard;
 use bevy_ecs::prelude::*;
 pub use detail::{Coarsening, PlanetViewpoint, Refining};
-use hex_world::Cell;
-use hex_world::globe::Subdivide;
+use hex_world::{Cell, Schema};
 pub use leaves::{LeafEntities, PlanetLeaf};
 pub use meshes::{PlanetLook, PlanetMeshes, PlanetPatch};
 pub use world::PlanetWorld;
@@ -29,7 +28,7 @@ pub struct PlanetPlugin<S = Cell>(PhantomData<fn() -> S>);
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct EveryKind;
 
-impl<S: Subdivide> Plugin for PlanetPlugin<S> {
+impl<S: Schema> Plugin for PlanetPlugin<S> {
     fn build(&self, app: &mut App) {
         SimulationPlugin::ensure(app);
         if !app.is_plugin_added::<SharedPlugin>() {

@@ -9,7 +9,7 @@ use bevy::input::InputSystems;
 use bevy::mesh::{Indices, PrimitiveTopology};
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowRef};
-use hex_world::globe::{CellIndex, Subdivide};
+use hex_world::globe::CellIndex;
 use hex_world::{Axial, Residency, Schema};
 
 use crate::{
@@ -40,7 +40,7 @@ pub(crate) fn add_cell_picking<R: Residency, S: Schema>(app: &mut App) {
     app.add_systems(PreUpdate, hover_cell::<R, S>.after(InputSystems));
 }
 
-pub(crate) fn add_leaf_picking<S: Subdivide>(app: &mut App) {
+pub(crate) fn add_leaf_picking<S: Schema>(app: &mut App) {
     app.add_systems(PreUpdate, hover_leaf::<S>.after(InputSystems));
 }
 
@@ -118,7 +118,7 @@ fn hover_cell<R: Residency, S: Schema>(
     }
 }
 
-fn hover_leaf<S: Subdivide>(
+fn hover_leaf<S: Schema>(
     cursor: Cursor,
     mut planets: Query<(&PlanetWorld<S>, &Anchor, &GlobalTransform, &mut HoveredLeaf)>,
 ) {

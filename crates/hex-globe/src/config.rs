@@ -1,9 +1,11 @@
 //! How to set up a planet, and how much detail it keeps.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use h3o::Resolution;
 use hex_store::{BackingStore, ResidencyConfig};
+use hex_terrain::{PlanetTerrain, SphereTerrain};
 
 use crate::PlanetError;
 use crate::archive::Word;
@@ -84,14 +86,29 @@ impl LodSettings {
     }
 }
 
+pub(crate) fn check_radius(radius_m: f64) -> Result<(), PlanetError> {
+    check_range("the radius in metres", radius_m, 0.001, 1e10)
+}
+
 fn cell_count(resolution: u8) -> u64 {
     Resolution::try_from(resolution).map_or(u64::MAX, Resolution::cell_count)
 }
 
 /// How to set up a [`Planet`](crate::Planet).
+///
+/// # Examples
+///
+/// ```
+/// use hex_globe::{Planet, PlanetConfig};
+///
+/// let moon: Planet = Planet::fixed(PlanetConfig::with_seed(7).radius_m(1_737_400.0).resolution(1))?;
+/// assert_eq!((moon.leaf_count(), moon.radius_m()), (842, 1_737_400.0));
+/// # Ok::<(), hex_globe::PlanetError>(())
+/// ```
 pub struct PlanetConfig {
-    pub(crate) seed: u64,
-    pub(crate) lod: LodSettings,
+    pub(crate) terrain: Arc<dyn SphereTerrain>,
+    pub(crate) radius_m: Option<f64>,
+    pub(crate) lod: Option<LodSettings>,
     byte_budget: usize,
     spill_folder: Option<PathBuf>,
     attach_store: Option<Box<dyn FnOnce(Residency) -> Residency + Send + Sync>>,
@@ -100,16 +117,42 @@ pub struct PlanetConfig {
 type Residency = ResidencyConfig<Word>;
 
 impl PlanetConfig {
-    /// The planet of a seed, with default settings, and up to 16 MiB of kept detail in memory.
+    /// The planet of the built-in terrain with this seed, as [`with_terrain`](Self::with_terrain).
     pub fn with_seed(seed: u64) -> Self {
-        let lod = LodSettings::default();
-        Self { seed, lod, byte_budget: 16 << 20, spill_folder: None, attach_store: None }
+        Self::with_terrain(PlanetTerrain::new(seed))
     }
 
-    /// How it follows its viewpoints.
+    /// A planet of the Earth's size with any terrain, default settings, and up to 16 MiB of kept
+    /// detail in memory.
+    pub fn with_terrain(terrain: impl SphereTerrain) -> Self {
+        Self {
+            terrain: Arc::new(terrain),
+            radius_m: None,
+            lod: None,
+            byte_budget: 16 << 20,
+            spill_folder: None,
+            attach_store: None,
+        }
+    }
+
+    /// The radius of the sea's surface, from 0.001 to 10¹⁰ metres. The terrain's heights stay as
+    /// they are. A stored planet has its own radius, and is refused with another.
+    #[must_use]
+    pub fn radius_m(self, radius_m: f64) -> Self {
+        Self { radius_m: Some(radius_m), ..self }
+    }
+
+    /// How it follows its viewpoints. Without this, a stored planet has the settings that it was
+    /// saved with.
     #[must_use]
     pub fn lod(self, lod: LodSettings) -> Self {
-        Self { lod, ..self }
+        Self { lod: Some(lod), ..self }
+    }
+
+    /// Every cell of one resolution, from 0 to 8: short for [`LodSettings::uniform`].
+    #[must_use]
+    pub fn resolution(self, resolution: u8) -> Self {
+        self.lod(LodSettings::uniform(resolution))
     }
 
     /// The memory for the detail that coarsening keeps, at least 8 KiB. The rest goes to the store,
@@ -131,6 +174,11 @@ impl PlanetConfig {
         Self { attach_store: Some(Box::new(|config| config.store(store))), ..self }
     }
 
+    pub(crate) fn check(&self) -> Result<(), PlanetError> {
+        self.radius_m.map_or(Ok(()), check_radius)?;
+        self.lod.as_ref().map_or(Ok(()), LodSettings::check)
+    }
+
     pub(crate) fn into_residency(self) -> Residency {
         let mut config = ResidencyConfig::with_budget(self.byte_budget);
         if let Some(folder) = self.spill_folder {
@@ -146,7 +194,8 @@ impl PlanetConfig {
 impl std::fmt::Debug for PlanetConfig {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("PlanetConfig")
-            .field("seed", &self.seed)
+            .field("terrain", &self.terrain)
+            .field("radius_m", &self.radius_m)
             .field("lod", &self.lod)
             .field("byte_budget", &self.byte_budget)
             .field("spill_folder", &self.spill_folder)

@@ -25,6 +25,9 @@ pub enum PlanetError {
     /// A cell has no state of its own at the present level of detail.
     #[error("cell {0} is not a leaf: it has given way to its children, or lies in a coarser leaf")]
     NotALeaf(CellIndex),
+    /// The call would change the leaves of a [`fixed`](crate::Planet::fixed) planet.
+    #[error("the leaves of a fixed planet never change; make it with `Planet::new` for that")]
+    Fixed,
     /// The stored planet is not what this library writes.
     #[error("the stored planet is damaged: {0}")]
     Damaged(String),

@@ -29,6 +29,7 @@ mod lattice;
 mod map_polygon;
 mod plan;
 mod planet;
+mod snapshot;
 mod subdivide;
 mod tree;
 mod vector;
@@ -37,7 +38,9 @@ mod viewpoint;
 pub use config::{LodSettings, PlanetConfig};
 pub use error::PlanetError;
 pub use h3o::{self, CellIndex};
-pub use planet::{Leaf, MeshLeaf, PatchId, PatchMesh, Planet, PlanetStats, RayHit, Transition};
+pub use planet::{
+    Leaf, MeshLeaf, PatchId, PatchMesh, Planet, PlanetStats, RayHit, Revision, Transition,
+};
 pub use subdivide::{Family, Site, Subdivide};
 pub use vector::PLANET_RADIUS_M;
 pub use viewpoint::Viewpoint;

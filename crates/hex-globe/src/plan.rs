@@ -70,7 +70,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(tree: &Tree, lod: LodSettings, viewpoints: &[Viewpoint]) -> Self {
-        let gauge = Gauge::new(&lod, viewpoints);
+        let gauge = Gauge::new(&lod, viewpoints, tree.radius_m);
         let most_refined = lod.max_transitions.min(tree.leaf_count);
         let has_room = fits(tree, &lod, most_refined, most_refined * (BLOCK - 1));
         let far_limit = if has_room { square(lod.refine_distance * lod.hysteresis) } else { 0.0 };

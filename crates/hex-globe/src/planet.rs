@@ -3,6 +3,7 @@
 mod detail;
 mod export;
 mod mesh;
+mod opening;
 mod picking;
 mod saving;
 mod stepping;
@@ -10,16 +11,17 @@ mod stepping;
 use std::fmt;
 
 use h3o::CellIndex;
-use hex_core::Cell;
-use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
+use hex_core::{Cell, Schema};
+use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
-pub use self::detail::Transition;
+pub use self::detail::{Revision, Transition};
 pub use self::mesh::{MeshLeaf, PatchId, PatchMesh};
 pub use self::picking::RayHit;
 use crate::archive::Archive;
-use crate::tree::{BASE_CELLS, NodeId, Tree, allocated};
+use crate::subdivide::Laws;
+use crate::tree::{NodeId, Tree, allocated};
 use crate::vector::Vector;
-use crate::{LodSettings, PlanetConfig, PlanetError, Site, Subdivide, Viewpoint};
+use crate::{LodSettings, PlanetError, Site, Viewpoint};
 
 /// H3 cells of mixed resolution that cover the sphere exactly once, each with a state `S`.
 ///
@@ -39,17 +41,21 @@ use crate::{LodSettings, PlanetConfig, PlanetError, Site, Subdivide, Viewpoint};
 /// # Ok::<(), hex_globe::PlanetError>(())
 /// ```
 #[doc(alias("globe", "sphere"))]
-pub struct Planet<S: Subdivide = Cell> {
+pub struct Planet<S: Schema = Cell> {
     tree: Tree,
     /// By node. Only those of leaves mean anything.
     states: Vec<S>,
     /// What a step writes to, before it swaps the two.
     next_states: Vec<S>,
+    /// `None` if the planet is fixed.
+    laws: Option<Laws<S>>,
     archive: Archive,
     lod: LodSettings,
     tick: u64,
     transitions: Vec<Transition>,
     transition_count: u64,
+    /// Tells this planet's leaves from those of any other. See [`Revision`].
+    lineage: u64,
     /// The viewpoints of the last update, if it found nothing to do.
     settled_for: Option<Vec<Viewpoint>>,
 }
@@ -93,44 +99,15 @@ pub struct PlanetStats {
     pub kept_byte_size: usize,
 }
 
-impl<S: Subdivide> Planet<S> {
-    /// The planet that the configured store holds, or else a new one with every cell of the
-    /// settings' `min_resolution`.
-    ///
-    /// # Errors
-    ///
-    /// If a setting is out of range, the spill file cannot be made, or the store cannot be read or
-    /// holds anything but a planet of this seed and state.
-    #[doc(alias("open", "load"))]
-    pub fn new(config: PlanetConfig) -> Result<Self, PlanetError> {
-        config.lod.check()?;
-        let tree = Tree::new(PlanetTerrain::new(config.seed));
-        let mut states = vec![S::EMPTY; tree.nodes.len()];
-        for (id, state) in (0..).zip(&mut states[..BASE_CELLS]) {
-            *state = S::initial(&tree.site(id));
-        }
-        let mut planet = Self {
-            tree,
-            states,
-            next_states: Vec::new(),
-            lod: config.lod,
-            archive: Archive::open(config.into_residency())?,
-            tick: 0,
-            transitions: Vec::new(),
-            transition_count: 0,
-            settled_for: None,
-        };
-        if planet.archive.world.chunk_count() > 0 {
-            planet.resume()?;
-        } else {
-            planet.settle(&[])?;
-        }
-        Ok(planet)
+impl<S: Schema> Planet<S> {
+    /// The terrain.
+    pub fn terrain(&self) -> &dyn SphereTerrain {
+        &*self.tree.terrain
     }
 
-    /// The terrain, which knows the seed.
-    pub fn terrain(&self) -> &PlanetTerrain {
-        &self.tree.terrain
+    /// The radius of the sea's surface, in metres.
+    pub fn radius_m(&self) -> f64 {
+        self.tree.radius_m
     }
 
     /// How many steps have been run.
@@ -197,12 +174,12 @@ impl<S: Subdivide> Planet<S> {
     /// If `position` is not finite, is the planet's very centre, or is further off than
     /// [`Viewpoint::MAX_ALTITUDE_M`].
     pub fn viewpoint_at(&self, position: [f64; 3]) -> Result<Viewpoint, PlanetError> {
-        Viewpoint::at(Vector(position), self.terrain())
+        Viewpoint::at(Vector(position), &self.tree)
     }
 
     /// Where a viewpoint is. Its altitude is above the finest terrain, whatever the leaves are.
     pub fn position_of(&self, viewpoint: Viewpoint) -> [f64; 3] {
-        viewpoint.position(self.terrain()).0
+        viewpoint.position(&self.tree).0
     }
 
     /// Counts of leaves and bytes.
@@ -232,10 +209,10 @@ impl<S: Subdivide> Planet<S> {
     }
 }
 
-impl<S: Subdivide> fmt::Debug for Planet<S> {
+impl<S: Schema> fmt::Debug for Planet<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Planet")
-            .field("seed", &self.terrain().seed())
+            .field("terrain", &self.terrain())
             .field("tick", &self.tick)
             .field("leaf_count", &self.leaf_count())
             .field("lod", &self.lod)

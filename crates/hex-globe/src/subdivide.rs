@@ -4,17 +4,17 @@ use std::ops::RangeInclusive;
 
 use h3o::CellIndex;
 use hex_core::{Cell, Schema};
-use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
+use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 use crate::tree::{BLOCK, Kind};
 
-/// A cell's state that can live on a [`Planet`](crate::Planet): the companion of
-/// [`Simulation`](hex_sim::Simulation).
+/// A cell's state that can live on a [`Planet`](crate::Planet) whose leaves refine and coarsen. A
+/// [`fixed`](crate::Planet::fixed) planet does not need it.
 ///
 /// One law binds the methods: after `subdivide` or `reconcile`, `aggregate` gives the parent
 /// exactly. An amount that `aggregate` sums is then conserved through every transition. Keep it in
 /// 64 bits, as a base cell holds about 2^42 of the finest cells. Results must depend only on the
-/// arguments.
+/// arguments. A debug build checks the law at every transition, and panics where it is broken.
 ///
 /// # Examples
 ///
@@ -63,6 +63,53 @@ pub trait Subdivide: Schema {
     fn reconcile(parent: Self, family: &Family, children: &mut [Self]);
 }
 
+/// The methods of a state's [`Subdivide`], held as values so that a planet needs no such bound.
+#[derive(Clone, Copy)]
+pub(crate) struct Laws<S> {
+    pub(crate) initial: fn(&Site) -> S,
+    subdivide: fn(S, &Family, &mut [S]),
+    pub(crate) aggregate: fn(&[S], &Family) -> S,
+    reconcile: fn(S, &Family, &mut [S]),
+}
+
+impl<S: Subdivide> Laws<S> {
+    pub(crate) const OF_STATE: Self = Self {
+        initial: S::initial,
+        subdivide: S::subdivide,
+        aggregate: S::aggregate,
+        reconcile: S::reconcile,
+    };
+}
+
+impl<S: Schema> Laws<S> {
+    /// Fills in `children`, which are empty.
+    pub(crate) fn subdivide(&self, parent: S, family: &Family, children: &mut [S]) {
+        (self.subdivide)(parent, family, children);
+        self.debug_check("subdivide", parent, family, children);
+    }
+
+    /// Brings kept `children` up to date, if their parent has changed.
+    pub(crate) fn restore(&self, parent: S, family: &Family, children: &mut [S]) {
+        if !(self.aggregate)(children, family).is_same(&parent) {
+            (self.reconcile)(parent, family, children);
+            self.debug_check("reconcile", parent, family, children);
+        }
+    }
+
+    fn debug_check(&self, method: &str, parent: S, family: &Family, children: &[S]) {
+        if cfg!(debug_assertions) {
+            let again = (self.aggregate)(children, family);
+            assert!(
+                again.is_same(&parent),
+                "`Subdivide` for {} breaks its law at cell {}: after `{method}` of {parent:?}, \
+                 `aggregate` gives {again:?}. `Family` has arithmetic that is exact, for floats too",
+                std::any::type_name::<S>(),
+                family.parent().cell,
+            );
+        }
+    }
+}
+
 /// Children copy their parent, and a parent is its middle child. When a parent has changed, so do
 /// the children that were like it.
 impl Subdivide for Cell {
@@ -95,7 +142,7 @@ pub struct Site {
 }
 
 impl Site {
-    pub(crate) fn new(cell: CellIndex, centre: SpherePoint, terrain: &PlanetTerrain) -> Self {
+    pub(crate) fn new(cell: CellIndex, centre: SpherePoint, terrain: &dyn SphereTerrain) -> Self {
         let kind = Kind::of_leaf(cell);
         Self {
             cell,

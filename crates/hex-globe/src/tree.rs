@@ -10,12 +10,14 @@ mod halo;
 mod outline;
 mod tidy;
 
+use std::sync::Arc;
+
 use h3o::CellIndex;
-use hex_terrain::{Ground, PlanetTerrain, SpherePoint};
+use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
 pub(crate) use self::halo::{ACROSS, HALO};
-pub(crate) use self::outline::{Corner, radius_m};
+pub(crate) use self::outline::Corner;
 pub(crate) use self::tidy::cut;
 use crate::{Family, Site, lattice};
 
@@ -70,7 +72,11 @@ impl Block {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    pub(crate) terrain: PlanetTerrain,
+    pub(crate) terrain: Arc<dyn SphereTerrain>,
+    /// The radius of the sea's surface.
+    pub(crate) radius_m: f64,
+    /// No node's ground is higher than this.
+    pub(crate) highest_mm: i32,
     pub(crate) blocks: Vec<Block>,
     pub(crate) nodes: Vec<Node>,
     /// A pentagon's ends with [`NONE`].
@@ -87,11 +93,13 @@ pub(crate) struct Tree {
 
 impl Tree {
     /// The base cells.
-    pub(crate) fn new(terrain: PlanetTerrain) -> Self {
-        let site = |cell| Site::new(cell, lattice::centre(cell), &terrain);
+    pub(crate) fn new(terrain: Arc<dyn SphereTerrain>, radius_m: f64) -> Self {
+        let site = |cell| Site::new(cell, lattice::centre(cell), &*terrain);
         let sites: Vec<_> = CellIndex::base_cells().map(site).collect();
         let mut tree = Self {
             terrain,
+            radius_m,
+            highest_mm: 0,
             blocks: Vec::new(),
             nodes: Vec::new(),
             rings: Vec::new(),
@@ -221,7 +229,7 @@ impl Tree {
         let centres = lattice::centres_around(middle, parent.centre, around);
         for (&cell, centre) in around.iter().zip(centres).chain([(&middle, parent.centre)]) {
             family.children_mut()[self.place_under(id, cell)] =
-                Site::new(cell, centre, &self.terrain);
+                Site::new(cell, centre, &*self.terrain);
         }
         family
     }
@@ -347,6 +355,7 @@ impl Tree {
         for (id, site) in (index as usize * BLOCK..).zip(sites) {
             (self.nodes[id], self.rings[id]) = (node(site), [NONE; 6]);
             self.kinds[id] = Kind::of_leaf(site.cell);
+            self.highest_mm = self.highest_mm.max(site.ground.height_mm);
         }
         index
     }

@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use h3o::LatLng;
 use hex_terrain::SpherePoint;
 
-/// The radius of the sea's surface, which is that of H3's Earth.
+/// The radius of a planet that is given no other, which is that of H3's Earth.
 pub const PLANET_RADIUS_M: f64 = 6_371_007.180_918_475;
 
 /// x points to latitude and longitude 0, y to 90° east and z to the north pole.
@@ -66,7 +66,7 @@ impl From<LatLng> for Vector {
 impl From<SpherePoint> for Vector {
     #[inline]
     fn from(point: SpherePoint) -> Self {
-        Self(point.steps().map(f64::from)) * (1.0 / f64::from(SpherePoint::RADIUS))
+        Self(point.to_unit())
     }
 }
 

@@ -1,12 +1,12 @@
 //! Where the planet is seen from.
 
 use h3o::LatLng;
-use hex_terrain::{PlanetTerrain, SpherePoint};
+use hex_terrain::SpherePoint;
 
+use crate::PlanetError;
 use crate::error::check_range;
-use crate::tree::{Kind, radius_m};
+use crate::tree::{Kind, Tree};
 use crate::vector::Vector;
-use crate::{PLANET_RADIUS_M, PlanetError};
 
 /// A place that wants detail: a point of the ground, to about 6 mm, and a height above it, to 1 mm.
 ///
@@ -57,27 +57,27 @@ impl Viewpoint {
         Self { below, altitude_mm: (altitude_m.max(0.0) * 1000.0).round() as u64 }
     }
 
-    pub(crate) fn at(position: Vector, terrain: &PlanetTerrain) -> Result<Self, PlanetError> {
+    pub(crate) fn at(position: Vector, tree: &Tree) -> Result<Self, PlanetError> {
         let distance = position.length();
         let name = "the distance in metres from the planet's centre";
         check_range(name, distance, 0.001, Self::MAX_ALTITUDE_M)?;
         let below = SpherePoint::from_unit(position.unit().0);
-        Ok(Self::above(below, distance - surface_m(below, terrain)))
+        Ok(Self::above(below, distance - surface_m(below, tree)))
     }
 
-    pub(crate) fn position(&self, terrain: &PlanetTerrain) -> Vector {
-        Vector::from(self.below).unit() * (surface_m(self.below, terrain) + self.altitude_m())
+    pub(crate) fn position(&self, tree: &Tree) -> Vector {
+        Vector::from(self.below).unit() * (surface_m(self.below, tree) + self.altitude_m())
     }
 
     /// The point below it, and then its altitude, in radii. The altitude is never quite zero.
-    pub(crate) fn in_radii(&self) -> [f64; 4] {
+    pub(crate) fn in_radii(&self, radius_m: f64) -> [f64; 4] {
         let [x, y, z] = Vector::from(self.below).0;
-        [x, y, z, self.altitude_m().max(0.001) / PLANET_RADIUS_M]
+        [x, y, z, self.altitude_m().max(0.001) / radius_m]
     }
 }
 
-fn surface_m(point: SpherePoint, terrain: &PlanetTerrain) -> f64 {
-    radius_m(terrain.ground(point, Kind::FINEST).height_mm.into())
+fn surface_m(point: SpherePoint, tree: &Tree) -> f64 {
+    tree.surface_m(tree.terrain.ground(point, Kind::FINEST).height_mm.into())
 }
 
 /// Checks a latitude and a longitude in degrees.

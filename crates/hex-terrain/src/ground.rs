@@ -2,19 +2,21 @@
 
 use hex_core::Cell;
 
+use crate::SpherePoint;
+use crate::relief::{Climate, Relief};
+
 /// The terrain at one place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Ground {
-    /// Millimetres above sea level, within ±[`MAX_HEIGHT_MM`](Self::MAX_HEIGHT_MM). The sea floor
-    /// is negative.
+    /// Millimetres above sea level. The sea floor is negative.
     pub height_mm: i32,
     /// What covers it.
     pub biome: Biome,
 }
 
 impl Ground {
-    /// No ground is higher than this, or further below the sea.
+    /// The built-in terrains are nowhere higher than this, or further below the sea. Yours may be.
     pub const MAX_HEIGHT_MM: i32 = 10_000_000;
 
     /// The lowest [`Cell::height`] of dry land.
@@ -22,6 +24,21 @@ impl Ground {
 
     /// The millimetres in one step of [`Cell::height`].
     pub const CELL_STEP_MM: i32 = 1 << 16;
+
+    /// Ground of any height and biome.
+    #[inline]
+    pub const fn new(height_mm: i32, biome: Biome) -> Self {
+        Self { height_mm, biome }
+    }
+
+    /// Ground with the biome that the built-in planet has at this height and latitude, where it is
+    /// neither dry nor wet.
+    #[inline]
+    pub fn from_height(height_mm: i32, point: SpherePoint) -> Self {
+        let metres = f64::from(height_mm) / 1000.0;
+        let climate = Climate::on_sphere(0.0, point);
+        Self { height_mm, biome: Relief::default().biome(height_mm < 0, metres, climate) }
+    }
 
     /// The built-in cell for this ground: the biome's colour, and the height in steps of
     /// [`CELL_STEP_MM`](Self::CELL_STEP_MM) about [`CELL_SEA_LEVEL`](Self::CELL_SEA_LEVEL).

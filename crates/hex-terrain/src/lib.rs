@@ -24,11 +24,13 @@ mod random;
 mod relief;
 mod seam;
 mod settings;
+mod sphere;
 
 pub use ground::{Biome, Ground};
 pub use plane::Terrain;
-pub use planet::{PlanetTerrain, SpherePoint};
+pub use planet::PlanetTerrain;
 pub use settings::{InvalidTerrain, TerrainSettings};
+pub use sphere::{SpherePoint, SphereTerrain};
 
 /// Every set of vector instructions that this processor has.
 #[cfg(test)]

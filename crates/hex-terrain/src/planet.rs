@@ -1,12 +1,12 @@
-//! Terrain for the sphere.
+//! The built-in terrain for the sphere.
 
 use fearless_simd::{Level, dispatch};
 
-use crate::Ground;
 use crate::octave::Octave;
 use crate::perlin::Lanes;
 use crate::random::Random;
 use crate::relief::{Climate, Relief};
+use crate::{Ground, SpherePoint, SphereTerrain};
 
 const FINEST_RESOLUTION: u8 = 15;
 
@@ -15,32 +15,7 @@ const CONTINENTS_PER_RADIUS: f64 = 1.6;
 
 const LAND_PERCENT: usize = 32;
 
-/// A point of the unit sphere, in whole steps of about 6 mm on Earth. The poles are on the z axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SpherePoint([i32; 3]);
-
-impl SpherePoint {
-    /// The steps in one radius.
-    pub const RADIUS: i32 = 1 << 30;
-
-    /// The point that is `[x, y, z]` steps from the centre. Each is clamped to one radius.
-    #[inline]
-    pub fn from_steps(steps: [i32; 3]) -> Self {
-        Self(steps.map(|part| part.clamp(-Self::RADIUS, Self::RADIUS)))
-    }
-
-    /// The point nearest to a unit vector. Each part is clamped to ±1, and NaN counts as 0.
-    #[inline]
-    pub fn from_unit(vector: [f64; 3]) -> Self {
-        Self::from_steps(vector.map(|part| (part * f64::from(Self::RADIUS)).round() as i32))
-    }
-
-    /// Its steps from the centre along x, y and z.
-    #[inline]
-    pub const fn steps(self) -> [i32; 3] {
-        self.0
-    }
-}
+const IDENTITY_PREFIX: &str = "hex-terrain planet 1 seed=";
 
 /// Continents, mountains and polar caps for a planet of the Earth's size, about a third of it land.
 ///
@@ -84,7 +59,13 @@ impl PlanetTerrain {
 
     /// Its name, version and seed, for a stored planet to carry. It changes whenever the ground would.
     pub fn identity(&self) -> String {
-        format!("hex-terrain planet 1 seed={}", self.seed)
+        format!("{IDENTITY_PREFIX}{}", self.seed)
+    }
+
+    /// The terrain that has this [`identity`](Self::identity), if it is one of these.
+    pub fn from_identity(identity: &str) -> Option<Self> {
+        let terrain = Self::new(identity.strip_prefix(IDENTITY_PREFIX)?.parse().ok()?);
+        (terrain.identity() == identity).then_some(terrain)
     }
 
     /// The ground at a point, with the detail that cells of an H3 resolution can show. A resolution
@@ -93,8 +74,7 @@ impl PlanetTerrain {
     /// A finer resolution adds smaller octaves and leaves the others as they are, so it frays a
     /// coast without shifting it.
     pub fn ground(&self, point: SpherePoint, resolution: u8) -> Ground {
-        let z = f64::from(point.0[2]) / f64::from(SpherePoint::RADIUS);
-        self.relief(point, resolution).ground(Climate { sea: self.sea, beach: 4.0, cold: z * z })
+        self.relief(point, resolution).ground(Climate::on_sphere(self.sea, point))
     }
 
     fn relief(&self, point: SpherePoint, resolution: u8) -> Relief {
@@ -111,6 +91,16 @@ impl PlanetTerrain {
     }
 }
 
+impl SphereTerrain for PlanetTerrain {
+    fn ground(&self, point: SpherePoint, resolution: u8) -> Ground {
+        self.ground(point, resolution)
+    }
+
+    fn identity(&self) -> String {
+        self.identity()
+    }
+}
+
 /// Gives each octave a vector lane.
 #[inline(always)]
 fn sum(octaves: &[(Octave<3>, Relief)], point: SpherePoint) -> Relief {
@@ -119,7 +109,7 @@ fn sum(octaves: &[(Octave<3>, Relief)], point: SpherePoint) -> Relief {
     for batch in octaves.chunks(LANES) {
         let mut lanes = Lanes::<3, LANES>::EMPTY;
         for (lane, (octave, _)) in batch.iter().enumerate() {
-            for (axis, place) in octave.place(point.0).into_iter().enumerate() {
+            for (axis, place) in octave.place(point.steps()).into_iter().enumerate() {
                 lanes.set(lane, axis, place);
             }
         }

@@ -1,6 +1,6 @@
 //! From octaves of noise to continents, mountain ranges and biomes, on the plane and the sphere.
 
-use crate::{Biome, Ground};
+use crate::{Biome, Ground, SpherePoint};
 
 /// Four sums over the same octaves. Their weights differ in sign, so they look unrelated.
 ///
@@ -25,6 +25,15 @@ pub(crate) struct Climate {
     pub(crate) beach: f64,
     /// From 0 at the equator to 1 at a pole.
     pub(crate) cold: f64,
+}
+
+impl Climate {
+    /// The climate at a point of a planet whose coasts are at `sea`.
+    #[inline]
+    pub(crate) fn on_sphere(sea: f64, point: SpherePoint) -> Self {
+        let [_, _, z] = point.to_unit();
+        Self { sea, beach: 4.0, cold: z * z }
+    }
 }
 
 impl Relief {
@@ -90,7 +99,7 @@ impl Relief {
 
     /// Each line overrides those before it, which leaves no branch for vector code to take.
     #[inline(always)]
-    fn biome(self, under_sea: bool, metres: f64, climate: Climate) -> Biome {
+    pub(crate) fn biome(self, under_sea: bool, metres: f64, climate: Climate) -> Biome {
         let cold = climate.cold * (1.0 + 0.12 * self.moisture);
         // Towards the poles, the mountains' belts come lower.
         let alpine = metres * (1.0 + 0.6 * climate.cold);

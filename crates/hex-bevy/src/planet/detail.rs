@@ -3,7 +3,8 @@
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use bevy_transform::helper::TransformHelper;
-use hex_world::globe::{CellIndex, PlanetError, Subdivide, Transition, Viewpoint};
+use hex_world::Schema;
+use hex_world::globe::{CellIndex, PlanetError, Transition, Viewpoint};
 
 use crate::{Activity, Anchor, LeafEntities, PlanetMeshes, PlanetWorld};
 
@@ -83,7 +84,7 @@ type Refined<'a, S> = (
     (Option<&'a LeafEntities>, Option<&'a mut PlanetMeshes>),
 );
 
-pub(super) fn refine<S: Subdivide>(
+pub(super) fn refine<S: Schema>(
     mut planets: Query<Refined<S>>,
     viewpoints: Query<(Entity, &PlanetViewpoint)>,
     transforms: TransformHelper,
@@ -114,7 +115,7 @@ pub(super) fn refine<S: Subdivide>(
     }
 }
 
-impl<S: Subdivide> PlanetWorld<S> {
+impl<S: Schema> PlanetWorld<S> {
     fn follow(
         &mut self,
         mut places: Vec<Viewpoint>,

@@ -11,8 +11,8 @@ use std::ops::Bound;
 use bevy_ecs::event::EventPattern;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, ParallelSlice};
-use hex_world::Cell;
-use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Subdivide, Transition};
+use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Transition};
+use hex_world::{Cell, Schema};
 
 use super::world::Revision;
 use crate::mesh::linear;
@@ -39,9 +39,9 @@ const PATCHES_PER_TASK: usize = 16;
 #[derive(Component)]
 #[require(PlanetMeshes)]
 #[cfg_attr(feature = "render", require(crate::HoveredLeaf))]
-pub struct PlanetLook<S: Subdivide = Cell>(Box<dyn Fn(Leaf<S>) -> [u8; 3] + Send + Sync>);
+pub struct PlanetLook<S: Schema = Cell>(Box<dyn Fn(Leaf<S>) -> [u8; 3] + Send + Sync>);
 
-impl<S: Subdivide> PlanetLook<S> {
+impl<S: Schema> PlanetLook<S> {
     /// Takes the function that gives a leaf's colour, in sRGB.
     pub fn new(color: impl Fn(Leaf<S>) -> [u8; 3] + Send + Sync + 'static) -> Self {
         Self(Box::new(color))
@@ -54,7 +54,7 @@ impl<S: Subdivide> PlanetLook<S> {
     }
 }
 
-impl<S: Subdivide> fmt::Debug for PlanetLook<S> {
+impl<S: Schema> fmt::Debug for PlanetLook<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("PlanetLook")
     }
@@ -133,7 +133,7 @@ impl PlanetMeshes {
         !std::mem::replace(&mut self.was_busy, is_busy) && is_busy && self.count() > 0
     }
 
-    fn changed_patches<S: Subdivide>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
+    fn changed_patches<S: Schema>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
         let is_same = self.built_at.replace(planet.revision()) == Some(planet.revision());
         match self.transitions.replace(Vec::new()) {
             Some(known) if planet.is_tracked() || is_same && known.is_empty() => {
@@ -149,7 +149,7 @@ impl PlanetMeshes {
         }
     }
 
-    fn reshape<S: Subdivide>(
+    fn reshape<S: Schema>(
         &mut self,
         (parent, planet, look): (Entity, &PlanetWorld<S>, &PlanetLook<S>),
         commands: &mut Commands,
@@ -179,7 +179,7 @@ impl PlanetMeshes {
     }
 
     /// Goes on round the patches from where the last frame stopped.
-    fn recolour<S: Subdivide>(
+    fn recolour<S: Schema>(
         &mut self,
         planet: &Planet<S>,
         look: &PlanetLook<S>,
@@ -204,7 +204,7 @@ impl PlanetMeshes {
 
 type Drawn<'a, S> = (Entity, Ref<'a, PlanetWorld<S>>, Ref<'a, PlanetLook<S>>, &'a mut PlanetMeshes);
 
-pub(super) fn remesh<S: Subdivide>(mut planets: Query<Drawn<S>>, mut commands: Commands) {
+pub(super) fn remesh<S: Schema>(mut planets: Query<Drawn<S>>, mut commands: Commands) {
     for (entity, planet, look, mut meshes) in &mut planets {
         let is_restyled = planet.is_changed() || look.is_changed();
         if meshes.can_wait() {

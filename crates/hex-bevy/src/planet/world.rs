@@ -5,9 +5,9 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use hex_world::Cell;
-use hex_world::globe::{Planet, Subdivide};
+use hex_world::globe::{Planet, Revision};
 use hex_world::sim::Simulation;
+use hex_world::{Cell, Schema};
 
 use super::detail::Detail;
 use crate::Anchor;
@@ -33,21 +33,13 @@ use crate::hosting::{Host, Hosted, action, hosting_methods, job_maker};
 /// ```
 #[derive(Component)]
 #[require(Anchor, Detail)]
-pub struct PlanetWorld<S: Subdivide = Cell> {
+pub struct PlanetWorld<S: Schema = Cell> {
     pub(super) hosted: Hosted<Planet<S>>,
     /// The revision after our last update, or `None` before the first.
     pub(super) seen: Option<Revision>,
 }
 
-/// Differs once the game has changed a planet's leaves itself, or assigned another planet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Revision {
-    seed: u64,
-    transitions: u64,
-    leaves: usize,
-}
-
-impl<S: Subdivide> PlanetWorld<S> {
+impl<S: Schema> PlanetWorld<S> {
     /// Hosts a planet. It stands still until it is given a rule or a step.
     pub fn new(planet: Planet<S>) -> Self {
         let commit = action(Planet::commit).filter(|_| planet.is_durable());
@@ -72,18 +64,13 @@ impl<S: Subdivide> PlanetWorld<S> {
 
     hosting_methods!(Planet<S>);
 
-    pub(super) fn revision(&self) -> Revision {
-        let (seed, transitions) = (self.terrain().seed(), self.transition_count());
-        Revision { seed, transitions, leaves: self.leaf_count() }
-    }
-
     /// Whether the leaves are as our last update left them.
     pub(super) fn is_tracked(&self) -> bool {
         self.seen == Some(self.revision())
     }
 }
 
-impl<S: Subdivide> Host for PlanetWorld<S> {
+impl<S: Schema> Host for PlanetWorld<S> {
     type World = Planet<S>;
 
     fn hosted(&mut self) -> &mut Hosted<Self::World> {
@@ -91,7 +78,7 @@ impl<S: Subdivide> Host for PlanetWorld<S> {
     }
 }
 
-impl<S: Subdivide> Deref for PlanetWorld<S> {
+impl<S: Schema> Deref for PlanetWorld<S> {
     type Target = Planet<S>;
 
     #[inline]
@@ -100,14 +87,14 @@ impl<S: Subdivide> Deref for PlanetWorld<S> {
     }
 }
 
-impl<S: Subdivide> DerefMut for PlanetWorld<S> {
+impl<S: Schema> DerefMut for PlanetWorld<S> {
     #[inline]
     fn deref_mut(&mut self) -> &mut Self::Target {
         self.hosted.edit()
     }
 }
 
-impl<S: Subdivide> fmt::Debug for PlanetWorld<S> {
+impl<S: Schema> fmt::Debug for PlanetWorld<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("PlanetWorld").field(&self.hosted.world).finish()
     }

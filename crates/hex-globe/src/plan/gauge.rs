@@ -14,7 +14,7 @@ pub(super) struct Gauge {
 }
 
 impl Gauge {
-    pub(super) fn new(lod: &LodSettings, viewpoints: &[Viewpoint]) -> Self {
+    pub(super) fn new(lod: &LodSettings, viewpoints: &[Viewpoint], radius_m: f64) -> Self {
         let mut scales = [0.0; 16];
         for resolution in Resolution::range(Resolution::Zero, Resolution::Fifteen) {
             scales[usize::from(resolution)] = match u8::from(resolution) {
@@ -23,7 +23,7 @@ impl Gauge {
                 _ => 1.0 / square(resolution.edge_length_rads()),
             };
         }
-        let mut eyes: Vec<_> = viewpoints.iter().map(Viewpoint::in_radii).collect();
+        let mut eyes: Vec<_> = viewpoints.iter().map(|eye| eye.in_radii(radius_m)).collect();
         Self { viewpoints: Crowd::new(&mut eyes), scales }
     }
 

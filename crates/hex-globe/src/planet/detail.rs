@@ -1,10 +1,13 @@
 //! Refining and coarsening.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use h3o::CellIndex;
+use hex_core::Schema;
 
 use crate::plan::{Move, Plan};
 use crate::tree::{BLOCK, NodeId, grow};
-use crate::{Family, LodSettings, Planet, PlanetError, Subdivide, Viewpoint};
+use crate::{Family, LodSettings, Planet, PlanetError, Viewpoint};
 
 /// A change of leaves that an update has made. Both kinds name the parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +32,20 @@ impl Transition {
     }
 }
 
-impl<S: Subdivide> Planet<S> {
+/// Which leaves a planet has. See [`Planet::revision`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Revision {
+    lineage: u64,
+    transitions: u64,
+}
+
+/// A number that no earlier call gave. It is only ever compared, so it reaches no result.
+pub(super) fn new_lineage() -> u64 {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    COUNT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl<S: Schema> Planet<S> {
     /// Moves the leaves towards the detail that `viewpoints` want, by at most the settings'
     /// `max_transitions`, and returns the transitions in the order made.
     ///
@@ -90,6 +106,17 @@ impl<S: Subdivide> Planet<S> {
         self.settled_for.is_some()
     }
 
+    /// A value that differs once the leaves do, and from that of any other planet. It tells whether
+    /// what was derived from the leaves, such as meshes, is still up to date.
+    pub fn revision(&self) -> Revision {
+        Revision { lineage: self.lineage, transitions: self.transition_count }
+    }
+
+    /// Whether the planet was made by [`fixed`](Self::fixed), so that its leaves never change.
+    pub fn is_fixed(&self) -> bool {
+        self.laws.is_none()
+    }
+
     /// How the planet follows its viewpoints.
     pub fn lod(&self) -> LodSettings {
         self.lod
@@ -99,15 +126,18 @@ impl<S: Subdivide> Planet<S> {
     ///
     /// # Errors
     ///
-    /// As [`LodSettings::check`].
+    /// As [`LodSettings::check`], or if the planet is [`fixed`](Self::fixed).
     pub fn set_lod(&mut self, lod: LodSettings) -> Result<(), PlanetError> {
         lod.check()?;
+        if self.is_fixed() {
+            return Err(PlanetError::Fixed);
+        }
         (self.lod, self.settled_for) = (lod, None);
         Ok(())
     }
 
     fn follow(&mut self, viewpoints: &[Viewpoint], lod: LodSettings) -> Result<(), PlanetError> {
-        if self.settled_for.as_deref() == Some(viewpoints) {
+        if self.settled_for.as_deref().is_some_and(|last| last == viewpoints || self.is_fixed()) {
             return Ok(());
         }
         self.settled_for = None;
@@ -127,10 +157,12 @@ impl<S: Subdivide> Planet<S> {
     fn refine(&mut self, id: NodeId) -> Result<Transition, PlanetError> {
         let (family, parent) = (self.tree.family(id), self.states[id as usize]);
         let children = &mut [S::EMPTY; BLOCK][..family.children().len()];
-        if !self.archive.take(family.parent().cell, children)? {
-            S::subdivide(parent, &family, children);
-        } else if !S::aggregate(children, &family).is_same(&parent) {
-            S::reconcile(parent, &family, children);
+        if let Some(laws) = &self.laws {
+            if self.archive.take(family.parent().cell, children)? {
+                laws.restore(parent, &family, children);
+            } else {
+                laws.subdivide(parent, &family, children);
+            }
         }
         self.add_children(id, &family).copy_from_slice(children);
         Ok(Transition::Refining(family.parent().cell))
@@ -147,10 +179,11 @@ impl<S: Subdivide> Planet<S> {
         let family = self.tree.family(id);
         let (first, len) = (self.tree.children(id).start as usize, family.children().len());
         let children = &self.states[first..][..len];
-        let parent = S::aggregate(children, &family);
+        let laws = self.laws.as_ref().expect("a fixed planet never coarsens");
+        let parent = (laws.aggregate)(children, &family);
         // Children that subdividing would make again are no detail.
         let plain = &mut [S::EMPTY; BLOCK][..len];
-        S::subdivide(parent, &family, plain);
+        laws.subdivide(parent, &family, plain);
         if !children.iter().zip(plain).all(|(child, plain)| child.is_same(plain)) {
             self.archive.put(family.parent().cell, children)?;
         }

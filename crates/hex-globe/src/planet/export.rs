@@ -7,11 +7,11 @@ use hex_core::{FieldKind, Schema};
 use crate::archive::encode;
 use crate::map_polygon::{map_polygons, rounded};
 use crate::vector::Vector;
-use crate::{Leaf, Planet, Subdivide};
+use crate::{Leaf, Planet};
 
 const COLUMNS: [&str; 7] = ["h3", "resolution", "lat", "lng", "ground_mm", "biome", "weight"];
 
-impl<S: Subdivide> Planet<S> {
+impl<S: Schema> Planet<S> {
     /// Writes a header and a row for each leaf, in the order of [`leaves`](Self::leaves).
     ///
     /// The columns are `h3`, `resolution`, `lat` and `lng` of the centre, `ground_mm`, `biome`,

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use h3o::{CellIndex, Resolution};
+use hex_core::Schema;
 
 use crate::tree::{BASE_CELLS, Corner, NodeId, Tree};
 use crate::vector::Vector;
-use crate::{Leaf, Planet, Subdivide, Transition};
+use crate::{Leaf, Planet, Transition};
 
 /// How many resolutions a patch's leaves are below the cell that names it.
 const DEPTH: u8 = 2;
@@ -90,7 +91,7 @@ impl PatchMesh {
     }
 }
 
-impl<S: Subdivide> Planet<S> {
+impl<S: Schema> Planet<S> {
     /// Every patch that has a leaf, ascending. Together they cover the planet with no hole.
     pub fn patches(&self) -> Vec<PatchId> {
         let has_leaves = |&id: &NodeId| patch_nodes(&self.tree, id).next().is_some();

@@ -1,18 +1,18 @@
 //! Finding the leaf that is drawn at a place, or that a ray meets.
 
 use h3o::{CellIndex, Resolution};
-use hex_terrain::Ground;
+use hex_core::Schema;
 
-use crate::tree::{BASE_CELLS, Corner, NodeId, Tree, radius_m};
+use crate::tree::{BASE_CELLS, Corner, NodeId, Tree};
 use crate::vector::Vector;
 use crate::viewpoint::lat_lng;
-use crate::{Leaf, PLANET_RADIUS_M, Planet, PlanetError, Subdivide};
+use crate::{Leaf, Planet, PlanetError};
 
 /// Nothing that a cell or its descendants draw is more than this many edge lengths from its centre.
 const REACH: f64 = 1.35;
 
-/// The flat triangles of even the base cells stay outside this sphere.
-const LOWEST_M: f64 = 0.98 * PLANET_RADIUS_M;
+/// The flat triangles of even the base cells stay outside this part of the radius.
+const LOWEST: f64 = 0.98;
 
 /// Where a ray meets the surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct RayHit<S> {
     pub distance_m: f64,
 }
 
-impl<S: Subdivide> Planet<S> {
+impl<S: Schema> Planet<S> {
     /// The leaf that is drawn at a latitude and longitude, in degrees. Among leaves of one
     /// resolution it is the H3 cell there.
     ///
@@ -100,9 +100,9 @@ impl Ray {
 
     /// Tries the leaves below the part of the ray that is at the height of any ground.
     fn first_hit(&self, tree: &Tree) -> Option<(NodeId, f64)> {
-        let (entry, exit) = self.within(radius_m(Ground::MAX_HEIGHT_MM.into()) + 1.0)?;
+        let (entry, exit) = self.within(tree.surface_m(tree.highest_mm.into()) * (1.0 + 1e-6))?;
         let start = entry.max(0.0);
-        let floor = self.within(LOWEST_M).filter(|&(floor, _)| floor > 0.0);
+        let floor = self.within(LOWEST * tree.radius_m).filter(|&(floor, _)| floor > 0.0);
         let mut end = floor.map_or(exit, |(floor, _)| floor);
         let mut stack: Vec<_> = (0..BASE_CELLS as NodeId).collect();
         let (mut hit, mut corners, mut track) = (None, Vec::new(), self.track(start, end));

@@ -2,18 +2,16 @@
 
 use std::collections::VecDeque;
 
-use hex_core::Unbounded;
-use hex_store::{BackingStore, StoreError, WorldIdentity};
+use hex_core::Schema;
+use hex_store::{BackingStore, StoreError};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::archive::{cell_byte_size, decode, encode};
+use crate::snapshot::{Head, Reader, damaged};
 use crate::tree::{BASE_CELLS, NodeId};
-use crate::{Planet, PlanetError, Subdivide};
+use crate::{Planet, PlanetError};
 
-const MAGIC: u64 = u64::from_le_bytes(*b"HEXGLOBE");
-const VERSION: u64 = 1;
-
-impl<S: Subdivide> Planet<S> {
+impl<S: Schema> Planet<S> {
     /// Makes the leaves, their states, the kept detail and the tick permanent in the planet's
     /// store, all or nothing. A planet that is dropped goes back to its last commit.
     ///
@@ -77,18 +75,8 @@ impl<S: Subdivide> Planet<S> {
         xxh3_64(&bytes)
     }
 
-    /// What the snapshot records of the states and the terrain. A planet has only one shape.
-    fn identity(&self) -> WorldIdentity {
-        WorldIdentity::of::<S>(&Unbounded, Some(self.terrain().identity()))
-    }
-
     fn write_snapshot(&mut self) -> Result<(), StoreError> {
-        let mut bytes = [MAGIC, VERSION].map(u64::to_le_bytes).concat();
-        let WorldIdentity { schema, generator, .. } = self.identity();
-        for text in [schema].into_iter().chain(generator) {
-            bytes.extend((text.len() as u64).to_le_bytes());
-            bytes.extend(text.bytes());
-        }
+        let mut bytes = Head::of::<S>(self.terrain(), self.radius_m(), self.lod).to_bytes();
         self.write_content(&mut bytes);
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         self.archive.world.set_tick(self.tick);
@@ -111,19 +99,8 @@ impl<S: Subdivide> Planet<S> {
         }
     }
 
-    /// Makes a planet of base cells the one in its store.
-    pub(super) fn resume(&mut self) -> Result<(), PlanetError> {
-        let snapshot = self.archive.read_snapshot()?;
-        let mut reader = Reader(&snapshot);
-        if reader.word()? != MAGIC {
-            return Err(damaged("it does not start as a planet does"));
-        }
-        match reader.word()? {
-            VERSION => {}
-            version => return Err(PlanetError::UnknownVersion(version)),
-        }
-        let (schema, generator, given) = (reader.text()?, Some(reader.text()?), self.identity());
-        WorldIdentity { schema, generator, ..given.clone() }.check(&given)?;
+    /// Gives a planet of base cells what [`write_content`](Self::write_content) wrote.
+    pub(super) fn read_content(&mut self, reader: &mut Reader) -> Result<(), PlanetError> {
         (self.tick, self.archive.count, self.archive.hash) =
             (reader.word()?, reader.word()?, reader.word()?);
         let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
@@ -135,28 +112,6 @@ impl<S: Subdivide> Planet<S> {
             }
             queue.extend(self.tree.children(id));
         }
-        let checksum = xxh3_64(&snapshot[..snapshot.len() - reader.0.len()]);
-        if reader.word()? == checksum { Ok(()) } else { Err(damaged("its checksum is wrong")) }
+        Ok(())
     }
-}
-
-struct Reader<'a>(&'a [u8]);
-
-impl<'a> Reader<'a> {
-    fn bytes(&mut self, len: usize) -> Result<&'a [u8], PlanetError> {
-        self.0.split_off(..len).ok_or_else(|| damaged("it ends too soon"))
-    }
-
-    fn word(&mut self) -> Result<u64, PlanetError> {
-        Ok(u64::from_le_bytes(self.bytes(8)?.as_chunks().0[0]))
-    }
-
-    fn text(&mut self) -> Result<String, PlanetError> {
-        let len = usize::try_from(self.word()?).unwrap_or(usize::MAX);
-        Ok(String::from_utf8_lossy(self.bytes(len)?).into_owned())
-    }
-}
-
-fn damaged(cause: &str) -> PlanetError {
-    PlanetError::Damaged(cause.to_owned())
 }

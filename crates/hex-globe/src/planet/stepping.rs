@@ -1,16 +1,16 @@
 //! Running a rule on the leaves.
 
-use hex_core::set_bits;
+use hex_core::{Schema, set_bits};
 use hex_sim::{Context, Neighbour, Simulation};
 use hex_store::engine::for_each_batch;
 
+use crate::Planet;
 use crate::tree::{ACROSS, BLOCK, HALO, Kind, MAX_NEIGHBOURS, NodeId, Tree, cut, grow};
-use crate::{Planet, Subdivide};
 
 /// The blocks that a thread takes at a time.
 const BATCH: usize = 512;
 
-impl<S: Subdivide> Planet<S> {
+impl<S: Schema> Planet<S> {
     /// Runs `rule` once on every leaf, and adds 1 to the tick.
     ///
     /// A leaf's neighbours are the leaves that touch it, whatever their resolution, so it is a
@@ -49,7 +49,7 @@ macro_rules! each_of {
 
 /// The rule is compiled for each resolution and for each number of neighbours. That lets the
 /// compiler unroll it, drop whatever it does not read, and multiply where it divides by a weight.
-impl<S: Subdivide, R: Simulation<State = S>> Step<'_, S, R> {
+impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
     fn run(&self, mut first_block: usize, mut next: &mut [[S; BLOCK]]) {
         let among_equals = each_of!(among_equals: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
         let at_border: [_; MAX_NEIGHBOURS - 4] = each_of!(at_border: 5 6 7 8 9 10 11 12);

@@ -5,7 +5,6 @@
 //! own. Both leaves along any border then draw the same line.
 
 use super::{NodeId, Tree};
-use crate::PLANET_RADIUS_M;
 use crate::lattice::{self, Side};
 use crate::vector::Vector;
 
@@ -44,7 +43,8 @@ impl Tree {
 
     /// Where the middle of a leaf is drawn, in metres from the planet's centre.
     pub(crate) fn centre_position(&self, id: NodeId) -> Vector {
-        Vector::from(self.node(id).centre).unit() * radius_m(self.node(id).ground.height_mm.into())
+        Vector::from(self.node(id).centre).unit()
+            * self.surface_m(self.node(id).ground.height_mm.into())
     }
 
     /// Where a corner of a leaf is drawn: at the mean height of the leaves that meet there, of
@@ -57,7 +57,12 @@ impl Tree {
             sum += weight * i64::from(self.node(leaf).ground.height_mm.max(0));
             total += weight;
         }
-        corner.direction * radius_m(sum as f64 / total as f64)
+        corner.direction * self.surface_m(sum as f64 / total as f64)
+    }
+
+    /// How far from the planet's centre ground of this height is drawn. The sea is flat.
+    pub(crate) fn surface_m(&self, height_mm: f64) -> f64 {
+        self.radius_m + height_mm.max(0.0) * 0.001
     }
 
     fn sides(&self, id: NodeId) -> [Side; 6] {
@@ -67,9 +72,4 @@ impl Tree {
         let side = ring.iter().position(is_equal).expect("a cell touches one of its siblings");
         lattice::sides(node.cell, node.centre, (side, self.node(ring[side]).centre))
     }
-}
-
-/// How far from the planet's centre ground of this height is drawn. The sea is flat.
-pub(crate) fn radius_m(height_mm: f64) -> f64 {
-    PLANET_RADIUS_M + height_mm.max(0.0) * 0.001
 }

@@ -4,6 +4,7 @@ mod detail;
 mod export;
 mod flights;
 mod geometry;
+mod own_worlds;
 mod saving;
 mod stepping;
 mod support;

@@ -152,13 +152,13 @@ fn a_damaged_or_later_snapshot_is_refused() {
         let mut bytes = vec![0; Word::PAGE_BYTE_SIZE];
         let mut page = world.chunk_mut(ChunkKey::new(-1, 0)).unwrap();
         page.encode(&mut bytes);
-        bytes[offset] ^= 3;
+        bytes[offset] ^= 5;
         page.decode(&bytes).unwrap();
         drop(page);
         world.close().unwrap();
     };
     for (offset, cause) in
-        [(0, "start"), (8, "version 2"), (23, "ends too soon"), (2000, "damaged")]
+        [(0, "start"), (8, "version 7"), (23, "ends too soon"), (2000, "damaged")]
     {
         flip(offset);
         let message = open(&path).unwrap_err().to_string();
