@@ -170,7 +170,9 @@ fn operations<R: Residency, S: Sample>(
     repeat("decay with new arguments", chunks, &|world, run| {
         tick_and_decay(world, 60_000 + run as i32 % 2, 2000, 0).unwrap();
     });
-    repeat("step_simulation", chunks, &|world, _| step_simulation(world, &drift(false)).unwrap());
+    repeat("step_simulation", chunks, &|world, _| {
+        _ = step_simulation(world, &drift(false)).unwrap()
+    });
     repeat("steady step after an edit", 1, &|world, run| {
         edit(world, run);
         step_simulation(world, &drift(true)).unwrap();

@@ -81,7 +81,7 @@ fn in_world(
     with_threads(threads, || {
         let mut world = world_empty();
         world.fill_region(square(side), |at| soup_cell(at, 100, 50));
-        let mut step = || step_simulation(&mut world, rule).expect("the rule is allowed");
+        let mut step = || _ = step_simulation(&mut world, rule).expect("the rule is allowed");
         // The first step of each contender is not timed, as it faults in the second buffer.
         step();
         timed(|| (0..steps).for_each(|_| step()))

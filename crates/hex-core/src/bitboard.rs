@@ -58,6 +58,13 @@ impl Bitboard {
         self.rows.iter().fold(0, |any, row| any | row) == 0
     }
 
+    /// A bit for each row that has a member.
+    #[inline]
+    pub fn occupied_rows(&self) -> u32 {
+        let picked = |i: usize| if self.rows[i] != 0 { 1 << i } else { 0 };
+        (0..CHUNK_SIDE).fold(0, |bits, i| bits | picked(i))
+    }
+
     /// Bit `column` of every row: bit `i` of the result comes from row `i`.
     #[inline]
     pub fn column(&self, column: usize) -> u32 {

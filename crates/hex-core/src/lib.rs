@@ -52,8 +52,7 @@ pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::adder::{Bits, count_six};
-    pub use crate::schema::plane::{
-        Aligned, Differences, FieldJob, FieldVisitor, NARROW_CELL_BYTES, PART_CELLS, Plane, stepped,
-    };
+    pub use crate::schema::job::{Aligned, Differences, FieldJob, Local, LocalVisitor, Locals};
+    pub use crate::schema::plane::{FieldVisitor, Plane};
     pub use crate::schema::{decode_plane, encode_plane, field_index, same_name};
 }

@@ -2,6 +2,7 @@
 
 mod declare;
 mod field_set;
+pub(crate) mod job;
 pub(crate) mod plane;
 pub(crate) mod stored;
 mod value;
@@ -9,7 +10,8 @@ mod value;
 use std::fmt::Debug;
 
 pub use field_set::FieldSet;
-use plane::{FieldJob, FieldVisitor, Plane};
+use job::FieldJob;
+use plane::{FieldVisitor, Plane};
 pub use value::{FieldKind, FieldValue, ValueNames};
 
 use crate::CHUNK_CELLS;
@@ -71,12 +73,9 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// The field marked as the age, if there is one.
     fn age_mut(&mut self) -> Option<&mut u16>;
 
-    /// Runs a [`FieldJob`], and returns the fields that changed, whose planes it wrote in `next`.
+    /// Runs a [`FieldJob`] with local arrays for each field.
     #[doc(hidden)]
-    fn run_field_job<const N: usize>(
-        job: impl FieldJob<Self, N>,
-        next: &mut Self::Shared,
-    ) -> FieldSet;
+    fn run_field_job<const N: usize>(job: impl FieldJob<Self, N>);
 
     /// Runs `visitor` for each field, in the order declared.
     #[doc(hidden)]

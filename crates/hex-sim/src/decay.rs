@@ -52,11 +52,21 @@ pub fn fast_forward_decay<R: Residency, S: Schema>(
     decay_window: i32,
     steps: u64,
 ) -> Result<(), R::Error> {
-    // The greatest age that survives, for each count of neighbours.
-    let limits = std::array::from_fn(|neighbours| {
+    world
+        .decay(steps, age_limits::<S>(base_lifetime, neighbour_lease, decay_window))
+        .map_err(R::error)
+}
+
+/// The greatest age that survives, for each count of neighbours.
+pub(crate) fn age_limits<S: Schema>(
+    base_lifetime: i32,
+    neighbour_lease: i32,
+    decay_window: i32,
+) -> [u16; 7] {
+    const { assert!(S::HAS_AGE, "only a schema that marks an age can decay") };
+    std::array::from_fn(|neighbours| {
         let lease = i64::from(neighbour_lease) * neighbours as i64;
         let threshold = i64::from(base_lifetime) + lease + i64::from(decay_window);
         (threshold - 1).clamp(0, u16::MAX.into()) as u16
-    });
-    world.decay(steps, limits).map_err(R::error)
+    })
 }

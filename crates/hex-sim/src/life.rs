@@ -11,8 +11,8 @@ use hex_store::{Draft, HexWorld, Residency, StoreError};
 pub use rule::{InvalidRule, LifeRule};
 
 use self::boards::Boards;
-use crate::step::{Reach, Sleep, awake_chunks, step_world};
-use crate::{Simulation, StepError};
+use crate::step::{Reach, Scope, Sleep, step_in};
+use crate::{Simulation, StepError, StepOptions};
 
 /// A sparse world may have this many chunks as bitboards, or one for each page of its budget.
 const SCRATCH_BOARDS: usize = 8192;
@@ -51,13 +51,16 @@ pub fn step_life<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     mut steps: u64,
 ) -> Result<(), StepError> {
-    let reach = if rule.is_born(0) { Reach::WholeShape } else { Reach::BesideCells };
+    let mut scope = Scope::new(world, &StepOptions::new());
+    if !rule.is_born(0) {
+        scope.reach = Reach::BesideCells;
+    }
     let plain = world.shape().period().is_none() && world.generator().is_none();
     while steps > 0 {
         // One step does not repay turning the cells into bits and back.
-        let on_boards = plain && reach == Reach::BesideCells && steps > 1;
-        let taken = if on_boards { step_on_boards(world, rule, steps)? } else { 0 };
-        if taken == 0 && !step_world(world, rule, reach)? {
+        let on_boards = plain && !rule.is_born(0) && steps > 1;
+        let taken = if on_boards { step_on_boards(world, rule, &scope, steps)? } else { 0 };
+        if taken == 0 && step_in(world, rule, &scope)?.settled {
             world.set_tick(world.tick().saturating_add(steps - 1));
             break;
         }
@@ -70,19 +73,23 @@ pub fn step_life<R: Residency, S: Schema>(
 fn step_on_boards<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &LifeRule<S>,
+    scope: &Scope,
     steps: u64,
 ) -> Result<u64, StoreError> {
     let steady = rule.steady();
-    let stirred = Sleep::wake(world, steady.as_ref());
     // A cell that was taken away can cause a birth beside it, and its chunk no longer shows where.
-    let awake = match &stirred {
-        Some(_) => awake_chunks(world, stirred.clone(), Reach::BesideCells),
+    let woken = steady.as_ref().and_then(|rule| Sleep::wake(world, rule, scope));
+    let awake = match &woken {
+        Some(woken) => woken.iter().map(|&(key, _)| key).collect(),
         None => world.occupied_chunk_keys(),
     };
     let max_boards = world.residency().page_capacity().max(SCRATCH_BOARDS);
     if awake.len() > max_boards {
         // Hand what is known of settled chunks on to the general stepper.
-        steady.zip(stirred).into_iter().for_each(|(rule, keys)| Sleep::keep(world, rule, keys));
+        steady
+            .zip(woken)
+            .into_iter()
+            .for_each(|(rule, rows)| Sleep::keep(world, rule, scope, rows));
         return Ok(0);
     }
     let (mut batch, mut draft) = (world.batch(&awake)?, Draft::<S>::new());
@@ -97,9 +104,16 @@ fn step_on_boards<R: Residency, S: Schema>(
         dispatch!(world.simd_level(), _ => write_cells(page, &touched, &alive, newborn));
         batch.add_page(world, key, draft.page())?;
     }
-    let changing = boards.still_changing();
+    let changing = boards
+        .still_changing()
+        .into_iter()
+        .flat_map(|key| world.shape().adjacent_chunks(key).chain([key]));
+    let changing = changing.map(|key| (key, u32::MAX)).collect();
     world.apply(batch, world.tick().saturating_add(taken));
-    steady.into_iter().zip([changing]).for_each(|(rule, keys)| Sleep::keep(world, rule, keys));
+    steady
+        .into_iter()
+        .zip([changing])
+        .for_each(|(rule, keys)| Sleep::keep(world, rule, scope, keys));
     Ok(taken)
 }
 

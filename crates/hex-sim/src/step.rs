@@ -9,25 +9,21 @@ mod empty_space;
 mod kernel;
 mod neighbourhood;
 mod prefetch;
+mod ring;
+mod rows;
+mod scope;
 mod sleep;
+mod staging;
 
-use hex_core::__private::NARROW_CELL_BYTES;
-use hex_core::{CHUNK_CELLS, ChunkKey, FieldSet, InChunk, Schema, Shape};
-use hex_store::engine::{Batch, Engine, NextPage, for_each_batch, thread_count};
+use hex_core::{CHUNK_CELLS, InChunk, Schema, Shape};
+use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
-pub(crate) use self::awake::{Reach, awake_chunks};
-use self::kernel::StepChunk;
-use self::neighbourhood::Gatherer;
-use self::prefetch::Ahead;
+pub(crate) use self::kernel::Kernel;
+pub use self::scope::StepOptions;
+pub(crate) use self::scope::{Reach, Scope};
 pub(crate) use self::sleep::Sleep;
-use crate::Simulation;
-
-/// A run of chunks shorter than this is not worth waking another thread for.
-const MIN_CHUNKS_PER_THREAD: usize = 64;
-
-/// Pages of no more than this size in all stay in the cache from one step to the next.
-const CACHED_BYTES: usize = 6 << 20;
+use crate::{Simulation, StepReport};
 
 /// The most cells outside the chunks that exist that a step will visit: a map of 131,072 a side.
 const MAX_EMPTY_CELLS: u64 = 1 << 34;
@@ -49,6 +45,15 @@ pub enum StepError {
     /// A sparse world's store or generator failed.
     #[error(transparent)]
     Store(#[from] StoreError),
+    /// The store failed in a tick of several [`Systems`](crate::Systems), and again while the
+    /// earlier ones were being undone. Those stay run, and the tick has not moved.
+    #[error("system {system} failed, and those before it could not be undone: {cause}")]
+    NotUndone {
+        /// The place of the system that failed, from 0. It changed nothing.
+        system: usize,
+        /// The first failure.
+        cause: StoreError,
+    },
 }
 
 impl From<StepError> for std::io::Error {
@@ -91,19 +96,32 @@ impl From<StepError> for std::io::Error {
 /// let mut world = hex_store::world_empty();
 /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
 /// step_simulation(&mut world, &Spread)?;
-/// step_simulation(&mut world, &Spread)?;
+/// assert_eq!(step_simulation(&mut world, &Spread)?.changed, 12);
 /// assert_eq!((world.cell_count(), world.tick()), (19, 2));
 /// # Ok::<(), hex_sim::StepError>(())
 /// ```
 pub fn step_simulation<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
-) -> Result<(), StepError> {
-    step_world(world, rule, Reach::WholeShape).map(drop)
+) -> Result<StepReport, StepError> {
+    step_simulation_with(world, rule, &StepOptions::new())
+}
+
+/// As [`step_simulation`], with a choice of which cells to step. [`StepOptions`] has an example.
+///
+/// # Errors
+///
+/// As [`step_simulation`].
+pub fn step_simulation_with<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    rule: &impl Simulation<State = S>,
+    options: &StepOptions,
+) -> Result<StepReport, StepError> {
+    step_in(world, rule, &Scope::new(world, options))
 }
 
 /// Steps the cells of the given chunks once, and adds 1 to the tick. All other cells are frozen,
-/// and so is scenery.
+/// and so is scenery. It is short for [`StepOptions::in_chunks`].
 ///
 /// # Errors
 ///
@@ -112,138 +130,75 @@ pub fn step_chunks<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
     chunks: impl IntoIterator<Item = impl InChunk>,
-) -> Result<(), StepError> {
-    let keys = awake::steppable(world, chunks.into_iter().map(InChunk::chunk_key).collect());
-    let batch = stage(world, rule, &keys, Scope::Chosen(&keys))?;
-    world.apply(batch, world.tick().saturating_add(1));
-    Ok(())
+) -> Result<StepReport, StepError> {
+    step_simulation_with(world, rule, &StepOptions::new().in_chunks(chunks))
 }
 
-/// Returns whether a cell may have changed.
-pub(crate) fn step_world<R: Residency, S: Schema>(
+/// Steps the cells of a scope once, and adds 1 to the tick.
+pub(crate) fn step_in<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
-    rule: &impl Simulation<State = S>,
-    reach: Reach,
-) -> Result<bool, StepError> {
-    let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
-    let visits_all = reach == Reach::WholeShape && world.generator().is_none();
-    if visits_all && world.shape().cell_count().is_some_and(|cells| cells > limit) {
-        return Err(StepError::TooMuchEmptySpace);
-    }
-    let steady = rule.steady();
-    let stirred = Sleep::wake(world, steady.as_ref());
-    let endless = world.shape().bounds().is_none() && world.generator().is_none();
-    if endless && stirred.is_none() && empty_space::is_filled_by(world, rule)? {
-        return Err(StepError::FillsEmptySpace);
-    }
-    let keys = awake_chunks(world, stirred, reach);
-    let batch = stage(world, rule, &keys, Scope::World { endless })?;
-    let (changes, sleep) = (!batch.is_empty(), steady.map(|rule| (rule, batch.keys())));
-    world.apply(batch, world.tick().saturating_add(1));
-    if let Some((rule, changed)) = sleep {
-        Sleep::keep(world, rule, changed);
-    }
-    Ok(changes)
+    rule: &dyn Kernel<S>,
+    scope: &Scope,
+) -> Result<StepReport, StepError> {
+    let step = Step::new(rule, scope, world.tick());
+    step.check(world)?;
+    Ok(step.take(world, step.tick.saturating_add(1))?)
 }
 
-/// Which cells are being stepped.
+/// One step of one rule.
 #[derive(Clone, Copy)]
-enum Scope<'a> {
-    /// All but scenery. In an `endless` world, emptiness is known to stay empty.
-    World { endless: bool },
-    /// Those of these chunks, which are in order.
-    Chosen(&'a [ChunkKey]),
+pub(crate) struct Step<'a, S: Schema> {
+    rule: &'a dyn Kernel<S>,
+    scope: &'a Scope,
+    tick: u64,
+    /// Mixed into the rule's seed, so that the rules of one tick get different random values.
+    salt: u64,
 }
 
-/// What the first phase found out about a chunk.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Changed,
-    Unchanged,
-    /// It is unchanged, and holds only empty cells.
-    Blank,
-}
-
-/// A chunk to step, a page to work in, and what came of it.
-type Work<S> = (ChunkKey, NextPage<S>, Result<Outcome, Box<StoreError>>);
-
-/// The first phase: stages the next page of each of `keys` that changes.
-fn stage<R: Residency, S: Schema>(
-    world: &mut HexWorld<R, S>,
-    rule: &impl Simulation<State = S>,
-    keys: &[ChunkKey],
-    scope: Scope<'_>,
-) -> Result<Box<Batch<S>>, StoreError> {
-    let (mut batch, world) = (world.batch(keys)?, &*world);
-    let threads = if keys.len() < 2 * MIN_CHUNKS_PER_THREAD { 1 } else { thread_count() };
-    let (mut wave, prefetches) = (Vec::new(), keys.len() * S::PAGE_BYTE_SIZE > CACHED_BYTES);
-    for keys in keys.chunks(Batch::<S>::wave_len::<R>() * threads) {
-        wave.extend(keys.iter().map(|&key| (key, batch.next_page(world), Ok(Outcome::Unchanged))));
-        for_each_batch(&mut wave, MIN_CHUNKS_PER_THREAD, |run| {
-            step_run(world, rule, scope, prefetches, run);
-        });
-        for (key, next, outcome) in wave.drain(..) {
-            match outcome.map_err(|error| *error)? {
-                Outcome::Changed => batch.add(world, key, next)?,
-                Outcome::Unchanged => batch.recycle(next),
-                Outcome::Blank => {
-                    batch.recycle(next);
-                    batch.note_blank(key);
-                }
-            }
-        }
+impl<'a, S: Schema> Step<'a, S> {
+    pub(crate) fn new(rule: &'a dyn Kernel<S>, scope: &'a Scope, tick: u64) -> Self {
+        Self { rule, scope, tick, salt: 0 }
     }
-    Ok(batch)
-}
 
-/// Works out the next pages of a run of chunks, on one thread.
-fn step_run<R: Residency, S: Schema>(
-    world: &HexWorld<R, S>,
-    rule: &impl Simulation<State = S>,
-    scope: Scope<'_>,
-    prefetches: bool,
-    mut run: &mut [Work<S>],
-) {
-    let (mut gatherer, level, tick) =
-        (Gatherer::new(world, scope), world.simd_level(), world.tick());
-    let (endless, mut written) = (matches!(scope, Scope::World { endless: true }), FieldSet::ALL);
-    while let [(key, next, outcome), later @ ..] = run {
-        // The fields that the rule changed last are the best guess at those that it will touch.
-        let ahead = if prefetches { Ahead::of(world, later, written) } else { None };
-        *outcome = gatherer.gather(*key).map_err(Box::new).map(|cells| {
-            let is_absent = std::ptr::eq(cells.middle, world.blank_page());
-            if endless && is_absent && rule.leaves_empty(tick, &cells) {
-                return Outcome::Unchanged;
-            }
-            rule.step_chunk(level, tick, &cells, ahead.as_ref(), next);
-            if endless
-                && !next.changed().is_empty()
-                && world.chunk_cell_count(*key) < CHUNK_CELLS as u32
-            {
-                empty_space::keep_empty(&cells, next, level);
-            }
-            if next.changed().is_empty() {
-                let is_blank = endless && !is_absent && cells.middle.is_blank();
-                return if is_blank { Outcome::Blank } else { Outcome::Unchanged };
-            }
-            if S::PAGE_BYTE_SIZE > NARROW_CELL_BYTES * CHUNK_CELLS {
-                written = next.changed();
-            }
-            if !cells.is_worlds_own {
-                next.complete(cells.middle);
-            }
-            if cells.has_cells_across {
-                next.empty_cells(cells.middle, &!world.shape().mask(*key));
-            }
-            next.seal(cells.middle, level);
-            Outcome::Changed
-        });
-        // A page that was not needed is still in the cache.
-        if let (Ok(Outcome::Unchanged | Outcome::Blank), Some((_, spare, _))) =
-            (outcome, later.first_mut())
+    pub(crate) fn salted(self, salt: u64) -> Self {
+        Self { salt, ..self }
+    }
+
+    /// Refuses a step that would have no end.
+    pub(crate) fn check<R: Residency>(self, world: &mut HexWorld<R, S>) -> Result<(), StepError> {
+        let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
+        if self.scope.reach == Reach::WholeShape
+            && world.shape().cell_count().is_some_and(|cells| cells > limit)
         {
-            std::mem::swap(next, spare);
+            return Err(StepError::TooMuchEmptySpace);
         }
-        run = later;
+        // A rule that sleeps has passed this test before.
+        let sleeps = |world| {
+            self.rule.as_steady().is_some_and(|rule| Sleep::is_kept(world, &rule, self.scope))
+        };
+        if self.scope.is_endless && !sleeps(&mut *world) && empty_space::is_filled_by(world, self)?
+        {
+            return Err(StepError::FillsEmptySpace);
+        }
+        Ok(())
+    }
+
+    /// Takes a step that has been [checked](Self::check), and sets the world's tick.
+    pub(crate) fn take<R: Residency>(
+        self,
+        world: &mut HexWorld<R, S>,
+        tick: u64,
+    ) -> Result<StepReport, StoreError> {
+        let steady = self.rule.as_steady();
+        let awake = steady.as_ref().and_then(|rule| Sleep::wake(world, rule, self.scope));
+        let awake = awake.unwrap_or_else(|| awake::all(self.scope.chunks(world)));
+        let staging::Staged { batch, mut report, eventful } = staging::stage(world, self, &awake)?;
+        if let Some(rule) = steady {
+            report.settled = report.changed == 0;
+            // Kept first, so that the step's own changes wake the rule.
+            Sleep::keep(world, rule, self.scope, eventful);
+        }
+        world.apply(batch, tick);
+        Ok(report)
     }
 }

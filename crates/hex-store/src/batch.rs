@@ -10,15 +10,15 @@ use std::sync::Arc;
 
 use ahash::AHashMap;
 use fearless_simd::{Level, dispatch};
-use hex_core::__private::FieldJob;
-use hex_core::{Bitboard, ChunkKey, FieldSet, Page, Schema};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Field, FieldSet, Page, Schema, Span, set_bits};
 
 use crate::StoreError;
 use crate::content::Content;
-use crate::page::{SharedPage, cells_where};
+use crate::page::{SharedPage, row_where};
 use crate::record::Record;
 use crate::shelf::{Shelf, Shelved};
 use crate::vector::prefetch;
+use crate::write_log::Footprint;
 
 /// The next page of a chunk, which holds only the fields that differ from the chunk's old page.
 #[derive(Debug)]
@@ -29,11 +29,13 @@ pub struct NextPage<S: Schema> {
     pub(crate) own: FieldSet,
     /// Those of them that changed.
     pub(crate) changed: FieldSet,
+    /// The cells that may have changed.
+    pub(crate) cells: Footprint,
 }
 
 impl<S: Schema> NextPage<S> {
     pub(crate) fn whole(content: Content<S>, changed: FieldSet) -> Self {
-        Self { content: Box::new(content), own: FieldSet::ALL, changed }
+        Self { content: Box::new(content), own: FieldSet::ALL, changed, cells: Footprint::ALL }
     }
 
     /// The fields that differ from the old page.
@@ -54,17 +56,22 @@ impl<S: Schema> NextPage<S> {
         &self.content.page
     }
 
-    /// Becomes what a step makes of the old page.
+    /// One field's values, for a step to write over.
     #[inline(always)]
-    pub fn run<const N: usize>(&mut self, job: impl FieldJob<S, N>) {
-        self.changed = self.content.page.run(job);
-        self.own = self.changed;
+    pub fn overwrite<F: Field<Schema = S>>(&mut self) -> &mut Span<F> {
+        self.content.page.overwrite::<F>()
+    }
+
+    /// Takes note that a step has written all of some `fields`, and changed these `cells`.
+    #[inline(always)]
+    pub fn note_stepped(&mut self, fields: FieldSet, cells: Footprint) {
+        (self.own, self.changed, self.cells) = (fields, fields, cells);
     }
 
     /// Becomes the cells of a plain page.
     pub fn set_page(&mut self, old: &SharedPage<S>, page: &Page<S>) {
         self.changed = old.differences_from(page, FieldSet::ALL);
-        self.own = self.changed;
+        (self.own, self.cells) = (self.changed, Footprint::ALL);
         self.content.page.copy_from(page, self.own);
     }
 
@@ -75,12 +82,6 @@ impl<S: Schema> NextPage<S> {
         self.own = FieldSet::ALL;
     }
 
-    /// The cells in which a changed field is not zero.
-    #[inline]
-    pub fn not_zero(&self, level: Level) -> Bitboard {
-        self.content.page.not_zero(self.changed, level)
-    }
-
     /// Empties some cells.
     pub fn empty_cells(&mut self, old: &SharedPage<S>, cells: &Bitboard) {
         self.complete(old);
@@ -89,13 +90,18 @@ impl<S: Schema> NextPage<S> {
         self.changed = self.changed.without(unchanged);
     }
 
-    /// Works out which cells are filled, once the page has all its values.
+    /// Works out which cells of some `rows` are filled, once the page has all its values. The
+    /// other rows are as in `filled`.
     #[inline]
-    pub fn seal(&mut self, old: &SharedPage<S>, level: Level) {
+    pub fn seal(&mut self, old: &SharedPage<S>, mut filled: Bitboard, rows: u32, level: Level) {
         let (page, own) = (&self.content.page, self.own);
-        let (filled, count) = dispatch!(level, simd => {
-            let filled = cells_where(simd, #[inline(always)] |at| page.get_over(old, own, at).is_filled());
-            (filled, filled.count())
+        let count = dispatch!(level, simd => {
+            for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
+                filled.rows[row] = row_where(simd, #[inline(always)] |column| {
+                    page.get_over(old, own, row * CHUNK_SIDE + column).is_filled()
+                });
+            }
+            filled.count()
         });
         (self.content.filled, self.content.count) = (filled, count);
     }
@@ -146,14 +152,6 @@ impl<S: Schema> Batch<S> {
     /// Whether no cell changes.
     pub fn is_empty(&self) -> bool {
         self.pages.is_empty() && self.spilled.is_empty() && self.removed.is_empty()
-    }
-
-    /// The chunks that get a new page, in order.
-    pub fn keys(&self) -> Vec<ChunkKey> {
-        let pages = self.pages.iter().map(|&(key, ..)| key);
-        let mut keys: Vec<_> = pages.chain(self.spilled.iter().map(|&(key, _)| key)).collect();
-        keys.sort();
-        keys
     }
 
     /// Ages every filled cell and kills none, as a replica does. It comes before any page.

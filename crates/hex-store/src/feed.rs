@@ -5,6 +5,8 @@ use std::sync::Arc;
 use hex_core::{ChunkKey, FieldSet};
 use lru::LruCache;
 
+use crate::write_log::{Footprint, WriteLog};
+
 /// How far one reader has read a world's changes. From [`change_cursor`].
 ///
 /// A world records changes only while it has a cursor.
@@ -122,6 +124,8 @@ pub(crate) struct Feed {
     next: u64,
     /// Events numbered below this may have been forgotten.
     horizon: u64,
+    /// Hears of every change too.
+    pub(crate) writes: WriteLog,
 }
 
 impl Feed {
@@ -132,17 +136,40 @@ impl Feed {
     pub(crate) fn new(capacity: usize) -> Self {
         let latest = LruCache::unbounded_with_hasher(ahash::RandomState::new());
         let (readers, span) = (Arc::new(()), Arc::new(0));
-        Self { readers, span, past_spans: Vec::new(), latest, capacity, next: 0, horizon: 0 }
+        let (past_spans, writes) = (Vec::new(), WriteLog::default());
+        Self { readers, span, past_spans, latest, capacity, next: 0, horizon: 0, writes }
+    }
+
+    /// Whether the feed or the log of writes has a reader.
+    #[inline]
+    pub(crate) fn is_read(&self) -> bool {
+        self.has_cursor() || self.writes.is_on()
     }
 
     #[inline]
-    pub(crate) fn is_read(&self) -> bool {
+    pub(crate) fn has_cursor(&self) -> bool {
         Arc::strong_count(&self.readers) > 1
     }
 
+    /// Records an event. A change may be anywhere in the chunk.
     #[inline]
     pub(crate) fn record(&mut self, key: ChunkKey, event: Event) {
-        if self.is_read() {
+        self.record_within(key, event, Footprint::ALL);
+    }
+
+    /// Records an event. A change is within `cells`.
+    #[inline]
+    pub(crate) fn record_within(&mut self, key: ChunkKey, event: Event, cells: Footprint) {
+        if let Event::Changed(fields) = event {
+            self.writes.record(key, fields, cells);
+        }
+        self.tell_cursors(key, event);
+    }
+
+    /// Records an event that the log of writes knows already.
+    #[inline]
+    pub(crate) fn tell_cursors(&mut self, key: ChunkKey, event: Event) {
+        if self.has_cursor() {
             self.push(key, event);
         }
     }

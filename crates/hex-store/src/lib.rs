@@ -50,6 +50,7 @@ mod trie;
 mod vector;
 mod view;
 mod world;
+mod write_log;
 
 pub use backing::{BackingStore, WorldState};
 pub use blobs::MAX_BLOB_BYTE_SIZE;
@@ -75,7 +76,8 @@ pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats}
 pub mod engine {
     pub use crate::batch::{Batch, NextPage};
     pub use crate::chunk_ref::PageRef;
-    pub use crate::page::SharedPage;
+    pub use crate::page::{SharedPage, row_where};
     pub use crate::parallel::{for_each_batch, thread_count};
     pub use crate::world::Engine;
+    pub use crate::write_log::{Bookmark, Footprint, Write, WriteLog};
 }

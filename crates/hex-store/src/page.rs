@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
-use hex_core::__private::{Differences, FieldJob, FieldVisitor, decode_plane, encode_plane};
+use hex_core::__private::{Differences, FieldVisitor, decode_plane, encode_plane};
 use hex_core::{
     Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldValue, InvalidPage, Page, Schema,
     Span, set_bits,
@@ -120,7 +120,13 @@ impl<S: Schema> SharedPage<S> {
     /// Replaces one field of every cell.
     #[inline(always)]
     pub(crate) fn set_span<F: Field<Schema = S>>(&mut self, span: &Span<F>) {
-        *F::plane_mut(&mut self.0).overwrite() = *span;
+        *self.overwrite::<F>() = *span;
+    }
+
+    /// One field of every cell, to write over. What it holds has no meaning.
+    #[inline(always)]
+    pub(crate) fn overwrite<F: Field<Schema = S>>(&mut self) -> &mut Span<F> {
+        F::plane_mut(&mut self.0).overwrite()
     }
 
     #[inline(always)]
@@ -196,12 +202,6 @@ impl<S: Schema> SharedPage<S> {
                 std::mem::swap(F::plane_mut(own), F::plane_mut(other));
             }
         });
-    }
-
-    /// Takes the results of a step, and returns the fields that it wrote.
-    #[inline(always)]
-    pub(crate) fn run<const N: usize>(&mut self, job: impl FieldJob<S, N>) -> FieldSet {
-        S::run_field_job(job, &mut self.0)
     }
 
     /// Those of `fields` in which a cell differs from `other`. Shared planes are not read.
@@ -357,13 +357,23 @@ impl<S: Schema> SharedPage<S> {
 pub(crate) fn cells_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> Bitboard {
     let mut found = Bitboard::EMPTY;
     for (row, bits) in found.rows.iter_mut().enumerate() {
-        let mut lanes = [0; CHUNK_SIDE];
-        for (column, lane) in lanes.iter_mut().enumerate() {
-            *lane = u8::from(test(row * CHUNK_SIDE + column));
-        }
-        *bits = !u8x32::from_slice(simd, &lanes).simd_eq(0).to_bitmask() as u32;
+        *bits = row_where(
+            simd,
+            #[inline(always)]
+            |column| test(row * CHUNK_SIDE + column),
+        );
     }
     found
+}
+
+/// The columns of a row for which `test` holds. The tests run in vector lanes.
+#[inline(always)]
+pub fn row_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> u32 {
+    let mut lanes = [0; CHUNK_SIDE];
+    for (column, lane) in lanes.iter_mut().enumerate() {
+        *lane = u8::from(test(column));
+    }
+    !u8x32::from_slice(simd, &lanes).simd_eq(0).to_bitmask() as u32
 }
 
 #[inline(always)]

@@ -89,7 +89,7 @@ pub struct HexWorld<R: Residency, S: Schema = Cell> {
     // What it keeps only to be quick.
     pub(crate) view: View<S>,
     idle_batch: Option<Box<Batch<S>>>,
-    memo: Option<Box<dyn Any + Send + Sync>>,
+    memos: Vec<Box<dyn Any + Send + Sync>>,
     vector_level: VectorLevel,
     stats: WorldStats,
 
@@ -178,7 +178,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             occupied: IdSet::default(),
             view: View::new(),
             idle_batch: None,
-            memo: None,
+            memos: Vec::new(),
             vector_level: VectorLevel::best(),
             stats: WorldStats::default(),
             durable: None,

@@ -31,8 +31,9 @@ pub use hex_path::{
 };
 
 pub use hex_sim::{
-    Context, LifeRule, Neighbour, Simulation, Steady, StepError, fast_forward_decay,
-    neighbour_count, step_chunks, step_life, step_simulation, tick_and_decay,
+    Context, LifeRule, Neighbour, Simulation, Steady, StepError, StepOptions, StepReport, Systems,
+    fast_forward_decay, neighbour_count, step_chunks, step_life, step_simulation,
+    step_simulation_with, tick_and_decay,
 };
 
 pub use hex_store::{

@@ -57,7 +57,7 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     /// Has every simulation step apply `rule` to the whole world.
     #[must_use]
     pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
-        self.with_step(move |world| step_simulation(world, &rule))
+        self.with_step(move |world| step_simulation(world, &rule).map(drop))
     }
 
     /// Sets what saving does, for a save that runs on another thread while play goes on. It is

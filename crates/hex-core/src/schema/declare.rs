@@ -120,64 +120,8 @@ macro_rules! schema {
                 }
 
                 #[inline(always)]
-                fn run_field_job<const __CELLS: usize>(
-                    job: impl $crate::__private::FieldJob<Self, __CELLS>,
-                    next: &mut __Shared,
-                ) -> $crate::FieldSet {
-                    #[repr(C, align(64))]
-                    struct __Part {
-                        $($field: [$type; $crate::__private::PART_CELLS],)+
-                    }
-                    #[derive(Default)]
-                    struct __Changed {
-                        $($field: $crate::__private::Differences,)+
-                    }
-                    $(
-                        let mut $field = $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; __CELLS]);
-                        job.fill::<$tag>(&mut $field.0);
-                    )+
-                    let (copy,) = (#[inline(always)] |index: usize| Self { $($field: $field.0[index]),+ },);
-                    $(let $field = job.old::<$tag>();)+
-                    let (own,) = (#[inline(always)] |slot: usize| Self { $($field: $field[slot]),+ },);
-                    let mut written = $crate::FieldSet::NONE;
-                    if const {
-                        <Self as $crate::Schema>::PAGE_BYTE_SIZE
-                            <= $crate::__private::NARROW_CELL_BYTES * $crate::CHUNK_CELLS
-                    } {
-                        let mut part = __Part {
-                            $($field: [<$type as $crate::FieldValue>::ZERO; $crate::__private::PART_CELLS],)+
-                        };
-                        job.run(own, copy, (
-                            &mut part,
-                            #[inline(always)] |part: &mut __Part, _, offset: usize, old: Self, new: Self| {
-                                $(part.$field[offset] = $crate::__private::stepped(old.$field, new.$field);)+
-                            },
-                            #[inline(always)] |part: &__Part, first: usize| {
-                                $(next.$field.put_part::<$tag>(first, &part.$field, $field, &mut written);)+
-                            },
-                        ));
-                        return written;
-                    }
-                    let mut changed = __Changed::default();
-                    $(let mut $field = $crate::__private::Aligned(
-                        [<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_CELLS],
-                    );)+
-                    job.run(own, copy, (
-                        &mut (),
-                        #[inline(always)] |_: &mut (), first: usize, offset: usize, old: Self, new: Self| {$(
-                            $field.0[first + offset] = $crate::__private::stepped(old.$field, new.$field);
-                            changed.$field.note(old.$field, $field.0[first + offset]);
-                        )+},
-                        |_: &(), _| {},
-                    ));
-                    $(if changed.$field.any() {
-                        *next.$field.overwrite() = $field.0;
-                        written |= $crate::FieldSet::of::<$tag>();
-                    } else if const { <$tag as $crate::Field>::INDEX >= $crate::FieldSet::DISTINCT } {
-                        // The last fields of a very wide cell go by one name, so all must be there.
-                        *next.$field.overwrite() = *job.old::<$tag>();
-                    })+
-                    written
+                fn run_field_job<const __COPIED: usize>(job: impl $crate::__private::FieldJob<Self, __COPIED>) {
+                    $crate::__run_field_job!(job, __COPIED, $name { $($field: $type as $tag),+ })
                 }
 
                 #[inline(always)]

@@ -75,7 +75,7 @@ impl Call {
                 world.set_foci([]);
                 streamed.and_then(|_| world.ensure_region(Region::new(at, at)))
             }
-            Self::Erode => return stepped(step_simulation(world, &Erosion)),
+            Self::Erode => return stepped(step_simulation(world, &Erosion).map(drop)),
             Self::Life => return stepped(step_life(world, &"B2/S34H".parse().unwrap(), 1)),
             _ if !world.is_durable() => Ok(()),
             Self::Blob(byte) => return world.set_blob("units", &[byte; 100]),

@@ -3,12 +3,13 @@
 //! Chunks that do not exist cannot be stepped there. Holding the cells of the other chunks to the
 //! same law keeps the result from depending on which chunks happen to exist.
 
-use fearless_simd::Level;
-use hex_core::{Axial, Bitboard, ChunkKey, Direction, Schema};
+use fearless_simd::{Level, dispatch};
+use hex_core::{Axial, Bitboard, ChunkKey, Direction, FieldSet, Schema};
 use hex_store::engine::{Engine, NextPage};
 use hex_store::{HexWorld, Residency, StoreError};
 
-use super::kernel::StepChunk;
+use super::Step;
+use super::kernel::{Stepped, Task};
 use super::neighbourhood::{Marks, Neighbourhood};
 use crate::{Context, Neighbour, Simulation};
 
@@ -16,11 +17,11 @@ use crate::{Context, Neighbour, Simulation};
 /// on empty cells at one fixed place and tick, and so gets the same answer on every step.
 pub(super) fn is_filled_by<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
-    rule: &impl Simulation<State = S>,
+    step: Step<'_, S>,
 ) -> Result<bool, StoreError> {
     let (mut batch, middle) = (world.batch(&[])?, world.blank_page());
     let (key, marks, mut next) = (ChunkKey::default(), &Marks::NONE, batch.next_page(world));
-    let nothing = Neighbourhood {
+    let cells = Neighbourhood {
         key,
         middle,
         around: [middle; 6],
@@ -28,12 +29,13 @@ pub(super) fn is_filled_by<R: Residency, S: Schema>(
         is_worlds_own: false,
         has_cells_across: false,
     };
-    rule.step_chunk(world.simd_level(), 0, &nothing, None, &mut next);
-    let fills = !next.changed().is_empty();
+    let task =
+        Task { cells, rows: u32::MAX, columns: None, ahead: None, next: &mut next, ending: None };
+    let stepped = step.rule.run(world.simd_level(), Step { tick: 0, ..step }, &mut Some(task));
     batch.recycle(next);
     // Handing the batch back keeps its spare pages for the step.
     world.apply(batch, world.tick());
-    Ok(fills)
+    Ok(!stepped.fields.is_empty())
 }
 
 /// Whether an absent chunk is sure to stay empty, which spares stepping the whole of it.
@@ -43,6 +45,7 @@ pub(super) fn is_filled_by<R: Residency, S: Schema>(
 #[inline(always)]
 pub(super) fn stays_empty<S: Schema>(
     rule: &impl Simulation<State = S>,
+    seed: u64,
     tick: u64,
     cells: &Neighbourhood<'_, S>,
 ) -> bool {
@@ -63,7 +66,7 @@ pub(super) fn stays_empty<S: Schema>(
         // A cell across the border touches the one that faces it, and one beside that.
         let touched = facing | facing << 1 | facing >> 1;
         for i in 0..len {
-            if touched >> i & 1 != 0 && is_born(rule, tick, cells, place(i)) {
+            if touched >> i & 1 != 0 && is_born(rule, seed, tick, cells, place(i)) {
                 return false;
             }
         }
@@ -71,10 +74,12 @@ pub(super) fn stays_empty<S: Schema>(
     true
 }
 
-/// Whether the rule makes something of the empty cell in row `q` and column `r` of a chunk.
+/// Whether the rule makes something of the empty cell in row `q` and column `r` of a chunk, or
+/// counts an event there.
 #[inline(always)]
 fn is_born<S: Schema>(
     rule: &impl Simulation<State = S>,
+    seed: u64,
     tick: u64,
     cells: &Neighbourhood<'_, S>,
     Axial { q, r }: Axial,
@@ -89,8 +94,10 @@ fn is_born<S: Schema>(
             Neighbour::on_plane(cells.get(q, r), position, way, cells.marks.is_frozen(q, r))
         }),+]};
     }
-    let context = Context::on_plane(rule.seed(), tick, Axial { q: origin.q + q, r: origin.r + r });
-    !rule.next(S::EMPTY, &neighbours!(0 1 2 3 4 5), &context).is_same(&S::EMPTY)
+    let context = Context::on_plane(seed, tick, Axial { q: origin.q + q, r: origin.r + r });
+    let new = rule.next(S::EMPTY, &neighbours!(0 1 2 3 4 5), &context);
+    let [a, b, c, d, e, f, g, h] = context.events();
+    !new.is_same(&S::EMPTY) || a | b | c | d | e | f | g | h != 0
 }
 
 /// The cells of a chunk that touch the chunk in each of [`Direction::ALL`]: the row and column of
@@ -104,27 +111,45 @@ const BORDERS: [([i32; 2], [i32; 2], i32); 6] = [
     ([31, 0], [0, 0], 1),
 ];
 
-/// Empties the cells of `next` that the rule made something of against the law.
+/// The cells of a chunk that have a neighbour in another.
+const RIM: Bitboard = {
+    let mut rows = [1 << 31 | 1; _];
+    (rows[0], rows[31]) = (u32::MAX, u32::MAX);
+    Bitboard { rows }
+};
+
+/// If the rule changed a cell or counted an event against the law, steps the `rows` of the chunk
+/// again without those cells. `filled` are the cells known to have been filled.
 #[inline]
-pub(super) fn keep_empty<S: Schema>(
-    cells: &Neighbourhood<'_, S>,
-    next: &mut NextPage<S>,
+pub(super) fn keep_law<S: Schema>(
+    step: Step<'_, S>,
     level: Level,
+    (cells, rows, filled): (&Neighbourhood<'_, S>, u32, Option<Bitboard>),
+    next: &mut NextPage<S>,
+    stepped: &mut Stepped,
 ) {
-    // Looking only at the changed fields, and only within the chunk, clears nearly every cell.
-    let known = cells.middle.not_zero(next.changed(), level);
-    let lonely = fearless_simd::dispatch!(level, _ => !known.grown());
-    if lonely.is_empty() {
-        return;
+    let is_eventful = |row: usize| stepped.eventful_rows >> row & 1 != 0;
+    // Each test clears most of what the one before left, and costs more.
+    let mut suspects = dispatch!(level, _ => {
+        let active = |row| if is_eventful(row) { u32::MAX } else { stepped.changed.rows[row] };
+        Bitboard { rows: std::array::from_fn(active) } & !filled.unwrap_or(Bitboard::EMPTY).grown()
+    });
+    for fields in [stepped.fields, FieldSet::ALL.without(stepped.fields)] {
+        if suspects.is_empty() {
+            return;
+        }
+        let known = cells.middle.not_zero(fields, level);
+        suspects = dispatch!(level, _ => suspects & !known.grown());
     }
-    let mut unlawful = Bitboard::EMPTY;
-    for slot in (lonely & next.not_zero(level)).slots() {
-        let at = ChunkKey::default().position(slot);
-        let is_empty = |at: Axial| cells.get(at.q, at.r).is_same(&S::EMPTY);
-        unlawful.set(slot, is_empty(at) && at.neighbours().all(is_empty));
+    for slot in (suspects & RIM).slots() {
+        let mut around = ChunkKey::default().position(slot).neighbours();
+        suspects.set(slot, around.all(|at| cells.get(at.q, at.r).is_same(&S::EMPTY)));
     }
-    if !unlawful.is_empty() {
-        next.empty_cells(cells.middle, &unlawful);
+    if !suspects.is_empty() {
+        let lawful = cells.marks.inside.unwrap_or(Bitboard::FULL) & !suspects;
+        let task =
+            Task { cells: *cells, rows, columns: Some(&lawful), ahead: None, next, ending: None };
+        *stepped = step.rule.run(level, step, &mut Some(task));
     }
 }
 

@@ -1,189 +1,239 @@
-//! Running a rule over one chunk.
+//! Running a rule over the rows of a chunk.
 //!
-//! Each field is copied to a local array in which the six neighbours of every slot lie at fixed
-//! distances from it. The rule is then inlined into a flat loop, compiled once for each set of
-//! vector instructions. The compiler may read a local array whatever branch the rule takes, so it
-//! can vectorise the loop, and it drops the copies that the rule does not read.
+//! Each field is copied to a local array with the [ring](super::ring) around it, in which the six
+//! neighbours of every cell lie at fixed distances. The rule is then inlined into a loop over a row,
+//! compiled once for each set of vector instructions. The compiler vectorises that loop, and drops
+//! the copies that the rule does not read and the results that it only passes through.
 
-use fearless_simd::{Level, dispatch};
-use hex_core::__private::{FieldJob, PART_CELLS};
-use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Direction, Field, Schema, Span};
-use hex_store::engine::{NextPage, SharedPage};
+use std::hint::black_box;
 
-use super::empty_space;
-use super::neighbourhood::{Neighbourhood, RING_SIDE};
+use fearless_simd::{Level, Simd, dispatch};
+use hex_core::__private::{Differences, FieldJob, Locals};
+use hex_core::{Axial, Bitboard, CHUNK_SIDE, Direction, FieldSet, Schema, set_bits};
+use hex_store::engine::NextPage;
+
+use super::neighbourhood::Neighbourhood;
 use super::prefetch::Ahead;
-use crate::{Context, Neighbour, Simulation};
+use super::ring::{self, RING_LEN};
+use super::rows::{CompletePlanes, CopyIn, StoreRow};
+use super::staging::Ending;
+use super::{Step, empty_space};
+use crate::{Context, Neighbour, Simulation, Steady};
 
-const LAST: usize = CHUNK_SIDE - 1;
-
-/// A *spread* holds three tables of rows of 32. The first is rows -1 to 32. The second is rows -1
-/// to 31 from column 1 on, and the third rows 0 to 32 from column -1 on.
+/// A rule, compiled into the loop that steps chunks. Nothing else of a step depends on the rule's
+/// type.
 ///
-/// ```text
-/// table at   slot 0 is at   gives the neighbours
-/// 0          32             west (32 before) and east (32 after)
-/// HIGH       HIGH + 32      south-west (32 before) and south-east (there)
-/// LOW        LOW            north-west (there) and north-east (32 after)
-/// ```
-type Spread<V> = [V; SPREAD_LEN];
+/// A method is compiled along with its `Self` type. So in a trait, the loop can inline a rule that
+/// is not marked `#[inline]`.
+pub(crate) trait Kernel<S: Schema>: Sync {
+    /// Steps every chunk of a queue, and returns what the rule did in the last.
+    fn run(&self, level: Level, step: Step<'_, S>, queue: &mut dyn Queue<S>) -> Stepped;
 
-const HIGH: usize = CHUNK_CELLS + 2 * CHUNK_SIDE;
-const LOW: usize = HIGH + CHUNK_CELLS + CHUNK_SIDE;
-const SPREAD_LEN: usize = LOW + CHUNK_CELLS + CHUNK_SIDE;
-
-/// Where in a spread the neighbours of slot 0 are, in the order of [`Direction::ALL`].
-const NEIGHBOURS: [usize; 6] = [2 * CHUNK_SIDE, HIGH + CHUNK_SIDE, HIGH, 0, LOW, LOW + CHUNK_SIDE];
-
-/// A method is compiled along with its `Self` type. So in a trait, the kernel can inline a rule
-/// that is not marked `#[inline]`.
-pub(super) trait StepChunk<S: Schema> {
-    /// Gives `next` the fields of the chunk that the step changes.
-    fn step_chunk(
-        &self,
-        level: Level,
-        tick: u64,
-        cells: &Neighbourhood<'_, S>,
-        ahead: Option<&Ahead<'_, S>>,
-        next: &mut NextPage<S>,
-    );
-
-    /// Runs [`empty_space::stays_empty`].
-    fn leaves_empty(&self, tick: u64, cells: &Neighbourhood<'_, S>) -> bool;
+    /// The rule's [`Simulation::steady`].
+    fn as_steady(&self) -> Option<Steady>;
 }
 
-impl<S: Schema, Rule: Simulation<State = S>> StepChunk<S> for Rule {
-    #[inline(never)]
-    fn step_chunk(
-        &self,
-        level: Level,
-        tick: u64,
-        cells: &Neighbourhood<'_, S>,
-        ahead: Option<&Ahead<'_, S>>,
-        next: &mut NextPage<S>,
-    ) {
-        dispatch!(level, _ => next.run(Kernel { rule: self, tick, cells, ahead }));
-    }
+/// Chunks to step, one after another.
+pub(crate) trait Queue<S: Schema> {
+    fn next(&mut self) -> Option<Task<'_, S>>;
+}
 
-    #[inline(never)]
-    fn leaves_empty(&self, tick: u64, cells: &Neighbourhood<'_, S>) -> bool {
-        empty_space::stays_empty(self, tick, cells)
+/// Some cells of a chunk to step.
+pub(crate) struct Task<'a, S: Schema> {
+    pub(super) cells: Neighbourhood<'a, S>,
+    pub(super) rows: u32,
+    /// The cells to step in those rows, unless that is all of them.
+    pub(super) columns: Option<&'a Bitboard>,
+    pub(super) ahead: Option<Ahead<'a, S>>,
+    /// It gets the whole of each field that changes.
+    pub(super) next: &'a mut NextPage<S>,
+    pub(super) ending: Option<Ending<'a, S>>,
+}
+
+impl<S: Schema> Queue<S> for Option<Task<'_, S>> {
+    fn next(&mut self) -> Option<Task<'_, S>> {
+        self.take()
     }
 }
 
-struct Kernel<'a, Rule, S: Schema> {
+/// What a rule did in one chunk.
+pub(crate) struct Stepped {
+    pub(super) fields: FieldSet,
+    pub(super) changed: Bitboard,
+    /// The rows in which a cell became filled, or ceased to be.
+    pub(super) refilled_rows: u32,
+    pub(super) events: [u64; Context::EVENT_KINDS],
+    pub(super) eventful_rows: u32,
+}
+
+impl Stepped {
+    const NOTHING: Self = Self {
+        fields: FieldSet::NONE,
+        changed: Bitboard::EMPTY,
+        refilled_rows: 0,
+        events: [0; _],
+        eventful_rows: 0,
+    };
+}
+
+impl<S: Schema, Rule: Simulation<State = S>> Kernel<S> for Rule {
+    #[inline(never)]
+    fn run(&self, level: Level, step: Step<'_, S>, queue: &mut dyn Queue<S>) -> Stepped {
+        let (seed, tick, mut last) = (self.seed() ^ step.salt, step.tick, Stepped::NOTHING);
+        let stepped = &mut last;
+        dispatch!(level, simd => S::run_field_job(Job { simd, rule: self, seed, tick, queue, stepped }));
+        last
+    }
+
+    fn as_steady(&self) -> Option<Steady> {
+        self.steady()
+    }
+}
+
+struct Job<'a, 'q, V, Rule, S: Schema> {
+    simd: V,
     rule: &'a Rule,
+    seed: u64,
+    tick: u64,
+    queue: &'a mut (dyn Queue<S> + 'q),
+    stepped: &'a mut Stepped,
+}
+
+impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
+    for Job<'_, '_, V, Rule, S>
+{
+    #[inline(always)]
+    fn run(self, locals: &mut impl Locals<S, RING_LEN>) {
+        let Self { simd, rule, seed, tick, queue, stepped } = self;
+        let mut fence = [0; CHUNK_SIDE];
+        while let Some(task) = queue.next() {
+            *stepped = Stepped::NOTHING;
+            if task.is_in_empty_space() && empty_space::stays_empty(rule, seed, tick, &task.cells) {
+                continue;
+            }
+            let Task { cells, rows, columns, ahead, .. } = &task;
+            let (cells, rows, columns, ahead) = (*cells, *rows, *columns, *ahead);
+            locals.visit(CopyIn { cells: &cells, rows });
+            for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
+                if let Some(ahead) = &ahead {
+                    ahead.fetch(row);
+                }
+                let mut run = Row {
+                    rule,
+                    seed,
+                    tick,
+                    cells: &cells,
+                    row,
+                    fence: &mut fence,
+                    tally: Tally::default(),
+                };
+                match columns.map_or(u32::MAX, |columns| columns.rows[row]) {
+                    0 => continue,
+                    u32::MAX => run.step::<false>(locals, u32::MAX),
+                    columns => run.step::<true>(locals, columns),
+                }
+                run.tally.add_to(stepped, row);
+                let changed = &mut stepped.changed.rows[row];
+                locals.visit(StoreRow {
+                    simd,
+                    old: cells.middle,
+                    next: &mut *task.next,
+                    row,
+                    changed,
+                });
+            }
+            let fields = &mut stepped.fields;
+            locals.visit(CompletePlanes { old: cells.middle, next: &mut *task.next, fields });
+            task.finish(stepped);
+        }
+        black_box(&fence);
+    }
+}
+
+/// The step of one row.
+struct Row<'a, Rule, S: Schema> {
+    rule: &'a Rule,
+    seed: u64,
     tick: u64,
     cells: &'a Neighbourhood<'a, S>,
-    ahead: Option<&'a Ahead<'a, S>>,
+    row: usize,
+    /// Written between reading a cell's neighbours and running the rule. Without that, the compiler
+    /// moves a read into the branch that needs it, and then cannot vectorise the loop.
+    fence: &'a mut [u8; CHUNK_SIDE],
+    tally: Tally,
 }
 
-impl<Rule: Simulation<State = S>, S: Schema> FieldJob<S, SPREAD_LEN> for Kernel<'_, Rule, S> {
+impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
+    /// Steps all cells of the row or, if `SOME`, those in `columns`.
     #[inline(always)]
-    fn fill<F: Field<Schema = S>>(&self, spread: &mut Spread<F::Value>) {
-        let field = SharedPage::span::<F>;
-        let (middle, [e, se, sw, w, nw, ne]) = (field(self.cells.middle), self.cells.around);
-        let (se, nw) = (field(se), field(nw));
-        let (above, below) = (&field(w)[LAST * CHUNK_SIDE..], &field(e)[..CHUNK_SIDE]);
-        let mut put = |at: usize, run: &[F::Value]| spread[at..at + run.len()].copy_from_slice(run);
-        put(0, above);
-        put(CHUNK_SIDE, middle);
-        put(CHUNK_SIDE + CHUNK_CELLS, below);
-        put(HIGH, &above[1..]);
-        put(HIGH + CHUNK_SIDE, &middle[1..]);
-        put(LOW + 1, &middle[..CHUNK_CELLS - 1]);
-        put(LOW + CHUNK_CELLS + 1, &below[..LAST]);
-        spread[HIGH + LAST] = field(sw)[LAST * CHUNK_SIDE];
-        spread[LOW + CHUNK_CELLS] = field(ne)[LAST];
-        for row in 0..CHUNK_SIDE {
-            let start = row * CHUNK_SIDE;
-            spread[HIGH + CHUNK_SIDE + start + LAST] = se[start];
-            spread[LOW + start] = nw[start + LAST];
-        }
-    }
-
-    #[inline(always)]
-    fn old<F: Field<Schema = S>>(&self) -> &Span<F> {
-        self.cells.middle.span::<F>()
-    }
-
-    #[inline(always)]
-    fn run<T>(
-        &self,
-        own: impl Fn(usize) -> S,
-        spread: impl Fn(usize) -> S,
-        results: (&mut T, impl FnMut(&mut T, usize, usize, S, S), impl FnMut(&T, usize)),
-    ) {
-        step_slots(self, own, spread, results);
-    }
-}
-
-#[inline(always)]
-fn step_slots<S: Schema, T>(
-    &Kernel { rule, tick, cells, ahead }: &Kernel<'_, impl Simulation<State = S>, S>,
-    own: impl Fn(usize) -> S,
-    states: impl Fn(usize) -> S,
-    (part, mut put, mut end_part): (
-        &mut T,
-        impl FnMut(&mut T, usize, usize, S, S),
-        impl FnMut(&T, usize),
-    ),
-) {
-    let Neighbourhood { key, marks, .. } = *cells;
-    let (mut frozen, mut laps_q, mut laps_r) =
-        ([false; SPREAD_LEN], [0; SPREAD_LEN], [0; SPREAD_LEN]);
-    spread_ring(&marks.frozen, &mut frozen);
-    spread_ring(&marks.laps[0], &mut laps_q);
-    spread_ring(&marks.laps[1], &mut laps_r);
-    let (seed, origin) = (rule.seed(), key.origin());
-    // A macro, because a closure would be too large for the compiler to inline.
-    macro_rules! next_state {
-        ($slot:ident, $cell:ident, $($direction:literal)+) => {{
-            let (row, column) = (($slot / CHUNK_SIDE) as i32, ($slot % CHUNK_SIDE) as i32);
-            let position = Axial { q: origin.q + row, r: origin.r + column };
-            let neighbours = [$({
-                let (at, step) = (NEIGHBOURS[$direction] + $slot, const { Direction::ALL[$direction].offset() });
-                // This wraps only beyond the coordinate range, where a neighbour is frozen and
-                // needs just an id.
-                let position = Axial {
-                    q: position.q.wrapping_add(step.q + laps_q[at]),
-                    r: position.r.wrapping_add(step.r + laps_r[at]),
-                };
-                Neighbour::on_plane(states(at), position, Direction::ALL[$direction], frozen[at])
-            }),+];
-            rule.next($cell, &neighbours, &Context::on_plane(seed, tick, position))
-        }};
-    }
-    // The compiler inlines twice as much into a loop within a loop, so keep this one a loop.
-    for index in 0..std::hint::black_box(CHUNK_CELLS / PART_CELLS) {
-        let first = index * PART_CELLS % CHUNK_CELLS;
-        if let Some(ahead) = ahead {
-            ahead.fetch(first);
-        }
-        if let Some(stepped) = &marks.stepped {
-            for offset in 0..PART_CELLS {
-                let (slot, cell) = (first + offset, own(first + offset));
-                let new = if stepped[slot] { next_state!(slot, cell, 0 1 2 3 4 5) } else { cell };
-                put(part, first, offset, cell, new);
+    fn step<const SOME: bool>(&mut self, locals: &mut impl Locals<S, RING_LEN>, columns: u32) {
+        let (Neighbourhood { key, middle, marks, .. }, row) = (*self.cells, self.row);
+        for column in 0..CHUNK_SIDE {
+            let position =
+                Axial { q: key.origin().q + row as i32, r: key.origin().r + column as i32 };
+            // A macro, so that each direction is a constant and no loop stands in the compiler's way.
+            macro_rules! neighbours {
+                ($($direction:literal)+) => {[$({
+                    let step = const { Direction::ALL[$direction].offset() };
+                    let at = ring::index(row as i32 + step.q, column as i32 + step.r);
+                    // This wraps only beyond the coordinate range, where a neighbour is frozen and
+                    // needs just an id.
+                    let position = Axial {
+                        q: position.q.wrapping_add(step.q + marks.laps[0][at]),
+                        r: position.r.wrapping_add(step.r + marks.laps[1][at]),
+                    };
+                    Neighbour::on_plane(locals.get(at), position, Direction::ALL[$direction], marks.frozen[at])
+                }),+]};
             }
-        } else {
-            for offset in 0..PART_CELLS {
-                let (slot, cell) = (first + offset, own(first + offset));
-                put(part, first, offset, cell, next_state!(slot, cell, 0 1 2 3 4 5));
-            }
+            let (old, neighbours) =
+                (middle.get(row * CHUNK_SIDE + column), neighbours!(0 1 2 3 4 5));
+            self.fence[column] = column as u8;
+            let context = Context::on_plane(self.seed, self.tick, position);
+            let is_stepped = !SOME || columns & 1 << column != 0;
+            let new = if is_stepped { self.rule.next(old, &neighbours, &context) } else { old };
+            locals.put(column, old, new);
+            self.tally.note(old.is_filled(), new.is_filled(), context.events());
         }
-        end_part(part, first);
     }
 }
 
-/// Spreads out the values of a chunk and the ring around it.
-#[inline(always)]
-fn spread_ring<V: Copy>(ring: &[[V; RING_SIDE]; RING_SIDE], spread: &mut Spread<V>) {
-    for (start, rows, column) in
-        [(0, 0..RING_SIDE, 1), (HIGH, 0..RING_SIDE - 1, 2), (LOW, 1..RING_SIDE, 0)]
-    {
-        for (row, out) in ring[rows].iter().zip(spread[start..].as_chunks_mut::<CHUNK_SIDE>().0) {
-            out.copy_from_slice(&row[column..column + CHUNK_SIDE]);
-        }
+/// What a row's step adds up.
+///
+/// A count is split into its three lowest bits and the rest. A row's sum of the former fits a byte,
+/// so it takes the narrowest lanes. The compiler drops the latter if it can tell that they are 0.
+#[derive(Default)]
+struct Tally {
+    filled: Differences,
+    low_counts: [u8; Context::EVENT_KINDS],
+    high_counts: [u64; Context::EVENT_KINDS],
+}
+
+/// Repeats a statement for each kind of event. In a loop, the counts would not stay in registers.
+macro_rules! each_kind {
+    ($kind:ident => $body:expr) => { each_kind!($kind => $body; 0 1 2 3 4 5 6 7) };
+    ($kind:ident => $body:expr; $($number:literal)+) => {$({
+        let $kind: usize = $number;
+        $body;
+    })+};
+}
+
+impl Tally {
+    #[inline(always)]
+    fn note(&mut self, was_filled: bool, is_filled: bool, events: [u64; Context::EVENT_KINDS]) {
+        self.filled.note(u8::from(was_filled), u8::from(is_filled));
+        each_kind!(kind => {
+            self.low_counts[kind] = self.low_counts[kind].wrapping_add(events[kind] as u8 & 7);
+            self.high_counts[kind] = self.high_counts[kind].wrapping_add(events[kind] & !7);
+        });
+    }
+
+    #[inline(always)]
+    fn add_to(&self, stepped: &mut Stepped, row: usize) {
+        stepped.refilled_rows |= u32::from(self.filled.any()) << row;
+        each_kind!(kind => {
+            let count = self.high_counts[kind].wrapping_add(self.low_counts[kind].into());
+            stepped.events[kind] = stepped.events[kind].wrapping_add(count);
+            stepped.eventful_rows |= u32::from(count != 0) << row;
+        });
     }
 }

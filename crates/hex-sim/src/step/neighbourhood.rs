@@ -1,16 +1,15 @@
 //! The pages that stepping one chunk reads, and which of their cells are frozen.
 
 use hex_core::{
-    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Crossing, Direction, InChunk, Schema, Shape,
+    Axial, Bitboard, CHUNK_SIDE, ChunkKey, Crossing, Direction, InChunk, Schema, Shape,
 };
 use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::Scope;
+use super::ring::{RING_LEN, index};
 
-/// The cells along each side of a chunk with the ring around it.
-pub(super) const RING_SIDE: usize = CHUNK_SIDE + 2;
-
+#[derive(Clone, Copy)]
 pub(super) struct Neighbourhood<'a, S: Schema> {
     pub(super) key: ChunkKey,
     pub(super) middle: &'a SharedPage<S>,
@@ -41,24 +40,22 @@ impl<S: Schema> Neighbourhood<'_, S> {
     }
 }
 
-/// What is special about the cells of a chunk and of the ring around it, from row and column -1 on.
+/// What is special about the cells of a chunk and of the [ring](super::ring) around it.
 pub(super) struct Marks {
-    pub(super) frozen: [[bool; RING_SIDE]; RING_SIDE],
+    pub(super) frozen: [bool; RING_LEN],
     /// For a position past a seam, the offset along `q` and along `r` to the cell it stands for.
-    pub(super) laps: [[[i32; RING_SIDE]; RING_SIDE]; 2],
-    /// The slots to step, unless that is all of them.
-    pub(super) stepped: Option<[bool; CHUNK_CELLS]>,
+    pub(super) laps: [[i32; RING_LEN]; 2],
+    /// The cells of the chunk that are on the map, unless that is all of them.
+    pub(super) inside: Option<Bitboard>,
 }
 
 impl Marks {
-    pub(super) const NONE: Self =
-        Self { frozen: [[false; _]; _], laps: [[[0; _]; _]; _], stepped: None };
+    pub(super) const NONE: Self = Self { frozen: [false; _], laps: [[0; _]; _], inside: None };
 
     /// Whether the cell in a row and column from -1 to 32 is frozen.
     #[inline(always)]
     pub(super) fn is_frozen(&self, row: i32, column: i32) -> bool {
-        let row = self.frozen.get((row + 1) as usize);
-        row.and_then(|row| row.get((column + 1) as usize)) == Some(&true)
+        self.frozen.get(index(row, column)) == Some(&true)
     }
 
     /// Freezes the cells that the chunk at `offset` has here, but for those in `except`.
@@ -67,7 +64,7 @@ impl Marks {
         for row in ring_span(offset.q) {
             let spared =
                 except.rows[row as usize % CHUNK_SIDE] >> (columns.start as usize % CHUNK_SIDE);
-            let frozen = &mut self.frozen[(row + 1) as usize][(columns.start + 1) as usize..];
+            let frozen = &mut self.frozen[index(row, columns.start)..];
             if offset.r == 0 {
                 frozen.iter_mut().zip(bools(!spared)).for_each(|(frozen, more)| *frozen |= more);
             } else {
@@ -108,7 +105,7 @@ fn ring_span(offset: i32) -> std::ops::Range<i32> {
 /// Makes the [`Neighbourhood`] of one chunk after another. Resident pages are not copied.
 pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     world: &'w HexWorld<R, S>,
-    scope: Scope<'w>,
+    scope: &'w Scope,
     /// What an absent chunk reads as.
     empty: &'w SharedPage<S>,
     /// The last pages that had to be copied. Going in key order, each is read from disk three
@@ -118,7 +115,9 @@ pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     patched: Vec<(ChunkKey, SharedPage<S>)>,
     /// Made for the first chunk that needs it.
     marks: Option<Box<Marks>>,
+    /// Whether `marks` is of the present chunk, and whether any of its laps are not 0.
     marked: bool,
+    has_laps: bool,
     /// The last chunk that was [plain](Self::plain), with its page and those around it.
     window: Option<(ChunkKey, Pages<'w, S>)>,
 }
@@ -130,9 +129,18 @@ type Pages<'w, S> = (&'w SharedPage<S>, [&'w SharedPage<S>; 6]);
 type Found<'w, S> = Result<&'w SharedPage<S>, usize>;
 
 impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
-    pub(super) fn new(world: &'w HexWorld<R, S>, scope: Scope<'w>) -> Self {
-        let (copies, patched, marks, marked, window) = Default::default();
-        Self { world, scope, empty: world.blank_page(), copies, patched, marks, marked, window }
+    pub(super) fn new(world: &'w HexWorld<R, S>, scope: &'w Scope) -> Self {
+        Self {
+            world,
+            scope,
+            empty: world.blank_page(),
+            copies: Default::default(),
+            patched: Vec::new(),
+            marks: None,
+            marked: false,
+            has_laps: false,
+            window: None,
+        }
     }
 
     /// The neighbourhood of a chunk.
@@ -147,9 +155,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     /// The page of a chunk and those around it, if no cell is frozen and no page needs copying.
     #[inline(always)]
     fn plain(&self, key: ChunkKey) -> Option<Pages<'w, S>> {
-        let steps_all =
-            matches!(self.scope, Scope::World { .. }) && self.world.generator().is_none();
-        if !steps_all || !self.is_well_inside(key) {
+        if !self.scope.is_everything(self.world) || !self.is_well_inside(key) {
             return None;
         }
         let beside = |direction| self.borrow(key.neighbour(direction)?);
@@ -180,7 +186,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         self.marked = false;
         self.patched.clear();
         for direction in Direction::ALL {
-            if !key.neighbour(direction).is_some_and(|other| self.is_stepped(other)) {
+            if !key.neighbour(direction).is_some_and(|other| self.scope.contains(self.world, other))
+            {
                 self.marks().freeze(direction.offset(), &Bitboard::EMPTY);
             }
         }
@@ -211,17 +218,12 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     fn marks(&mut self) -> &mut Marks {
         let marks = self.marks.get_or_insert_with(|| Box::new(Marks::NONE));
         if !std::mem::replace(&mut self.marked, true) {
-            **marks = Marks::NONE;
+            (marks.frozen, marks.inside) = (Marks::NONE.frozen, None);
+            if std::mem::take(&mut self.has_laps) {
+                marks.laps = Marks::NONE.laps;
+            }
         }
         marks
-    }
-
-    #[inline]
-    fn is_stepped(&self, key: ChunkKey) -> bool {
-        match self.scope {
-            Scope::World { .. } => self.world.generator().is_none() || self.world.has_chunk(key),
-            Scope::Chosen(keys) => keys.binary_search(&key).is_ok(),
-        }
     }
 
     /// Freezes the cells off the map, and fills in those that stand for cells across the seam.
@@ -229,8 +231,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         let (shape, origin) = (self.world.shape(), key.origin());
         let (inside, marks) = (shape.mask(key), self.marks());
         if inside != Bitboard::FULL {
-            let stepped = marks.stepped.insert([false; _]).as_chunks_mut().0;
-            stepped.iter_mut().zip(inside.rows).for_each(|(row, cells)| *row = bools(cells));
+            marks.inside = Some(inside);
             marks.freeze(Axial::ORIGIN, &inside);
         }
         for direction in Direction::ALL {
@@ -244,11 +245,11 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
             let found = self.find(across.chunk_key())?;
             let cell = self.page(found).get(across.slot());
             self.patch(beyond.chunk_key())?.set(beyond.slot(), cell);
-            let (row, column) =
-                ((beyond.q - origin.q + 1) as usize, (beyond.r - origin.r + 1) as usize);
-            self.marks().frozen[row][column] = !self.is_stepped(across.chunk_key());
-            self.marks().laps[0][row][column] = across.q - beyond.q;
-            self.marks().laps[1][row][column] = across.r - beyond.r;
+            let at = index(beyond.q - origin.q, beyond.r - origin.r);
+            self.marks().frozen[at] = !self.scope.contains(self.world, across.chunk_key());
+            self.marks().laps[0][at] = across.q - beyond.q;
+            self.marks().laps[1][at] = across.r - beyond.r;
+            self.has_laps = true;
         }
         Ok(())
     }

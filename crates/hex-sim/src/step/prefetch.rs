@@ -2,20 +2,20 @@
 
 use std::hint::black_box;
 
-use hex_core::__private::PART_CELLS;
 use hex_core::{CHUNK_SIDE, ChunkKey, Direction, FieldSet, Schema};
 use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency};
 
-use super::Work;
+use super::staging::Work;
 
 /// How many chunks are looked up together, so that their cache misses overlap.
 const GROUP: usize = 32;
 
 /// The planes that a later chunk reads and writes.
 ///
-/// A processor can wait for only so many cache lines at once. So they are asked for a part at a
-/// time, between the parts of the chunk that is being stepped, and arrive while the rule runs.
+/// A processor can wait for only so many cache lines at once. So they are asked for a row at a
+/// time, between the rows of the chunk that is being stepped, and arrive while the rule runs.
+#[derive(Clone, Copy)]
 pub(super) struct Ahead<'a, S: Schema> {
     pages: [&'a SharedPage<S>; 2],
     fields: FieldSet,
@@ -33,12 +33,12 @@ impl<'a, S: Schema> Ahead<'a, S> {
         // Of a chunk's neighbours, only this one is not among those just stepped or about to be.
         let east = |key: ChunkKey| page(key.neighbour(Direction::East)?);
         if later.len().is_multiple_of(GROUP) {
-            for (key, next, _) in later.iter().skip(2).take(GROUP) {
+            for Work { key, next, .. } in later.iter().skip(2).take(GROUP) {
                 black_box((world.chunk_cell_count(*key), east(*key).is_some()));
                 next.prefetch_handle();
             }
         }
-        let (key, next, _) = later.get(1)?;
+        let Work { key, next, .. } = later.get(1).filter(|work| work.rows == u32::MAX)?;
         if let Some(page) = east(*key) {
             page.prefetch_slots::<CHUNK_SIDE>(fields, 0);
         }
@@ -46,11 +46,18 @@ impl<'a, S: Schema> Ahead<'a, S> {
         Some(Self { pages: [own, next.planes()], fields })
     }
 
-    /// Asks for the part that starts at slot `first`.
+    /// Asks for eight rows, if `row` is the first of them.
+    #[inline(always)]
+    pub(super) fn fetch(&self, row: usize) {
+        if row.is_multiple_of(8) {
+            self.fetch_from(row * CHUNK_SIDE);
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn fetch(&self, first: usize) {
+    fn fetch_from(&self, first: usize) {
         for page in self.pages {
-            page.prefetch_slots::<PART_CELLS>(self.fields, first);
+            page.prefetch_slots::<{ 8 * CHUNK_SIDE }>(self.fields, first);
         }
     }
 }

@@ -3,11 +3,12 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{ChunkKey, Page, Schema};
+use hex_core::{Bitboard, ChunkKey, Page, Schema};
 
 use crate::batch::{Batch, NextPage};
 use crate::chunk_ref::PageRef;
 use crate::page::SharedPage;
+use crate::write_log::WriteLog;
 use crate::{HexWorld, NotResident, Residency, StoreError};
 
 /// The methods of [`HexWorld`] that are for the crates of `hex_world` and not for its users.
@@ -17,6 +18,9 @@ pub trait Engine<S: Schema> {
 
     /// The number of filled cells in a chunk, without I/O. It is 0 unless the chunk exists.
     fn chunk_cell_count(&self, key: ChunkKey) -> u32;
+
+    /// The filled cells of a chunk, if it exists and is in memory.
+    fn known_filled(&self, key: ChunkKey) -> Option<Bitboard>;
 
     /// The chunks that exist and are not known to hold only empty cells, in order.
     fn occupied_chunk_keys(&self) -> Vec<ChunkKey>;
@@ -31,7 +35,7 @@ pub trait Engine<S: Schema> {
     fn read_page(&self, key: ChunkKey) -> Result<SharedPage<S>, StoreError>;
 
     /// Takes `steps` decay steps. A filled cell survives up to the age in `limits` for its count of
-    /// filled neighbours, and for ever if that is 65535.
+    /// filled neighbours, and for ever if that is 65535. The schema must mark an age.
     fn decay(&mut self, steps: u64, limits: [u16; 7]) -> Result<(), StoreError>;
 
     /// An empty batch. A sparse world first brings in those of `keys` that it has room for.
@@ -40,8 +44,11 @@ pub trait Engine<S: Schema> {
     /// Puts a batch in, and sets the tick.
     fn apply(&mut self, batch: Box<Batch<S>>, tick: u64);
 
-    /// What a stepper keeps from one step to the next. Forks do not have it.
-    fn memo(&mut self) -> &mut Option<Box<dyn Any + Send + Sync>>;
+    /// What a stepper keeps from one step to the next, one value of each type. Forks do not have it.
+    fn memo<T: Any + Default + Send + Sync>(&mut self) -> &mut T;
+
+    /// The log of which cells were written.
+    fn writes(&mut self) -> &mut WriteLog;
 }
 
 impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
@@ -52,6 +59,12 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
 
     fn chunk_cell_count(&self, key: ChunkKey) -> u32 {
         self.find_existing(key).map_or(0, |id| self.filled_count(id))
+    }
+
+    #[inline]
+    fn known_filled(&self, key: ChunkKey) -> Option<Bitboard> {
+        let frame = self.resident.frame(self.find(key)?.0);
+        frame.exists().then(|| frame.filled())
     }
 
     fn occupied_chunk_keys(&self) -> Vec<ChunkKey> {
@@ -75,7 +88,6 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
 
     #[inline]
     fn decay(&mut self, steps: u64, limits: [u16; 7]) -> Result<(), StoreError> {
-        const { assert!(S::HAS_AGE, "only a schema that marks an age can decay") };
         self.run_decay(steps, limits)
     }
 
@@ -93,8 +105,18 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         self.finish_batch(batch, tidying);
     }
 
-    fn memo(&mut self) -> &mut Option<Box<dyn Any + Send + Sync>> {
-        &mut self.memo
+    fn memo<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
+        if !self.memos.iter().any(|memo| memo.is::<T>()) {
+            self.memos.push(Box::new(T::default()));
+        }
+        self.memos.iter_mut().find_map(|memo| memo.downcast_mut()).expect("it was just added")
+    }
+
+    fn writes(&mut self) -> &mut WriteLog {
+        self.close_view();
+        self.begin_epoch();
+        self.feed.writes.catch_up(self.chunk_count(), self.now());
+        &mut self.feed.writes
     }
 }
 

@@ -70,7 +70,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.read_chunks(&*writer.store)?;
         self.blobs = lock(&writer.blobs).clone();
         self.take_unsaved();
-        self.feed = Feed::new(self.feed.capacity);
+        (self.feed, self.memos) = (Feed::new(self.feed.capacity), Vec::new());
         Ok(())
     }
 
@@ -106,7 +106,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.totals = Totals { tick: state.tick, decay_steps: state.decay_steps, ..totals };
         (self.directory, self.ageing, self.occupied) = (directory, ageing, occupied);
         (self.resident, self.paging) = (Resident::new(), Paging::default());
-        (*unlocked(&mut self.digests), self.memo) = (None, None);
+        *unlocked(&mut self.digests) = None;
         self.streaming.restart();
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Filling a [`Batch`] within the budget, and putting it into the world.
 
-use hex_core::{ChunkKey, FieldSet, Page, Schema};
+use hex_core::{Bitboard, ChunkKey, FieldSet, Page, Schema};
 
 use crate::batch::{Batch, NextPage};
 use crate::content::Content;
 use crate::record::{Place, Record};
+use crate::write_log::Footprint;
 use crate::{HexWorld, Residency, StoreError};
 
 /// What a sparse world's batch may hold in memory beyond the unused budget.
@@ -28,7 +29,12 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     pub(super) fn spare_page(&self, batch: &mut Batch<S>) -> NextPage<S> {
         batch.spares.pop().unwrap_or_else(|| {
             let content = Box::new(Content::unwritten(self.resident.blank.clone()));
-            NextPage { content, own: FieldSet::NONE, changed: FieldSet::NONE }
+            NextPage {
+                content,
+                own: FieldSet::NONE,
+                changed: FieldSet::NONE,
+                cells: Footprint::ALL,
+            }
         })
     }
 
@@ -77,7 +83,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             Some(_) => {}
             None => next.changed = FieldSet::ALL,
         }
-        next.seal(old, self.vector_level.level);
+        next.seal(old, Bitboard::EMPTY, u32::MAX, self.vector_level.level);
         self.stage_next(batch, key, next)
     }
 

@@ -9,6 +9,7 @@ use crate::feed::Event;
 use crate::frame::Frame;
 use crate::parallel::unlocked;
 use crate::record::Record;
+use crate::write_log::Footprint;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
@@ -76,18 +77,33 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// Writes just the fields that change, as the others' planes are shared or the feed has not
-    /// heard of them.
+    /// heard of them. The log of writes hears of the cell, or else of all that may follow.
     #[inline(never)]
     fn put_changed_fields(&mut self, id: PageId, slot: usize, cell: S) {
         let (page, frame) = self.resident.get_mut(id);
-        let news = page.set(slot, cell).without(frame.written);
+        let changed = page.set(slot, cell);
+        if frame.written == FieldSet::ALL {
+            return;
+        }
+        let news = changed.without(frame.written);
         let every_field = (0..S::FIELDS.len()).map(FieldSet::at).fold(FieldSet::NONE, |a, b| a | b);
         frame.written |= news;
-        if !self.feed.is_read() || every_field.without(frame.written).is_empty() {
+        let cursors_know_all =
+            !self.feed.has_cursor() || every_field.without(frame.written).is_empty();
+        let is_last_report = cursors_know_all && !self.feed.writes.wants_single_cells();
+        if is_last_report {
             frame.written = FieldSet::ALL;
         }
+        if !self.feed.is_read() {
+            return;
+        }
+        let key = self.resident.key(id);
+        match is_last_report {
+            true => self.feed.writes.record(key, FieldSet::ALL, Footprint::ALL),
+            false => self.feed.writes.record_cell(key, changed, slot),
+        }
         if !news.is_empty() {
-            self.feed.record(self.resident.key(id), Event::Changed(news));
+            self.feed.tell_cursors(key, Event::Changed(news));
         }
     }
 
@@ -102,13 +118,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             None => self.install_blank(key),
         };
         self.note_changed(self.resident.owner(id));
-        let NextPage { content, own, changed } = next;
+        let NextPage { content, own, changed, cells } = next;
         self.resident.get_mut(id).0.swap(&mut content.page, *own);
         if self.describe(id, &content.filled, content.count, content.settled_at) {
-            *changed |= self.fields_changed_by_existence();
+            (*changed, *cells) = (*changed | self.fields_changed_by_existence(), Footprint::ALL);
         }
         if is_news {
-            self.feed.record(key, Event::Changed(*changed));
+            self.feed.record_within(key, Event::Changed(*changed), *cells);
         }
     }
 

@@ -25,6 +25,8 @@ pub(crate) enum Op {
     SetTick(u16),
     Decay(u64, Option<[i32; 3]>),
     Stir(Option<Vec<Near>>),
+    /// Ticks of two steady systems, maybe only around some places, and maybe spreading.
+    Settle(u64, Option<Vec<Near>>, bool),
     Life(u64, bool),
     Stream(Near, u32),
     Probe(Near),
@@ -55,6 +57,8 @@ pub(crate) fn op() -> impl Strategy<Value = Op> {
         1 => any::<u16>().prop_map(Op::SetTick),
         12 => (steps, proptest::option::weighted(0.15, arguments)).prop_map(|(steps, new)| Op::Decay(steps, new)),
         2 => proptest::option::of(proptest::collection::vec(near(), 0..4)).prop_map(Op::Stir),
+        8 => (1..5u64, proptest::option::weighted(0.3, proptest::collection::vec(near(), 1..4)), proptest::bool::weighted(0.3))
+            .prop_map(|(ticks, foci, spreads)| Op::Settle(ticks, foci, spreads)),
         4 => (1..6u64, any::<bool>()).prop_map(|(steps, fast)| Op::Life(steps, fast)),
         1 => (near(), 0..40u32).prop_map(|(at, radius)| Op::Stream(at, radius)),
         2 => near().prop_map(Op::Probe),
@@ -180,7 +184,32 @@ impl<R: Residency> Pair<R> {
         }
     }
 
+    fn settle(&mut self, ticks: u64, places: Option<&[Near]>, spreads: bool) {
+        let foci: Vec<_> =
+            places.iter().copied().flatten().map(|&near| Focus::new(self.at(near), 2)).collect();
+        let keys: Vec<_> = foci
+            .iter()
+            .flat_map(|focus| focus.chunks(self.model.shape))
+            .map(|(key, _)| key)
+            .collect();
+        let options =
+            if places.is_some() { StepOptions::new().around(foci) } else { StepOptions::new() };
+        let options = if spreads { options.spreading_into_scenery() } else { options };
+        let systems = Systems::new().with(Settling::Warmth).with_every(2, Settling::Paint);
+        let Self { world, model, .. } = self;
+        for _ in 0..ticks {
+            let only = places.map(|_| &keys[..]);
+            let warmth = model.run(&Settling::Warmth, only, spreads);
+            let paint = (model.tick % 2 == 0).then(|| model.run(&Settling::Paint, only, spreads));
+            model.tick += 1;
+            assert_eq!(systems.step_with(world, &options).unwrap(), [Some(warmth), paint]);
+        }
+    }
+
     fn apply_to_all(&mut self, op: &Op) {
+        if let Op::Settle(ticks, places, spreads) = op {
+            return self.settle(*ticks, places.as_deref(), *spreads);
+        }
         let keys: Option<Vec<_>> = match op {
             Op::Stir(Some(chunks)) => {
                 Some(chunks.iter().map(|&near| self.at(near).chunk_key()).collect())
@@ -208,20 +237,20 @@ impl<R: Residency> Pair<R> {
                 model.decay(steps, *arguments);
             }
             Op::Stir(_) => {
-                match &keys {
-                    Some(keys) => step_chunks(world, &Stir, keys.iter().copied()).unwrap(),
-                    None => step_simulation(world, &Stir).unwrap(),
-                }
-                model.step(&Stir, keys.as_deref());
+                let report = match &keys {
+                    Some(keys) => step_chunks(world, &Stir, keys.iter().copied()),
+                    None => step_simulation(world, &Stir),
+                };
+                assert_eq!(report.unwrap(), model.step(&Stir, keys.as_deref()));
             }
             Op::Life(steps, fast) => {
                 let rule: LifeRule = "B2/S345H".parse().unwrap();
                 if fast {
                     step_life(world, &rule, steps).unwrap();
                 } else {
-                    (0..steps).for_each(|_| step_simulation(world, &rule).unwrap());
+                    (0..steps).for_each(|_| _ = step_simulation(world, &rule).unwrap());
                 }
-                (0..steps).for_each(|_| model.step(&rule, None));
+                (0..steps).for_each(|_| _ = model.step(&rule, None));
             }
             _ if model.has_scenery => {}
             _ => {

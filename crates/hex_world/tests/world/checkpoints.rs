@@ -71,7 +71,7 @@ fn pages_that_only_checkpoints_hold_count_against_the_budget() {
         match turn % 3 {
             0 => world.fill_region(square(128), |at| soup(turn, 100, at)).unwrap(),
             1 => tick_and_decay(&mut world, 50, 5, 0).unwrap(),
-            _ => step_simulation(&mut world, &Stir).unwrap(),
+            _ => _ = step_simulation(&mut world, &Stir).unwrap(),
         }
         assert!(world.resident_byte_size() <= world.byte_budget());
         assert!(world.resident_chunk_keys().len() < 16 || turn == 0 || turn % 3 == 2);

@@ -86,7 +86,7 @@ fn decay_written_as_a_rule_is_the_same_and_interleaves() {
     for step in 0..24 {
         tick_and_decay(&mut built_in, 15, 6, 1);
         match step % 5 < 2 {
-            true => step_simulation(&mut mixed, &DecayAsRule([15, 6, 1])).unwrap(),
+            true => _ = step_simulation(&mut mixed, &DecayAsRule([15, 6, 1])).unwrap(),
             false => tick_and_decay(&mut mixed, 15, 6, 1).unwrap(),
         }
         assert_eq!(Ok(mixed.content_hash().unwrap()), built_in.content_hash());

@@ -216,11 +216,11 @@ where
                 tick_and_decay(world, arguments[0], arguments[1], arguments[2]).map_err(widen)?;
                 model.decay(1, *arguments);
             }
-            Action::Stir => step_simulation(world, &Stir).map(|_| model.step(&Stir, None))?,
+            Action::Stir => step_simulation(world, &Stir).map(|_| _ = model.step(&Stir, None))?,
             Action::Life => {
                 let (rule, tick): (LifeRule, _) = ("B2/S345H".parse()?, world.tick());
                 let outcome = step_life(world, &rule, 2);
-                (tick..world.tick()).for_each(|_| model.step(&rule, None));
+                (tick..world.tick()).for_each(|_| _ = model.step(&rule, None));
                 outcome?;
             }
             Action::Restore(which) if !self.checkpoints.is_empty() => self.restore(*which)?,

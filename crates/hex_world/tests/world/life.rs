@@ -33,7 +33,7 @@ fn the_glider_flies_under_any_budget_and_through_a_file() {
         step_life(&mut first, &rule("B245/S3H"), 500).unwrap();
         world_write(&first, &mut bytes).unwrap();
         world_read(&mut second, &*bytes).unwrap();
-        (0..500).for_each(|_| step_simulation(&mut second, &rule("B245/S3H")).unwrap());
+        (0..500).for_each(|_| _ = step_simulation(&mut second, &rule("B245/S3H")).unwrap());
         let mut found = positions(&second);
         found.sort();
         assert_eq!(
@@ -61,7 +61,7 @@ fn bitboards_equal_the_general_stepper_for_random_rules() {
                 world.fill_region(corner, |at| soup(seed + steps, 9, at));
             }
             step_life(&mut fast, &rule, steps).unwrap();
-            (0..steps).for_each(|_| step_simulation(&mut general, &rule).unwrap());
+            (0..steps).for_each(|_| _ = step_simulation(&mut general, &rule).unwrap());
             assert_eq!(
                 (fast.content_hash(), fast.chunk_keys()),
                 (general.content_hash(), general.chunk_keys()),

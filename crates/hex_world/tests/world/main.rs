@@ -16,3 +16,4 @@ mod simulation;
 mod stores;
 mod streaming;
 mod support;
+mod systems;

@@ -93,7 +93,7 @@ fn panic_at_every_call(step: fn(&mut SparseResidentWorld)) {
 #[test]
 fn a_panic_in_the_store_or_generator_never_shows_half_a_step() {
     panic_at_every_call(|world| tick_and_decay(world, 5, 2, 0).unwrap());
-    panic_at_every_call(|world| step_simulation(world, &Stir).unwrap());
+    panic_at_every_call(|world| _ = step_simulation(world, &Stir).unwrap());
 }
 
 #[test]

@@ -132,20 +132,41 @@ impl<H: Shape> Model<H> {
         }
     }
 
-    /// For rules that leave empty space empty.
-    pub(crate) fn step(&mut self, rule: &impl Simulation<State = Cell>, only: Option<&[ChunkKey]>) {
+    /// One tick of one rule that leaves empty space empty.
+    pub(crate) fn step(
+        &mut self,
+        rule: &impl Simulation<State = Cell>,
+        only: Option<&[ChunkKey]>,
+    ) -> StepReport {
+        let report = self.run(rule, only, false);
+        self.tick += 1;
+        report
+    }
+
+    /// As `step`, but within the tick. With `spreads`, it takes in the scenery beside chunks.
+    pub(crate) fn run(
+        &mut self,
+        rule: &impl Simulation<State = Cell>,
+        only: Option<&[ChunkKey]>,
+        spreads: bool,
+    ) -> StepReport {
+        let mut awake = self.chunks.clone();
+        if spreads {
+            awake.extend(self.chunks.iter().flat_map(|&key| self.shape.adjacent_chunks(key)));
+        }
         let stepped = |at: Axial| {
             let key = at.chunk_key();
-            (!self.has_scenery || self.chunks.contains(&key))
+            (!self.has_scenery || awake.contains(&key))
                 && only.is_none_or(|only| only.contains(&key))
         };
         let mut sources: BTreeSet<Axial> = self.cells.keys().copied().collect();
         if self.has_scenery {
-            let cells = self.chunks.iter().flat_map(|key| key.region().positions());
+            let cells = awake.iter().flat_map(|key| key.region().positions());
             let around =
                 cells.filter(|&at| self.shape.contains(at)).flat_map(|at| self.neighbours(at));
             sources.extend(around.filter(|&at| self.scenery(at) != cell_empty()));
         }
+        let mut report = StepReport::default();
         let candidates: BTreeSet<_> =
             sources.iter().flat_map(|&at| self.neighbours(at).chain([at])).collect();
         let next = |at: Axial| {
@@ -160,19 +181,17 @@ impl<H: Shape> Model<H> {
                         Neighbour::on_plane(cell_empty(), beyond, direction, true)
                     }
                 });
-            (
-                at,
-                rule.next(
-                    self.get(at),
-                    &neighbours,
-                    &Context::on_plane(rule.seed(), self.tick, at),
-                ),
-            )
+            let context = Context::on_plane(rule.seed(), self.tick, at);
+            let new = rule.next(self.get(at), &neighbours, &context);
+            report.events.iter_mut().zip(context.events()).for_each(|(sum, count)| *sum += count);
+            (at, new)
         };
         let changed = |&(at, cell): &(Axial, Cell)| cell != self.get(at);
         let changes: Vec<_> =
             candidates.into_iter().filter(|&at| stepped(at)).map(next).filter(changed).collect();
+        report.changed = changes.len() as u64;
+        report.settled = changes.is_empty() && rule.steady().is_some();
         changes.into_iter().for_each(|(at, cell)| self.set(at, cell));
-        self.tick += 1;
+        report
     }
 }

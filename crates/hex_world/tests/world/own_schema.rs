@@ -135,7 +135,7 @@ fn a_rule_on_a_wide_cell_changes_its_fields_and_shares_the_rest() {
     let cell = Wide { a0: 1, a2: 7, a63: 8, a65: 9, ..Wide::EMPTY };
     world.fill_region(Region::new((0, 0), (1, 0)), |_| cell).unwrap();
     let before = world.clone();
-    (0..3).for_each(|_| step_simulation(&mut world, &Count).unwrap());
+    (0..3).for_each(|_| _ = step_simulation(&mut world, &Count).unwrap());
     assert_eq!(world.get_cell((0, 0)), Wide { a1: 7, a64: 3, ..cell });
     let [now, then] = [&world, &before].map(|it| it.field_span::<A2>((0, 0)).unwrap());
     assert!(std::ptr::eq(now, then));

@@ -89,23 +89,68 @@ impl Simulation for Erode {
     }
 }
 
-#[test]
-fn settled_regions_sleep_until_an_edit_other_parameters_or_decay() {
+/// A settled sparse world of 64 chunks, and a way to count the rows of 32 cells that work steps.
+fn settled() -> (SparseResidentWorld, Reads, impl Fn(u8) -> Erode, impl Fn() -> usize) {
     let ((mut world, reads), asked) = (counted(2), Arc::new(AtomicUsize::new(0)));
     world.fill_region(square(256), |_| Cell { color: 1, height: 5, age: 0 }).unwrap();
-    let chunks_stepped = |world: &mut SparseResidentWorld, floor| {
-        step_simulation(world, &Erode { floor, asked: asked.clone() }).unwrap();
-        asked.swap(0, Ordering::Relaxed) / 1024
+    let counter = asked.clone();
+    let erode = move |floor| Erode { floor, asked: asked.clone() };
+    (world, reads, erode, move || counter.swap(0, Ordering::Relaxed) / 32)
+}
+
+#[test]
+fn settled_regions_sleep_until_an_edit_other_parameters_or_decay() {
+    let (mut world, reads, erode, rows) = settled();
+    let rows_stepped = |world: &mut SparseResidentWorld, floor| {
+        step_simulation(world, &erode(floor)).unwrap();
+        rows()
     };
-    assert!(chunks_stepped(&mut world, 5) > 64);
+    assert!(rows_stepped(&mut world, 5) > 64 * 32);
     reads.take();
-    assert_eq!((chunks_stepped(&mut world, 5), reads.take()), (0, 0));
+    assert_eq!((rows_stepped(&mut world, 5), reads.take()), (0, 0));
 
     world.set_cell((100, 100), Cell { color: 1, height: 6, age: 0 }).unwrap();
-    assert_eq!([(); 3].map(|()| chunks_stepped(&mut world, 5)), [7, 7, 0]);
-    assert!(chunks_stepped(&mut world, 6) > 64);
+    assert_eq!([(); 3].map(|()| rows_stepped(&mut world, 5)), [3, 3, 0]);
+    assert!(rows_stepped(&mut world, 6) > 64 * 32);
     tick_and_decay(&mut world, 100, 0, 0).unwrap();
-    assert!(chunks_stepped(&mut world, 6) > 64);
+    assert!(rows_stepped(&mut world, 6) > 64 * 32);
+}
+
+#[test]
+fn each_of_the_latest_sixteen_rules_keeps_its_own_sleep() {
+    let (mut world, _, erode, rows) = settled();
+    let mut round = |floors: std::ops::Range<u8>| {
+        floors
+            .for_each(|floor| assert!(step_simulation(&mut world, &erode(floor)).unwrap().settled));
+        rows()
+    };
+    assert!(round(10..26) > 16 * 64 * 32);
+    assert_eq!(round(10..26), 0);
+    assert!(round(26..27) > 64 * 32);
+    assert_eq!(round(11..27), 0);
+    assert!(round(10..11) > 64 * 32);
+}
+
+#[test]
+fn chosen_chunks_sleep_and_only_newcomers_and_their_borders_wake() {
+    let (mut world, _, erode, rows) = settled();
+    let mut step = |count| {
+        step_chunks(&mut world, &erode(5), (0..count).map(|q| ChunkKey::new(q, 0))).unwrap();
+        rows()
+    };
+    assert_eq!([3, 3, 4, 4, 3].map(&mut step), [96, 0, 33, 0, 1]);
+}
+
+#[test]
+fn events_in_empty_space_do_not_depend_on_which_chunks_exist() {
+    let everywhere = Closure(|cell, context: &Context| {
+        context.count(2, 1);
+        cell
+    });
+    let mut world = world_empty();
+    world.ensure_chunk((100, 100));
+    world.set_cell((0, 0), colored(1));
+    assert_eq!(step_simulation(&mut world, &everywhere).unwrap().events[2], 7);
 }
 
 #[test]
@@ -158,7 +203,7 @@ fn the_trail_of_a_walking_cell_is_not_stepped() {
     }
     let (mut world, walk) = (world_empty(), Walk(AtomicU64::new(0)));
     world.set_cell((0, 5), colored(1));
-    (0..1000).for_each(|_| step_simulation(&mut world, &walk).unwrap());
+    (0..1000).for_each(|_| _ = step_simulation(&mut world, &walk).unwrap());
     assert_eq!((positions(&world), world.chunk_count()), (vec![Axial::new(1000, 5)], 32));
     assert!(walk.0.into_inner() < 1000 * 4 * 1024);
 }
@@ -185,7 +230,7 @@ fn empty_space_stays_empty_whichever_chunks_exist() {
     paved.fill_region(Region::new((0, -200), (127, -1)), |_| cell_empty());
     for world in [&mut bare, &mut paved] {
         world.set_cell((0, 20), colored(1));
-        (0..120).for_each(|_| step_simulation(world, &Rare).unwrap());
+        (0..120).for_each(|_| _ = step_simulation(world, &Rare).unwrap());
     }
     assert_eq!(bare.content_hash(), paved.content_hash());
     assert!(

@@ -135,3 +135,40 @@ impl Simulation for Stir {
         7
     }
 }
+
+/// Steady rules that settle within a few steps, count events, and mind what is frozen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Settling {
+    /// An age over 100 spreads, a little less with each cell.
+    Warmth,
+    /// A cell of height 1 colours itself and its neighbours. The rule uses no age.
+    Paint,
+}
+
+impl Simulation for Settling {
+    type State = Cell;
+
+    fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
+        let open = || neighbours.iter().filter(|other| !other.frozen).map(|other| other.state);
+        let hottest = open().map(|other| other.age.min(104)).max().unwrap_or(0);
+        match self {
+            Self::Warmth if hottest > 100 && cell.age < hottest - 1 => {
+                context.count(0, 1);
+                context.count(7, hottest.into());
+                Cell { age: hottest - 1, ..cell }
+            }
+            Self::Paint if cell.height == 1 => Cell { color: 1 + open().count() as u8, ..cell },
+            Self::Paint if open().any(|other| other.height == 1) => {
+                // This is counted in every step, whether or not the cell changes.
+                context.count(1, u32::from(cell.height == 0));
+                Cell { color: cell.color.max(2), ..cell }
+            }
+            _ => cell,
+        }
+    }
+
+    fn steady(&self) -> Option<Steady> {
+        let paint = FieldSet::of::<ColorField>().with::<HeightField>();
+        Some(Steady::of(self).using(if *self == Self::Paint { paint } else { FieldSet::ALL }))
+    }
+}

@@ -1,0 +1,132 @@
+//! The local arrays that a schema lends to the loop that steps a rule.
+//!
+//! Each array is a variable of its own, so the compiler drops those of a field that the rule only
+//! passes through. It does not do that for a part of a struct, which is why
+//! [`schema!`](crate::schema!) declares them and a [`Local`] holds only references.
+
+use super::{Field, FieldValue, Schema};
+use crate::CHUNK_SIDE;
+
+/// Work that needs a copy of `N` values, and a row of results, for each field.
+pub trait FieldJob<S: Schema, const N: usize> {
+    /// Does the work.
+    fn run(self, locals: &mut impl Locals<S, N>);
+}
+
+/// A [`Local`] for each field of `S`.
+pub trait Locals<S: Schema, const N: usize> {
+    /// The cell at an index of the copies.
+    fn get(&self, index: usize) -> S;
+
+    /// Keeps the result of a rule that turned `old` into `new`.
+    fn put(&mut self, column: usize, old: S, new: S);
+
+    /// Runs `visitor` for each field, in the order declared.
+    fn visit(&mut self, visitor: impl LocalVisitor<S, N>);
+}
+
+/// Code to run for the [`Local`] of each field, with the field's own types.
+pub trait LocalVisitor<S: Schema, const N: usize> {
+    /// Runs for the field `F`.
+    fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, N>);
+}
+
+/// What a step keeps for one field.
+#[derive(Debug)]
+pub struct Local<'a, V, const N: usize> {
+    /// The values that the rule's neighbours are read from.
+    pub copy: &'a mut [V; N],
+    /// The results of the row that is being stepped.
+    pub row: &'a mut [V; CHUNK_SIDE],
+    /// How those differ from the old values. If the compiler can tell that they never do, it drops
+    /// all that depends on this.
+    pub differences: Differences,
+    /// The rows of the chunk in which the field has changed.
+    pub changed_rows: u32,
+}
+
+impl<'a, V: FieldValue, const N: usize> Local<'a, V, N> {
+    /// Lends the two arrays to a step.
+    #[inline(always)]
+    pub fn new(copy: &'a mut Aligned<[V; N]>, row: &'a mut Aligned<[V; CHUNK_SIDE]>) -> Self {
+        Self {
+            copy: &mut copy.0,
+            row: &mut row.0,
+            differences: Differences::default(),
+            changed_rows: 0,
+        }
+    }
+
+    /// Keeps what a rule made of `old`. A computed `-0.0` is kept as `0.0`.
+    #[inline(always)]
+    pub fn put(&mut self, column: usize, old: V, new: V) {
+        let new = if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() };
+        self.row[column] = new;
+        self.differences.note(old, new);
+    }
+}
+
+/// A local array that starts on a cache line, so that few vectors of it straddle two.
+#[derive(Debug)]
+#[repr(C, align(64))]
+pub struct Aligned<T>(pub T);
+
+/// The bits in which a field's new values have differed from its old ones. Only the word of the
+/// field's own width is used, so that the compiler keeps it in lanes of that width.
+#[derive(Debug, Default)]
+pub struct Differences(u8, u16, u32, u64);
+
+impl Differences {
+    /// Notes the bits in which two values differ.
+    #[inline(always)]
+    pub fn note<V: FieldValue>(&mut self, old: V, new: V) {
+        let bits = old.to_bits() ^ new.to_bits();
+        match const { V::KIND.byte_size() } {
+            1 => self.0 |= bits as u8,
+            2 => self.1 |= bits as u16,
+            4 => self.2 |= bits as u32,
+            _ => self.3 |= bits,
+        }
+    }
+
+    /// Whether any value has changed.
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.0 != 0 || self.1 != 0 || self.2 != 0 || self.3 != 0
+    }
+}
+
+/// The body of [`Schema::run_field_job`].
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __run_field_job {
+    ($job:ident, $copied:ident, $name:ident { $($field:ident: $type:ty as $tag:ident),+ }) => {{
+        struct __Locals<'a, const __N: usize> {
+            $($field: $crate::__private::Local<'a, $type, __N>,)+
+        }
+
+        impl<const __N: usize> $crate::__private::Locals<$name, __N> for __Locals<'_, __N> {
+            #[inline(always)]
+            fn get(&self, index: usize) -> $name {
+                $name { $($field: self.$field.copy[index]),+ }
+            }
+
+            #[inline(always)]
+            fn put(&mut self, column: usize, old: $name, new: $name) {
+                $(self.$field.put(column, old.$field, new.$field);)+
+            }
+
+            #[inline(always)]
+            fn visit(&mut self, mut visitor: impl $crate::__private::LocalVisitor<$name, __N>) {
+                $(visitor.visit::<$tag>(&mut self.$field);)+
+            }
+        }
+
+        $job.run(&mut __Locals {$(
+            $field: $crate::__private::Local::new(
+                &mut $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; $copied]),
+                &mut $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_SIDE]),
+            ),
+        )+})
+    }};
+}

@@ -1,0 +1,228 @@
+//! The first phase of a step: working out the next pages, on any number of threads.
+
+use std::sync::Mutex;
+
+use fearless_simd::Level;
+use hex_core::{Bitboard, ChunkKey, FieldSet, Schema};
+use hex_store::engine::{Batch, Engine, Footprint, NextPage, for_each_batch, thread_count};
+use hex_store::{HexWorld, Residency, StoreError};
+
+use super::awake::Awake;
+use super::kernel::{Queue, Stepped, Task};
+use super::neighbourhood::Gatherer;
+use super::prefetch::Ahead;
+use super::{Step, empty_space};
+use crate::StepReport;
+
+/// A run of chunks shorter than this is not worth waking another thread for.
+const MIN_CHUNKS_PER_THREAD: usize = 64;
+
+/// Pages of no more than this size in all stay in the cache from one step to the next.
+const CACHED_BYTES: usize = 6 << 20;
+
+/// A step that is ready to be put in.
+pub(super) struct Staged<S: Schema> {
+    pub(super) batch: Box<Batch<S>>,
+    pub(super) report: StepReport,
+    /// The rows in which the rule counted events.
+    pub(super) eventful: Vec<Awake>,
+}
+
+/// A chunk to step, a page to work in, and what came of it.
+pub(super) struct Work<S: Schema> {
+    pub(super) key: ChunkKey,
+    pub(super) rows: u32,
+    pub(super) next: NextPage<S>,
+    outcome: Outcome,
+    eventful_rows: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Changed,
+    Unchanged,
+    /// It is unchanged, and holds only empty cells.
+    Blank,
+}
+
+/// Stages the next page of each chunk that changes.
+pub(super) fn stage<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    step: Step<'_, S>,
+    awake: &[Awake],
+) -> Result<Staged<S>, StoreError> {
+    let keys: Vec<_> = awake.iter().take_while(|_| R::EVICTS).map(|&(key, _)| key).collect();
+    let (mut batch, world) = (world.batch(&keys)?, &*world);
+    let rows: usize = awake.iter().map(|(_, rows)| rows.count_ones() as usize).sum();
+    let min_run = MIN_CHUNKS_PER_THREAD * (32 * awake.len() / rows.max(1)).min(4);
+    let threads = if awake.len() < 2 * min_run.max(1) { 1 } else { thread_count() };
+    let prefetches = world.chunk_count() * S::PAGE_BYTE_SIZE > CACHED_BYTES;
+    let (mut wave, mut eventful, totals) = (Vec::new(), Vec::new(), Mutex::new(Totals::default()));
+    for awake in awake.chunks(Batch::<S>::wave_len::<R>() * threads) {
+        wave.extend(awake.iter().map(|&(key, rows)| Work {
+            key,
+            rows,
+            next: batch.next_page(world),
+            outcome: Outcome::Unchanged,
+            eventful_rows: 0,
+        }));
+        for_each_batch(&mut wave, min_run, |works| {
+            let mut run = Run::new(world, step, prefetches, works);
+            step.rule.run(world.simd_level(), step, &mut run);
+            totals.lock().expect("adding cannot panic").add(run.totals);
+        });
+        if let Some((_, error)) = totals.lock().expect("adding cannot panic").failure.take() {
+            return Err(error);
+        }
+        for Work { key, next, outcome, eventful_rows, .. } in wave.drain(..) {
+            eventful.extend((eventful_rows != 0).then_some((key, eventful_rows)));
+            match outcome {
+                Outcome::Changed => batch.add(world, key, next)?,
+                Outcome::Unchanged => batch.recycle(next),
+                Outcome::Blank => {
+                    batch.recycle(next);
+                    batch.note_blank(key);
+                }
+            }
+        }
+    }
+    Ok(Staged { batch, report: totals.into_inner().expect("adding cannot panic").report, eventful })
+}
+
+/// What some runs of chunks came to.
+#[derive(Default)]
+struct Totals {
+    report: StepReport,
+    /// The first chunk that could not be read.
+    failure: Option<(ChunkKey, StoreError)>,
+}
+
+impl Totals {
+    fn add(&mut self, other: Self) {
+        self.report.add(other.report.changed, &other.report.events);
+        self.failure =
+            self.failure.take().into_iter().chain(other.failure).min_by_key(|&(key, _)| key);
+    }
+}
+
+/// The chunks that one thread steps in a row.
+struct Run<'a, R: Residency, S: Schema> {
+    world: &'a HexWorld<R, S>,
+    step: Step<'a, S>,
+    gatherer: Gatherer<'a, R, S>,
+    works: &'a mut [Work<S>],
+    /// How many of `works` have been handed out.
+    taken: usize,
+    prefetches: bool,
+    totals: Totals,
+    /// The fields that the rule has changed so far: the best guess at those that it will touch.
+    written: FieldSet,
+}
+
+impl<'a, R: Residency, S: Schema> Run<'a, R, S> {
+    fn new(
+        world: &'a HexWorld<R, S>,
+        step: Step<'a, S>,
+        prefetches: bool,
+        works: &'a mut [Work<S>],
+    ) -> Self {
+        let (gatherer, totals) = (Gatherer::new(world, step.scope), Totals::default());
+        Self { world, step, gatherer, works, taken: 0, prefetches, totals, written: FieldSet::NONE }
+    }
+}
+
+impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
+    fn next(&mut self) -> Option<Task<'_, S>> {
+        let (done, [work, later @ ..]) = self.works.split_at_mut(self.taken) else { return None };
+        self.taken += 1;
+        match done.last_mut() {
+            Some(last) if last.outcome == Outcome::Changed => self.written |= last.next.changed(),
+            // A page that was not needed is still in the cache.
+            Some(last) => std::mem::swap(&mut last.next, &mut work.next),
+            None => {}
+        }
+        let ahead = if self.prefetches { Ahead::of(self.world, later, self.written) } else { None };
+        let cells = match self.gatherer.gather(work.key) {
+            Ok(cells) => cells,
+            Err(error) => {
+                self.totals.failure = Some((work.key, error));
+                return None;
+            }
+        };
+        let is_absent = std::ptr::eq(cells.middle, self.world.blank_page());
+        let ending = Ending {
+            step: self.step,
+            level: self.world.simd_level(),
+            filled: if is_absent {
+                Some(Bitboard::EMPTY)
+            } else {
+                self.world.known_filled(work.key)
+            },
+            is_absent,
+            outcome: &mut work.outcome,
+            eventful_rows: &mut work.eventful_rows,
+            report: &mut self.totals.report,
+        };
+        let inside = cells.marks.inside.as_ref();
+        Some(Task {
+            cells,
+            rows: work.rows,
+            columns: inside,
+            ahead,
+            next: &mut work.next,
+            ending: Some(ending),
+        })
+    }
+}
+
+/// What remains to be done for a chunk once the rule has run.
+pub(super) struct Ending<'a, S: Schema> {
+    step: Step<'a, S>,
+    level: Level,
+    /// The cells that were filled before the step, if the world knows.
+    filled: Option<Bitboard>,
+    is_absent: bool,
+    outcome: &'a mut Outcome,
+    eventful_rows: &'a mut u32,
+    report: &'a mut StepReport,
+}
+
+impl<S: Schema> Task<'_, S> {
+    /// Whether the chunk is absent from endless space, where only its border can change.
+    #[inline(always)]
+    pub(super) fn is_in_empty_space(&self) -> bool {
+        self.ending.as_ref().is_some_and(|ending| ending.is_absent && ending.step.scope.is_endless)
+    }
+
+    /// Makes what the rule wrote into a page that the world can take.
+    #[inline(never)]
+    pub(super) fn finish(self, stepped: &mut Stepped) {
+        let Self { cells, rows, next, ending: Some(ending), .. } = self else { return };
+        let Ending { step, level, filled, .. } = ending;
+        if step.scope.is_endless {
+            empty_space::keep_law(step, level, (&cells, rows, filled), next, stepped);
+        }
+        *ending.eventful_rows = stepped.eventful_rows;
+        if stepped.fields.is_empty() {
+            ending.report.add(0, &stepped.events);
+            let may_be_blank =
+                step.scope.is_endless && !ending.is_absent && filled.is_none_or(|it| it.is_empty());
+            if may_be_blank && cells.middle.is_blank() {
+                *ending.outcome = Outcome::Blank;
+            }
+            return;
+        }
+        let (count, footprint) = fearless_simd::dispatch!(level, _ => (stepped.changed.count(), Footprint::of(&stepped.changed)));
+        ending.report.add(count.into(), &stepped.events);
+        next.note_stepped(stepped.fields, footprint);
+        if !cells.is_worlds_own {
+            next.complete(cells.middle);
+        }
+        if let Some(inside) = cells.marks.inside.filter(|_| cells.has_cells_across) {
+            next.empty_cells(cells.middle, &!inside);
+        }
+        let unknown_rows = if filled.is_some() { stepped.refilled_rows } else { u32::MAX };
+        next.seal(cells.middle, filled.unwrap_or(Bitboard::EMPTY), unknown_rows, level);
+        *ending.outcome = Outcome::Changed;
+    }
+}
