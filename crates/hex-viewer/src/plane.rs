@@ -9,7 +9,7 @@ mod rule;
 mod saving;
 mod tools;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use bevy::prelude::*;
 use hex_bevy::PlaneMeshes;
 use hex_bevy::prelude::*;
@@ -59,8 +59,8 @@ fn scene<H: Shape>(args: &Args, source: Source, shape: H) -> Result<App> {
 /// The cell that was asked for, or else one in the middle of what was written, or else dry land.
 fn start<H: Shape>(args: &Args, world: &Plane<H>) -> Result<Axial> {
     if let Some([q, r]) = args.at {
-        let outside = || format!("there is no cell at {q},{r}: coordinates are 32-bit integers");
-        return Axial::round(q, r).with_context(outside);
+        let outside = || anyhow!("there is no cell at {q},{r}: coordinates are 32-bit integers");
+        return Axial::round(q, r).ok_or_else(outside);
     }
     let keys = world.chunk_keys();
     let Some(median) = keys.get(keys.len() / 2) else {

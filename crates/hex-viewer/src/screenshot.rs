@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bevy::prelude::*;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use hex_bevy::{SimulationClock, WorldError};
@@ -81,10 +81,10 @@ fn write(captured: On<ScreenshotCaptured>, args: Res<Args>, mut exits: MessageWr
     let Some(path) = &args.screenshot else { return };
     let written =
         (|| anyhow::Ok(captured.image.clone().try_into_dynamic()?.to_rgb8().save(path)?))();
-    exits.write(match written.with_context(|| format!("cannot write {}", path.display())) {
+    exits.write(match written {
         Ok(()) => AppExit::Success,
         Err(error) => {
-            console::complain(format_args!("error: {error:#}"));
+            console::complain(format_args!("error: cannot write {}: {error:#}", path.display()));
             AppExit::error()
         }
     });

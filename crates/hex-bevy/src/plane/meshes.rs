@@ -198,9 +198,12 @@ pub(super) fn remesh<R: Residency, S: Schema>(
     }
 }
 
+/// The components without either of which a world has no meshes.
+type Meshed<R, S> = (PlaneWorld<R, S>, PlaneLook<S>);
+
 /// Clears the meshes away when the world or its look is removed.
 pub(super) fn remove_meshes<R: Residency, S: Schema>(
-    removal: On<Remove<(PlaneWorld<R, S>, PlaneLook<S>)>>,
+    removal: On<Remove<Meshed<R, S>>>,
     mut meshes: Query<&mut PlaneMeshes>,
     mut commands: Commands,
 ) {
