@@ -1,20 +1,23 @@
 //! The position of a cell, and the arithmetic on it.
 
+mod operators;
+
 use std::fmt;
 
 use crate::Direction;
 
 /// The position of a cell in axial coordinates.
 ///
-/// Every pair of `i32` is a position. Nothing wraps or panics at the ends of the range: a step
-/// that would leave it gives `None`, and iterators skip what lies beyond. Positions order by `q`,
-/// then `r`.
+/// Every pair of `i32` is a position. No method wraps or panics at the ends of the range: a step
+/// that would leave it gives `None`, and iterators skip what lies beyond. The operators `+`, `-`
+/// and `*` overflow as `i32` does. Positions order by `q`, then `r`.
 ///
 /// # Examples
 ///
 /// ```
-/// use hex_core::Axial;
+/// use hex_core::{Axial, Direction};
 ///
+/// assert_eq!(Axial::new(1, 2) * 2 - (0, 1) + Direction::East, Axial::new(3, 3));
 /// assert_eq!(Axial::new(0, 0).distance((2, -5)), 5);
 /// assert_eq!(Axial::new(i32::MAX, 0).neighbours().count(), 4);
 /// ```

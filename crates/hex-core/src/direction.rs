@@ -61,3 +61,19 @@ impl Direction {
         Self::ALL[(self.index() + sixths.rem_euclid(6) as usize) % 6]
     }
 }
+
+#[cfg(feature = "hexx")]
+impl From<hexx::EdgeDirection> for Direction {
+    #[inline]
+    fn from(direction: hexx::EdgeDirection) -> Self {
+        Self::ALL[usize::from(direction.index())]
+    }
+}
+
+#[cfg(feature = "hexx")]
+impl From<Direction> for hexx::EdgeDirection {
+    #[inline]
+    fn from(direction: Direction) -> Self {
+        Self::ALL_DIRECTIONS[direction.index()]
+    }
+}

@@ -20,14 +20,17 @@ mod border;
 mod cell;
 mod chunk;
 mod direction;
+mod edge;
 mod figures;
 mod layout;
 mod offset;
+mod outline;
 mod rectangle;
 mod region;
 mod schema;
 mod seam;
 mod shape;
+mod vertex;
 
 pub use any_shape::AnyShape;
 pub use axial::Axial;
@@ -36,8 +39,10 @@ pub use border::Border;
 pub use cell::{AgeField, Cell, ColorField, HeightField, cell_empty};
 pub use chunk::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, InChunk, chunk_idx_32, hex_idx_32};
 pub use direction::Direction;
+pub use edge::{Edge, Edges};
 pub use layout::{Layout, Orientation};
 pub use offset::OffsetLayout;
+pub use outline::Outline;
 pub use rectangle::{InvalidRectangle, Rectangle};
 pub use region::Region;
 pub use schema::stored::{StoredField, StoredNames, StoredSchema};
@@ -47,11 +52,16 @@ pub use schema::{
 };
 pub use seam::Crossing;
 pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
+pub use vertex::Vertex;
 
 /// What the declaration macros and the other crates of `hex_world` call. Not part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use bitflags::bitflags;
+
     pub use crate::adder::{Bits, count_six};
+    pub use crate::outline::tracing::{Tile, trace};
+    pub use crate::schema::flags::debug_flags;
     pub use crate::schema::job::{Aligned, Differences, FieldJob, Local, LocalVisitor, Locals};
     pub use crate::schema::plane::{FieldVisitor, Plane};
     pub use crate::schema::{decode_plane, encode_plane, field_index, same_name};

@@ -2,6 +2,7 @@
 
 mod declare;
 mod field_set;
+pub(crate) mod flags;
 pub(crate) mod job;
 pub(crate) mod plane;
 pub(crate) mod stored;

@@ -9,7 +9,10 @@ pub use error::{Never, OutOfShape};
 pub(crate) use plain::bounded_identity;
 pub use plain::{Bounded, Unbounded};
 
-use crate::{Axial, Bitboard, ChunkKey, Crossing, Direction, InChunk, Region, seam};
+use crate::{
+    Axial, Bitboard, ChunkKey, Crossing, Direction, Edge, InChunk, Outline, Region, Vertex,
+    outline, seam,
+};
 
 /// The outline of a world.
 ///
@@ -192,6 +195,35 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     #[inline]
     fn neighbour(&self, position: Axial, direction: Direction) -> Option<Axial> {
         self.wrap(position.neighbour(direction)?)
+    }
+
+    /// The side of a cell that faces `direction`, or `None` if no cell of the shape has that side.
+    #[inline]
+    fn edge(self, cell: impl Into<Axial>, direction: Direction) -> Option<Edge> {
+        let cell = cell.into();
+        match (self.wrap(cell), self.neighbour(cell, direction)) {
+            (Some(cell), across) => Some(Edge::of_cell(cell, direction, across)),
+            (None, across) => Some(Edge::of_cell(across?, -direction, None)),
+        }
+    }
+
+    /// The edge that a step between two cells crosses, or `None` if they do not touch.
+    fn edge_between(self, from: impl Into<Axial>, to: impl Into<Axial>) -> Option<Edge> {
+        let (from, to) = (self.wrap(from.into())?, self.wrap(to.into())?);
+        let leads_there = |&direction: &Direction| self.neighbour(from, direction) == Some(to);
+        self.edge(from, Direction::ALL.into_iter().find(leads_there)?)
+    }
+
+    /// A corner of a cell, taken modulo 6, or `None` if no cell of the shape has that corner.
+    fn vertex(self, cell: impl Into<Axial>, corner: usize) -> Option<Vertex> {
+        Vertex::seen_from(cell.into(), corner).named_on(self)
+    }
+
+    /// The closed loops around a set of cells and around its holes. Cells may come in any order,
+    /// and twice. A position past a seam stands for its cell, and one off the map is skipped.
+    #[doc(alias("border", "boundary", "contour", "perimeter"))]
+    fn outlines(self, cells: impl IntoIterator<Item: Into<Axial>>) -> Vec<Outline> {
+        outline::around(self, cells.into_iter().filter_map(|cell| self.wrap(cell.into())))
     }
 
     /// The number of steps between two cells inside the shape, by the shorter way round.

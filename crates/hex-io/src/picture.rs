@@ -1,5 +1,6 @@
-//! Pictures of worlds, with routes and fields drawn over them.
+//! Pictures of worlds, with routes, fields and borders drawn over them.
 
+mod borders;
 mod extent;
 mod layer;
 mod placement;

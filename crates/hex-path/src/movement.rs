@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hex_core::{Axial, Direction, FieldSet};
+use hex_core::{Axial, Direction, Edge, Edges, FieldSet};
 
 use crate::PathError;
 
@@ -102,6 +102,19 @@ impl<S> Step<S> {
     #[inline(always)]
     pub fn new(from: (Axial, S), direction: Direction, to: (Axial, S)) -> Self {
         Self { from: from.0, to: to.0, from_cell: from.1, to_cell: to.1, direction }
+    }
+
+    /// The edge that the step crosses.
+    #[inline]
+    pub fn edge(&self) -> Edge {
+        Edge::of_cell(self.from, self.direction, Some(self.to))
+    }
+
+    /// Whether either cell marks the edge between them, in the field that `edges` picks. Use it in
+    /// a [`StepCost`], as in `step.crosses(|tile| tile.rivers)`.
+    #[inline]
+    pub fn crosses(&self, edges: impl Fn(&S) -> Edges) -> bool {
+        edges(&self.from_cell).has(self.direction) || edges(&self.to_cell).has(-self.direction)
     }
 
     /// How far what a rule asks for this step is above its stated minimum.

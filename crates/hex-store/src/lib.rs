@@ -70,7 +70,7 @@ pub use spill::SpillFile;
 pub use summary::ChunkSummary;
 pub use vector::VectorLevel;
 pub use view::{ChunkMut, FieldMut, SpanMut};
-pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, WorldStats};
+pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, Summand, Survey, WorldStats};
 
 /// What the other crates of `hex_world` build their steppers on. The facade does not export it.
 pub mod engine {

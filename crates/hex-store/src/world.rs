@@ -9,6 +9,7 @@ mod cells;
 mod checkpoints;
 mod chunks;
 mod durable;
+mod edges;
 mod engine;
 mod halos;
 mod nearby;
@@ -17,6 +18,7 @@ mod paging;
 mod rewriting;
 mod staging;
 mod streaming;
+mod survey;
 mod writing;
 
 use std::any::Any;
@@ -27,6 +29,7 @@ use std::sync::{Arc, Mutex};
 pub use engine::Engine;
 use hex_core::{Cell, ChunkKey, Schema, Shape};
 pub use streaming::{Focus, LoadJob, LoadedChunk, StreamStatus};
+pub use survey::{Summand, Survey};
 
 use crate::ages::Lag;
 use crate::batch::Batch;

@@ -50,8 +50,8 @@ pub use hex_store::{
     Checkpoint, ChunkMut, ChunkRef, ChunkSummary, CommitJob, Draft, Eviction, FieldMut, Focus,
     Generator, HexWorld, LeastRecentlyUsed, LoadJob, LoadedChunk, MAX_BLOB_BYTE_SIZE, NotResident,
     PageId, Residency, ResidencyConfig, Resync, SpanMut, SparseResident, SparseResidentWorld,
-    SpillFile, StoreError, StreamStatus, VectorLevel, WorldIdentity, WorldState, WorldStats,
-    world_empty,
+    SpillFile, StoreError, StreamStatus, Summand, Survey, VectorLevel, WorldIdentity, WorldState,
+    WorldStats, world_empty,
 };
 
 pub use hex_terrain as terrain;

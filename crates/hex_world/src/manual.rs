@@ -40,6 +40,10 @@ mod replica_format {}
 #[doc = include_str!("../../../docs/formats.md")]
 mod formats {}
 
+#[cfg(all(doctest, feature = "png"))]
+#[doc = include_str!("../../../docs/borders.md")]
+mod borders {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/turns.md")]
 mod turns {}

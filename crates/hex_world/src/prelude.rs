@@ -1,10 +1,11 @@
 //! The names that most programs use. It can be glob-imported beside Bevy's prelude and `hexx`,
-//! which is why it leaves out [`Rectangle`](crate::Rectangle) and [`Error`](crate::Error).
+//! which is why it leaves out [`Rectangle`](crate::Rectangle), [`Outline`](crate::Outline) and
+//! [`Error`](crate::Error).
 
 pub use hex_core::{
-    AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, FieldSet, HeightField,
-    InChunk, Page, Planes, Region, Schema, Shape, Unbounded, cell_empty, chunk_idx_32, field_enum,
-    field_flags, hex_idx_32, schema,
+    AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, Edge, Edges, FieldSet,
+    HeightField, InChunk, Page, Planes, Region, Schema, Shape, Unbounded, Vertex, cell_empty,
+    chunk_idx_32, field_enum, field_flags, hex_idx_32, schema,
 };
 
 #[cfg(feature = "db")]

@@ -1,5 +1,6 @@
 //! Tests of the grid maths, the shapes and the schemas.
 
+mod borders;
 mod maths;
 mod schemas;
 #[cfg(feature = "serde")]

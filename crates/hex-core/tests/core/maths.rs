@@ -162,3 +162,17 @@ fn hexx_has_the_same_axes() {
         Axial::from(hex).neighbours().collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn operators_work_on_both_axes() {
+    let (mut a, b) = (Axial::new(3, -4), Axial::new(-1, 9));
+    assert_eq!(
+        [a + b, a - b, -a, a * 2, 2 * a].map(<(i32, i32)>::from),
+        [(2, 5), (4, -13), (-3, 4), (6, -8), (6, -8)]
+    );
+    assert_eq!((a + Direction::SouthWest * 3, [a, b].iter().sum()), (Axial::new(0, -1), a + b));
+    a += Direction::East;
+    a -= (1, 1);
+    a *= -2;
+    assert_eq!(a - Direction::SouthEast, Axial::new(-6, 9));
+}

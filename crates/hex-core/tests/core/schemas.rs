@@ -67,3 +67,21 @@ fn the_age_has_no_say_in_being_filled() {
     }
     assert!(Ember { heat: 1, turns: 9 }.is_filled());
 }
+
+#[test]
+fn flags_behave_as_bitflags_and_keep_bits_that_have_no_name() {
+    let mut flags = Features::empty();
+    flags.insert(Features::ROAD);
+    flags.toggle(Features::all());
+    assert_eq!(
+        (flags, !flags, Features::all() - flags),
+        (Features::FORT, Features::ROAD, Features::ROAD)
+    );
+    assert_eq!(Features::all().iter().collect::<Features>().bits(), 0x101);
+    assert_eq!((Features::from_name("FORT"), Features::from_bits(2)), (Some(flags), None));
+    assert_eq!(<Features as FieldValue>::from_bits(3), Some(Features(3)));
+    assert_eq!(
+        format!("{:?}", [Features(3), Features::NONE]),
+        "[Features(ROAD | 0x2), Features(NONE)]"
+    );
+}

@@ -1,6 +1,8 @@
 //! The value types through serde.
 
-use hex_core::{Axial, Cell, ChunkKey, Layout, OffsetLayout, Rectangle, Region};
+use hex_core::{
+    Axial, Cell, ChunkKey, Direction, Edge, Edges, Layout, OffsetLayout, Rectangle, Region, Vertex,
+};
 use serde_json::{from_str, from_value, json, to_value};
 
 #[test]
@@ -26,4 +28,10 @@ fn values_that_no_constructor_gives_are_refused() {
     let narrow = json!({ "width": 2, "height": 9, "layout": "OddR", "wraps": true });
     let error = from_value::<Rectangle>(narrow).unwrap_err();
     assert!(error.to_string().contains("at least 3 columns"), "{error}");
+}
+
+#[test]
+fn edges_and_vertices_come_back_equal() {
+    let values = (Edges::WEST, Edge::new((1, 2), Direction::West), Vertex::new((1, 2), 5));
+    assert_eq!(from_value(to_value(values).unwrap()).ok(), Some(values));
 }

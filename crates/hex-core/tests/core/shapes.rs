@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use hex_core::*;
 use proptest::prelude::*;
 
-fn rectangle() -> impl Strategy<Value = Rectangle> {
+pub(crate) fn rectangle() -> impl Strategy<Value = Rectangle> {
     use OffsetLayout::*;
     let layout = proptest::sample::select(vec![OddR, EvenR, OddQ, EvenQ]);
     let side = |most: u32| prop_oneof![1u32..8, 1..most];

@@ -20,7 +20,7 @@ pub(super) type Point = [f64; 2];
 pub(super) struct Placement {
     pub(super) size: [usize; 2],
     pub(super) layout: Layout,
-    shape: AnyShape,
+    pub(super) shape: AnyShape,
     /// The offsets at which the map comes into view again. There are none unless it wraps.
     repeats: Vec<Point>,
 }

@@ -161,3 +161,31 @@ fn a_view_past_a_seam_shows_each_cell_once() {
         }
     }
 }
+
+#[test]
+fn outlines_lie_inside_their_cells_and_an_edge_shows_on_both_sides_of_a_seam() {
+    use hex_core::{Direction, Rectangle, Shape};
+
+    const BLUE: Rgb = [0, 0, 255];
+    let map = Rectangle::new(8, 5).unwrap().wrapping().unwrap();
+    let mut world = hex_store::AlwaysResidentWorld::with_shape(map);
+    world.fill_region(map.bounds().unwrap(), |_| cell(1, 0, 0)).unwrap();
+    let mut picture = draw(&world, Orientation::Pointy, 400);
+    let [west, east] = [0, 7].map(|column| map.position(column, 2).unwrap());
+    picture.draw_outline(&map.outlines([west, east])[0], WHITE);
+    // The colour at some part of the way from a cell's centre to that of its neighbour.
+    let towards = |picture: &Picture, from: Axial, way: Direction, part: f64| {
+        let [from, to] = [from, from + way].map(|at| picture.layout().to_pixel(at));
+        let [x, y] = [0, 1].map(|i| (from[i] + (to[i] - from[i]) * part) as usize);
+        picture.pixels()[y * picture.size()[0] + x]
+    };
+    for (at, across) in [(west, Direction::West), (east, Direction::East)] {
+        for way in Direction::ALL {
+            assert_eq!(towards(&picture, at, way, 0.44) == WHITE, way != across);
+            assert_ne!(towards(&picture, at, way, 0.56), WHITE);
+        }
+    }
+    picture.draw_edges(map.edge_between(west, east), BLUE);
+    assert_eq!(towards(&picture, west, Direction::West, 0.5), BLUE);
+    assert_eq!(towards(&picture, east, Direction::East, 0.5), BLUE);
+}

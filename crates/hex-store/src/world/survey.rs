@@ -1,0 +1,275 @@
+//! Questions about one field of many cells: sums, counts, histograms and outlines.
+
+mod scope;
+mod summand;
+
+use std::fmt;
+
+use fearless_simd::dispatch;
+use hex_core::__private::{Tile, trace};
+use hex_core::{CHUNK_SIDE, Field, FieldValue, Outline, Region, Schema};
+use scope::{Absent, Cells};
+pub use summand::Summand;
+
+use crate::{HexWorld, Residency};
+
+impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// Starts a question about the field `F` of many cells: its sum, a count, a histogram, or the
+    /// outlines of its territories.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, HeightField, Region};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.fill_region(Region::new((0, 0), (9, 9)), |at| Cell { color: 1, height: at.q as u8, age: 0 });
+    ///
+    /// let heights = world.survey::<HeightField>().filled();
+    /// assert_eq!((heights.sum()?, heights.count(|height| height > 6)?), (450, 30));
+    /// assert_eq!(heights.histogram(2, |height| usize::from(height / 5))?, [50, 50]);
+    /// assert_eq!(heights.within(Region::new((9, 0), (99, 0))).sum()?, 9);
+    /// # Ok::<(), hex_core::Never>(())
+    /// ```
+    #[doc(alias("sum", "count", "histogram", "statistics", "outlines", "territories"))]
+    pub fn survey<F: Field<Schema = S>>(&self) -> Survey<'_, R, F> {
+        Survey { world: self, region: None, only_filled: false }
+    }
+}
+
+/// One field of many cells, to be summed, counted or outlined. [`HexWorld::survey`] makes one.
+///
+/// It covers the whole map. Where a world has no edge, or has scenery, it covers the chunks that
+/// exist. [`within`](Self::within) and [`filled`](Self::filled) choose other cells.
+///
+/// Every answer is the same under any residency, thread count and vector level, to the last bit of
+/// a float. Chunks that are not in memory are streamed, and what is resident does not change. A
+/// function that you pass may run on any thread, and once for many equal values.
+///
+/// # Errors
+///
+/// Each question fails if the store or the generator does.
+#[must_use = "a survey reads nothing until it is asked a question"]
+pub struct Survey<'w, R: Residency, F: Field> {
+    world: &'w HexWorld<R, F::Schema>,
+    region: Option<Region>,
+    only_filled: bool,
+}
+
+/// The chunks that one thread takes at a time.
+const GROUP_CHUNKS: usize = 64;
+
+impl<R: Residency, F: Field> Survey<'_, R, F> {
+    /// Covers each cell of a region that is inside the shape, once, following a seam. A cell that
+    /// was never written counts as empty, or as its scenery.
+    pub fn within(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    /// Leaves out the cells that are not filled.
+    pub fn filled(self) -> Self {
+        Self { only_filled: true, ..self }
+    }
+
+    /// The sum of the values, in a wider type: see [`Summand`].
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn sum(self) -> Result<<F::Value as Summand>::Total, R::Error>
+    where
+        F::Value: Summand,
+    {
+        self.sum_by(|value| value)
+    }
+
+    /// The sum of what `term` makes of each value, such as its square or one element of an array.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn sum_by<N: Summand>(
+        self,
+        term: impl Fn(F::Value) -> N + Sync,
+    ) -> Result<N::Total, R::Error> {
+        let mut total = N::Total::default();
+        let absent = self.read(
+            Absent::Count,
+            GROUP_CHUNKS,
+            || Vec::with_capacity(GROUP_CHUNKS),
+            #[inline(always)]
+            |sums, cells| sums.push(sum_of_chunk(cells, &term)),
+            |sums| total = sums.into_iter().fold(total, N::add_totals),
+        )?;
+        if absent > 0 {
+            total = N::add_totals(total, term(F::Value::ZERO).times(absent));
+        }
+        Ok(total)
+    }
+
+    /// The number of values that pass `test`.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn count(self, test: impl Fn(F::Value) -> bool + Sync) -> Result<u64, R::Error> {
+        self.sum_by(test)
+    }
+
+    /// How many values `bin_of` puts in each of the bins `0..bins`. A value that it puts past the
+    /// last is not counted.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn histogram(
+        self,
+        bins: usize,
+        bin_of: impl Fn(F::Value) -> usize + Sync,
+    ) -> Result<Vec<u64>, R::Error> {
+        // Neighbours often share a bin. Taking turns among tallies, they need not wait for each other.
+        const TALLIES: usize = 4;
+        let mut counts = vec![0; bins];
+        let absent = self.read(
+            Absent::Count,
+            (bins / 16).clamp(GROUP_CHUNKS, 1 << 20),
+            || vec![[0u32; TALLIES]; bins],
+            #[inline(always)]
+            |tallies, cells| {
+                let tallies = tallies.as_mut_slice();
+                cells.for_each(
+                    #[inline(always)]
+                    |column, value| {
+                        if let Some(tally) = tallies.get_mut(bin_of(value)) {
+                            tally[column % TALLIES] += 1;
+                        }
+                    },
+                );
+            },
+            |tallies| {
+                for (count, tally) in counts.iter_mut().zip(tallies) {
+                    *count += u64::from(tally.into_iter().sum::<u32>());
+                }
+            },
+        )?;
+        if absent > 0
+            && let Some(count) = counts.get_mut(bin_of(F::Value::ZERO))
+        {
+            *count = count.saturating_add(absent);
+        }
+        Ok(counts)
+    }
+
+    /// The loops around every territory, each with its owner. A territory is a run of touching
+    /// cells that have the same value. Zero is nobody's, as is every cell that is not surveyed.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Cell, ColorField};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// for (position, color) in [((0, 0), 3), ((1, 0), 3), ((2, 0), 5)] {
+    ///     world.set_cell(position, Cell { color, height: 0, age: 0 });
+    /// }
+    /// let borders = world.survey::<ColorField>().outlines()?;
+    /// let lengths: Vec<_> = borders.iter().map(|(owner, it)| (*owner, it.sides().len())).collect();
+    /// assert_eq!(lengths, [(3, 10), (5, 6)]);
+    /// # Ok::<(), hex_core::Never>(())
+    /// ```
+    pub fn outlines(self) -> Result<Vec<(F::Value, Outline)>, R::Error>
+    where
+        F::Value: FieldValue,
+    {
+        self.trace(Absent::Skip, |value| value)
+    }
+
+    /// As [`outlines`](Self::outlines), for the owner that `owner_of` gives each value. With
+    /// `|height| height > 90` those are the coasts.
+    ///
+    /// # Errors
+    ///
+    /// If the store or the generator fails.
+    pub fn outlines_by<V: FieldValue>(
+        self,
+        owner_of: impl Fn(F::Value) -> V + Sync,
+    ) -> Result<Vec<(V, Outline)>, R::Error> {
+        let is_absent_owned = !self.only_filled && owner_of(F::Value::ZERO).to_bits() != 0;
+        self.trace(if is_absent_owned { Absent::Read } else { Absent::Skip }, owner_of)
+    }
+
+    fn trace<V: FieldValue>(
+        self,
+        absent: Absent,
+        owner_of: impl Fn(F::Value) -> V + Sync,
+    ) -> Result<Vec<(V, Outline)>, R::Error> {
+        let mut tiles = Vec::new();
+        self.read(
+            absent,
+            GROUP_CHUNKS,
+            Vec::new,
+            #[inline(always)]
+            |found, cells| found.extend(tile_of_chunk(cells, &owner_of)),
+            |found| tiles.extend(found),
+        )?;
+        Ok(dispatch!(self.world.vector_level.level, _ => trace(*self.world.shape(), &tiles)))
+    }
+}
+
+/// Each column has a sum of its own, and those are added in pairs. The order is thus fixed, and
+/// suits vectors of any width.
+#[inline(always)]
+fn sum_of_chunk<F: Field, N: Summand>(
+    cells: &Cells<'_, F>,
+    term: impl Fn(F::Value) -> N,
+) -> N::Total {
+    let mut sums = [N::Partial::default(); CHUNK_SIDE];
+    cells.for_each(
+        #[inline(always)]
+        |column, value| sums[column] = sums[column] + term(value).to_partial(),
+    );
+    N::total_of(sums)
+}
+
+#[inline(always)]
+fn tile_of_chunk<F: Field, V: FieldValue>(
+    cells: &Cells<'_, F>,
+    owner_of: impl Fn(F::Value) -> V,
+) -> Option<Tile<V>> {
+    match cells.only {
+        None => Tile::new(
+            cells.key,
+            #[inline(always)]
+            |slot| owner_of(cells.value(slot)),
+        ),
+        Some(only) => Tile::new(
+            cells.key,
+            #[inline(always)]
+            |slot| {
+                if only.get(slot) { owner_of(cells.value(slot)) } else { V::ZERO }
+            },
+        ),
+    }
+}
+
+impl<R: Residency, F: Field> Clone for Survey<'_, R, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R: Residency, F: Field> Copy for Survey<'_, R, F> {}
+
+impl<R: Residency, F: Field> fmt::Debug for Survey<'_, R, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Survey")
+            .field("field", &F::Schema::FIELDS[F::INDEX].name)
+            .field("region", &self.region)
+            .field("only_filled", &self.only_filled)
+            .finish()
+    }
+}
