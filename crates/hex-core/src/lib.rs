@@ -47,8 +47,8 @@ pub use rectangle::{InvalidRectangle, Rectangle};
 pub use region::Region;
 pub use schema::stored::{StoredField, StoredNames, StoredSchema};
 pub use schema::{
-    Field, FieldInfo, FieldKind, FieldSet, FieldValue, InvalidPage, Page, Planes, Schema, Span,
-    ValueNames,
+    Column, Field, FieldInfo, FieldKind, FieldSet, FieldType, FieldValue, InvalidPage, Page,
+    Planes, Schema, Span, ValueNames,
 };
 pub use seam::Crossing;
 pub use shape::{Bounded, Never, OutOfShape, Shape, Unbounded};
@@ -61,8 +61,9 @@ pub mod __private {
 
     pub use crate::adder::{Bits, count_six};
     pub use crate::outline::tracing::{Tile, trace};
+    pub use crate::schema::field_type::Blank;
     pub use crate::schema::flags::debug_flags;
     pub use crate::schema::job::{Aligned, Differences, FieldJob, Local, LocalVisitor, Locals};
     pub use crate::schema::plane::{FieldVisitor, Plane};
-    pub use crate::schema::{decode_plane, encode_plane, field_index, same_name};
+    pub use crate::schema::{decode_plane, encode_plane, field_index, is_same_plane, same_name};
 }

@@ -2,6 +2,7 @@
 
 mod declare;
 mod field_set;
+pub(crate) mod field_type;
 pub(crate) mod flags;
 pub(crate) mod job;
 pub(crate) mod plane;
@@ -11,7 +12,8 @@ mod value;
 use std::fmt::Debug;
 
 pub use field_set::FieldSet;
-use job::FieldJob;
+pub use field_type::{Column, FieldType};
+use job::{Differences, FieldJob};
 use plane::{FieldVisitor, Plane};
 pub use value::{FieldKind, FieldValue, ValueNames};
 
@@ -20,8 +22,9 @@ use crate::CHUNK_CELLS;
 /// The cells of one chunk: a plane of [`CHUNK_CELLS`] values for each field, indexed by slot.
 pub type Page<S> = <S as Schema>::Planes<CHUNK_CELLS>;
 
-/// One field of every cell of a chunk, indexed by slot.
-pub type Span<F> = [<F as Field>::Value; CHUNK_CELLS];
+/// One field of every cell of a chunk, indexed by slot. That of an array field is indexed by
+/// element first, and then by slot.
+pub type Span<F> = Column<<F as Field>::Value, CHUNK_CELLS>;
 
 /// The type of a world's cells. Declare one with [`schema!`](crate::schema!).
 pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
@@ -47,7 +50,7 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     const PAGE_BYTE_SIZE: usize = {
         let (mut size, mut i) = (0, 0);
         while i < Self::FIELDS.len() {
-            size += Self::FIELDS[i].kind.byte_size() * CHUNK_CELLS;
+            size += Self::FIELDS[i].byte_size() * CHUNK_CELLS;
             i += 1;
         }
         assert!(size <= 256 * CHUNK_CELLS, "the fields of a cell take more than 256 bytes");
@@ -128,7 +131,7 @@ pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
     /// As [`ages`](Self::ages), for writing.
     fn ages_mut(&mut self) -> Option<&mut [u16]>;
 
-    /// Writes the planes one after another, little-endian.
+    /// Writes the planes one after another, little-endian. An array has a plane for each element.
     ///
     /// # Panics
     ///
@@ -152,7 +155,7 @@ pub trait Field: 'static {
     /// The schema that has the field.
     type Schema: Schema;
     /// The type of the field.
-    type Value: FieldValue;
+    type Value: FieldType;
 
     /// The place of the field in [`Schema::FIELDS`].
     const INDEX: usize;
@@ -164,10 +167,10 @@ pub trait Field: 'static {
     fn of(cell: &mut Self::Schema) -> &mut Self::Value;
 
     /// This field's plane.
-    fn span(page: &Page<Self::Schema>) -> &[Self::Value; CHUNK_CELLS];
+    fn span(page: &Page<Self::Schema>) -> &Span<Self>;
 
     /// This field's plane, for writing.
-    fn span_mut(page: &mut Page<Self::Schema>) -> &mut [Self::Value; CHUNK_CELLS];
+    fn span_mut(page: &mut Page<Self::Schema>) -> &mut Span<Self>;
 
     /// This field's plane as worlds hold it.
     #[doc(hidden)]
@@ -185,15 +188,29 @@ pub struct FieldInfo {
     pub name: &'static str,
     /// How its values are stored.
     pub kind: FieldKind,
+    /// How many values a cell has: 1, unless the field is an array.
+    pub length: usize,
     /// Whether it is marked as the age.
     pub is_age: bool,
     /// The names of its values, if it is an enum or a set of flags.
     pub names: ValueNames,
 }
 
+impl FieldInfo {
+    /// The bytes that the field takes in one cell.
+    #[inline]
+    pub const fn byte_size(&self) -> usize {
+        self.kind.byte_size() * self.length
+    }
+}
+
 impl std::fmt::Display for FieldInfo {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}:{}{}", self.name, self.kind.name(), if self.is_age { ":age" } else { "" })
+        write!(f, "{}:{}", self.name, self.kind.name())?;
+        if self.length != 1 {
+            write!(f, "[{}]", self.length)?;
+        }
+        f.write_str(if self.is_age { ":age" } else { "" })
     }
 }
 
@@ -209,8 +226,11 @@ pub struct InvalidPage {
 
 /// Writes one plane to the start of `bytes`, and returns the rest.
 #[inline(always)]
-pub fn encode_plane<'a, V: FieldValue>(plane: &[V], bytes: &'a mut [u8]) -> &'a mut [u8] {
-    let size = V::KIND.byte_size();
+pub fn encode_plane<'a, T: FieldType, const N: usize>(
+    plane: &Column<T, N>,
+    bytes: &'a mut [u8],
+) -> &'a mut [u8] {
+    let (plane, size) = (T::layers(plane).as_flattened(), T::Element::KIND.byte_size());
     let (mine, rest) = bytes.split_at_mut(plane.len() * size);
     for (value, bytes) in plane.iter().zip(mine.chunks_exact_mut(size)) {
         bytes.copy_from_slice(&value.to_bits().to_le_bytes()[..size]);
@@ -220,20 +240,33 @@ pub fn encode_plane<'a, V: FieldValue>(plane: &[V], bytes: &'a mut [u8]) -> &'a 
 
 /// Reads one plane from the start of `bytes`, and returns the rest.
 #[inline]
-pub fn decode_plane<'a, V: FieldValue>(
+pub fn decode_plane<'a, T: FieldType, const N: usize>(
     field: &'static str,
-    plane: &mut [V],
+    plane: &mut Column<T, N>,
     bytes: &'a [u8],
 ) -> Result<&'a [u8], InvalidPage> {
-    let size = V::KIND.byte_size();
+    let (plane, size) = (T::layers_mut(plane).as_flattened_mut(), T::Element::KIND.byte_size());
     let (mine, rest) = bytes.split_at(plane.len() * size);
     for (value, bytes) in plane.iter_mut().zip(mine.chunks_exact(size)) {
         let mut word = [0; 8];
         word[..size].copy_from_slice(bytes);
         let bits = u64::from_le_bytes(word);
-        *value = V::from_bits(bits).ok_or(InvalidPage { field, bits })?;
+        *value = T::Element::from_bits(bits).ok_or(InvalidPage { field, bits })?;
     }
     Ok(rest)
+}
+
+/// Whether two planes hold the same bits. It compares in runs, so that it is vectorised and can stop
+/// early.
+#[inline(always)]
+pub fn is_same_plane<T: FieldType, const N: usize>(a: &Column<T, N>, b: &Column<T, N>) -> bool {
+    let run = |(a, b): (&[T::Element], &[T::Element])| {
+        let mut bits = Differences::default();
+        a.iter().zip(b).for_each(|(&a, &b)| bits.note(a, b));
+        !bits.any()
+    };
+    let (a, b) = (T::layers(a).as_flattened(), T::layers(b).as_flattened());
+    a.chunks(256).zip(b.chunks(256)).all(run)
 }
 
 /// String equality at compile time.

@@ -24,9 +24,10 @@ use step::TypedStep;
 /// The change of a stored world to the schema `S`.
 ///
 /// Fields are matched by name, in any order. A new field starts as zero. A field may change its
-/// type if every stored value fits the new one exactly. Nothing is dropped unless it is named in
-/// [`discard`](Self::discard). The variants of enums, and flags, are matched by name too. The tick
-/// and the blobs stay. A game that changes its saves more than once numbers its migrations with
+/// type if every stored value fits the new one exactly, and an array its length. Nothing is dropped
+/// unless it is named in [`discard`](Self::discard) or [`truncate`](Self::truncate). The variants of
+/// enums, and flags, are matched by name too. The tick and the blobs stay.
+/// A game that changes its saves more than once numbers its migrations with
 /// [`Releases`].
 ///
 /// # Examples
@@ -87,6 +88,14 @@ impl<'a, S: Schema> Migration<'a, S> {
         self
     }
 
+    /// Allows the array that the new schema calls `field` to lose elements past its new length.
+    /// Without this, it can become shorter only if those are zero in every cell.
+    #[must_use]
+    pub fn truncate(mut self, field: &str) -> Self {
+        self.renames.truncated.push(field.to_owned());
+        self
+    }
+
     /// Carries the stored variant or flag `old` into `new`, in the field that the new schema calls
     /// `field`. Several can become one. A value that keeps either its name or its number needs none
     /// of this.
@@ -116,8 +125,8 @@ impl<'a, S: Schema> Migration<'a, S> {
     /// Gives new fields their first values. It calls `adjust` on every cell of every stored chunk
     /// once its fields are carried over, in key and slot order.
     ///
-    /// Only what it writes to fields that the file did not have is kept. So it can stay in the game
-    /// for good, and never resets what a player has earned since.
+    /// Only what it writes to fields and elements that the file did not have is kept. So it can stay
+    /// in the game for good, and never resets what a player has earned since.
     #[must_use]
     pub fn adjust(self, adjust: impl FnMut(Axial, &mut S) + 'a) -> Self {
         Self { adjust: Some(Box::new(adjust)), ..self }

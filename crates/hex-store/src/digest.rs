@@ -136,7 +136,7 @@ impl Digests {
 /// Hashes an encoded page, leaving out the plane of ages.
 fn hash_but_ages<S: Schema>(bytes: &[u8]) -> u64 {
     let before = S::FIELDS.iter().take_while(|field| !field.is_age);
-    let start = before.map(|field| field.kind.byte_size() * CHUNK_CELLS).sum();
+    let start = before.map(|field| field.byte_size() * CHUNK_CELLS).sum();
     let after = bytes.get(start + size_of::<u16>() * CHUNK_CELLS..).unwrap_or_default();
     xxh3_64([&bytes[..start], after].map(|part| xxh3_64(part).to_le_bytes()).as_flattened())
 }

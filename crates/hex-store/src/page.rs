@@ -11,10 +11,12 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
-use hex_core::__private::{Differences, FieldVisitor, decode_plane, encode_plane};
+use hex_core::__private::{
+    Blank, Differences, FieldVisitor, decode_plane, encode_plane, is_same_plane,
+};
 use hex_core::{
-    Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldValue, InvalidPage, Page, Schema,
-    Span, set_bits,
+    Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, InvalidPage, Page,
+    Schema, Span, set_bits,
 };
 
 use crate::vector::{prefetch, prefetch_bytes};
@@ -54,6 +56,20 @@ impl<S: Schema> SharedPage<S> {
         F::plane(&self.0).values()
     }
 
+    /// One field of the cell in `slot`, which is taken modulo [`CHUNK_CELLS`].
+    #[inline(always)]
+    pub fn value<F: Field<Schema = S>>(&self, slot: usize) -> F::Value {
+        F::Value::read(self.span::<F>(), slot % CHUNK_CELLS)
+    }
+
+    /// One field of every cell, as a plane for each of its elements.
+    #[inline(always)]
+    pub fn layers<F: Field<Schema = S>>(
+        &self,
+    ) -> &[[<F::Value as FieldType>::Element; CHUNK_CELLS]] {
+        F::Value::layers(self.span::<F>())
+    }
+
     /// The cell in `slot`, which is taken modulo [`CHUNK_CELLS`].
     #[inline(always)]
     pub fn get(&self, slot: usize) -> S {
@@ -69,7 +85,7 @@ impl<S: Schema> SharedPage<S> {
             fields: FieldSet = fields, slot: usize = slot
         => {
             let page = if has::<F>(*fields) { pages[0] } else { pages[1] };
-            *F::of(cell) = page.span::<F>()[*slot % CHUNK_CELLS];
+            *F::of(cell) = page.value::<F>(*slot);
         });
         cell
     }
@@ -83,7 +99,7 @@ impl<S: Schema> SharedPage<S> {
             cell: S = cell, slot: usize = slot % CHUNK_CELLS
         => {
             match F::plane_mut(own).own_values() {
-                Some(values) => values[*slot] = *F::of(cell),
+                Some(values) => F::Value::write(values, *slot, *F::of(cell)),
                 None => **is_done = false,
             }
         });
@@ -99,7 +115,7 @@ impl<S: Schema> SharedPage<S> {
             own: &'a S::Shared = &self.0, changed: &'a mut FieldSet = &mut changed,
             cell: S = cell, slot: usize = slot
         => {
-            if F::plane(own).values()[*slot].to_bits() != F::of(cell).to_bits() {
+            if !F::Value::read(F::plane(own).values(), *slot).has_bits_of(*F::of(cell)) {
                 **changed |= FieldSet::of::<F>();
                 if F::plane(own).is_shared() {
                     prefetch(F::plane(own).values());
@@ -111,7 +127,7 @@ impl<S: Schema> SharedPage<S> {
             cell: S = cell, slot: usize = slot
         => {
             if has::<F>(*changed) {
-                F::plane_mut(own).values_mut()[*slot] = *F::of(cell);
+                F::Value::write(F::plane_mut(own).values_mut(), *slot, *F::of(cell));
             }
         });
         changed
@@ -170,7 +186,7 @@ impl<S: Schema> SharedPage<S> {
         dispatch!(Level::new(), _ => each_field!(<F>
             page: &'a Page<S> = page, used: &'a mut FieldSet = &mut used
         => {
-            if !is_zero(F::span(page)) {
+            if !is_zero(F::Value::layers(F::span(page))) {
                 **used |= FieldSet::of::<F>();
             }
         }));
@@ -213,7 +229,7 @@ impl<S: Schema> SharedPage<S> {
             found: &'a mut FieldSet = &mut found
         => {
             let [a, b] = pages.map(|page| F::plane(&page.0));
-            if has::<F>(*fields) && !a.shares(b) && !is_same(a.values(), b.values()) {
+            if has::<F>(*fields) && !a.shares(b) && !is_same::<F>(a.values(), b.values()) {
                 **found |= FieldSet::of::<F>();
             }
         });
@@ -228,7 +244,7 @@ impl<S: Schema> SharedPage<S> {
             own: &'a SharedPage<S> = self, page: &'a Page<S> = page, fields: FieldSet = fields,
             found: &'a mut FieldSet = &mut found
         => {
-            if has::<F>(*fields) && !is_same(own.span::<F>(), F::span(page)) {
+            if has::<F>(*fields) && !is_same::<F>(own.span::<F>(), F::span(page)) {
                 **found |= FieldSet::of::<F>();
             }
         });
@@ -239,7 +255,7 @@ impl<S: Schema> SharedPage<S> {
     pub fn is_blank(&self) -> bool {
         let mut blank = true;
         each_field!(<F> own: &'a SharedPage<S> = self, blank: &'a mut bool = &mut blank => {
-            **blank = **blank && is_zero(own.span::<F>());
+            **blank = **blank && is_zero(own.layers::<F>());
         });
         blank
     }
@@ -253,8 +269,9 @@ impl<S: Schema> SharedPage<S> {
             found: &'a mut Bitboard = &mut found
         => {
             if has::<F>(*fields) && !(!**found).is_empty() {
-                let span = own.span::<F>();
-                **found = **found | dispatch!(*level, simd => cells_where(simd, #[inline(always)] |at| span[at].to_bits() != 0));
+                for layer in own.layers::<F>() {
+                    **found = **found | dispatch!(*level, simd => cells_where(simd, #[inline(always)] |at| layer[at].to_bits() != 0));
+                }
             }
         });
         found
@@ -264,8 +281,10 @@ impl<S: Schema> SharedPage<S> {
     #[inline(always)]
     pub(crate) fn empty_in_row(&mut self, row: usize, cells: u32) {
         each_field!(<F> own: &'a mut S::Shared = &mut self.0, row: usize = row, cells: u32 = cells => {
-            let row = &mut F::plane_mut(own).values_mut().as_chunks_mut::<CHUNK_SIDE>().0[*row % CHUNK_SIDE];
-            set_bits(*cells).for_each(|column| row[column % CHUNK_SIDE] = F::Value::ZERO);
+            for layer in F::Value::layers_mut(F::plane_mut(own).values_mut()) {
+                let row = &mut layer.as_chunks_mut::<CHUNK_SIDE>().0[*row % CHUNK_SIDE];
+                set_bits(*cells).for_each(|column| row[column % CHUNK_SIDE] = Blank::BLANK);
+            }
         });
     }
 
@@ -274,12 +293,15 @@ impl<S: Schema> SharedPage<S> {
     pub fn empty_cells(&mut self, cells: &Bitboard) {
         each_field!(<F> own: &'a mut S::Shared = &mut self.0, cells: &'a Bitboard = cells => {
             for (row, &cells) in cells.rows.iter().enumerate().filter(|(_, cells)| **cells != 0) {
-                let old = &F::plane(own).values().as_chunks::<CHUNK_SIDE>().0[row];
-                let new = std::array::from_fn(|column| {
-                    select_unpredictable(cells & 1 << column != 0, F::Value::ZERO, old[column])
-                });
-                if !is_same(old, &new) {
-                    F::plane_mut(own).values_mut().as_chunks_mut().0[row] = new;
+                for layer in 0..F::Value::LENGTH {
+                    let old = &F::Value::layers(F::plane(own).values())[layer].as_chunks::<CHUNK_SIDE>().0[row];
+                    let new: [_; CHUNK_SIDE] = std::array::from_fn(|column| {
+                        select_unpredictable(cells & 1 << column != 0, Blank::BLANK, old[column])
+                    });
+                    if !is_same_plane::<<F::Value as FieldType>::Element, CHUNK_SIDE>(old, &new) {
+                        let layers = F::Value::layers_mut(F::plane_mut(own).values_mut());
+                        layers[layer].as_chunks_mut().0[row] = new;
+                    }
                 }
             }
         });
@@ -291,7 +313,7 @@ impl<S: Schema> SharedPage<S> {
         dispatch!(Level::new(), _ => each_field!(<F>
             own: &'a SharedPage<S> = self, rest: &'a mut [u8] = bytes
         => {
-            *rest = encode_plane(own.span::<F>(), std::mem::take(rest));
+            *rest = encode_plane::<F::Value, CHUNK_CELLS>(own.span::<F>(), std::mem::take(rest));
         }));
         bytes
     }
@@ -304,7 +326,7 @@ impl<S: Schema> SharedPage<S> {
             rest: &'a mut Result<&'b [u8], InvalidPage> = &mut rest
         => {
             let (name, plane) = (S::FIELDS[F::INDEX].name, F::plane_mut(own));
-            **rest = rest.and_then(|bytes| decode_plane(name, plane.overwrite(), bytes));
+            **rest = rest.and_then(|bytes| decode_plane::<F::Value, CHUNK_CELLS>(name, plane.overwrite(), bytes));
         });
         rest.map(drop)
     }
@@ -318,13 +340,16 @@ impl<S: Schema> SharedPage<S> {
             #[inline(always)]
             fn visit<F: Field<Schema = S>>(&mut self) {
                 let Self(page, fields, first) = *self;
-                if fields.intersects(FieldSet::of::<F>()) {
-                    let start = page.span::<F>().as_ptr().wrapping_add(first).cast::<i8>();
-                    if first == 0 {
-                        prefetch_bytes(start.wrapping_sub(16), 1);
-                    }
+                if !fields.intersects(FieldSet::of::<F>()) {
+                    return;
+                }
+                if first == 0 {
+                    prefetch_bytes(page.layers::<F>().as_ptr().cast::<i8>().wrapping_sub(16), 1);
+                }
+                for layer in page.layers::<F>() {
+                    let start = layer.as_ptr().wrapping_add(first).cast::<i8>();
                     // Going by the last byte of each 64 covers a run that starts within a line.
-                    let len = size_of::<[F::Value; N]>();
+                    let len = N * size_of_val(&layer[0]);
                     prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
                 }
             }
@@ -336,11 +361,12 @@ impl<S: Schema> SharedPage<S> {
     #[inline(always)]
     pub(crate) fn prefetch_row(&self, row: usize) {
         each_field!(<F> own: &'a SharedPage<S> = self, row: usize = row => {
-            let rows = own.span::<F>().as_chunks::<CHUNK_SIDE>().0;
             // The count of a plane's sharers lies just before its values.
-            prefetch_bytes(rows.as_ptr().cast::<i8>().wrapping_sub(1), 1);
+            prefetch_bytes(own.layers::<F>().as_ptr().cast::<i8>().wrapping_sub(1), 1);
             if !F::IS_AGE {
-                prefetch(&rows[*row % CHUNK_SIDE]);
+                for layer in own.layers::<F>() {
+                    prefetch(&layer.as_chunks::<CHUNK_SIDE>().0[*row % CHUNK_SIDE]);
+                }
             }
         });
     }
@@ -382,8 +408,8 @@ fn has<F: Field>(fields: FieldSet) -> bool {
 }
 
 #[inline(always)]
-fn is_zero<V: FieldValue>(values: &[V; CHUNK_CELLS]) -> bool {
-    let mut runs = values.as_chunks::<256>().0.iter();
+fn is_zero<V: FieldValue>(layers: &[[V; CHUNK_CELLS]]) -> bool {
+    let mut runs = layers.as_flattened().as_chunks::<256>().0.iter();
     runs.all(|run| {
         let mut bits = Differences::default();
         run.iter().for_each(|&value| bits.note(V::ZERO, value));
@@ -391,13 +417,7 @@ fn is_zero<V: FieldValue>(values: &[V; CHUNK_CELLS]) -> bool {
     })
 }
 
-/// Whether both hold the same bits. It compares in runs, so that it is vectorised and can stop early.
 #[inline(always)]
-fn is_same<V: FieldValue, const N: usize>(a: &[V; N], b: &[V; N]) -> bool {
-    let run = |(a, b): (&[V], &[V])| {
-        let mut bits = Differences::default();
-        a.iter().zip(b).for_each(|(&a, &b)| bits.note(a, b));
-        !bits.any()
-    };
-    a.chunks(256).zip(b.chunks(256)).all(run)
+fn is_same<F: Field>(a: &Span<F>, b: &Span<F>) -> bool {
+    is_same_plane::<F::Value, CHUNK_CELLS>(a, b)
 }

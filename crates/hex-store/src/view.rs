@@ -116,7 +116,7 @@ pub struct FieldMut<'w, R: Residency, F: Field> {
 impl<'w, R: Residency, F: Field> FieldMut<'w, R, F> {
     #[inline]
     pub(crate) fn new(world: &'w mut HexWorld<R, F::Schema>, id: PageId, slot: usize) -> Self {
-        let value = world.resident.get(id).0.span::<F>()[slot];
+        let value = world.resident.get(id).0.value::<F>(slot);
         Self { world, id, slot, value }
     }
 }

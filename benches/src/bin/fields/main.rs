@@ -1,5 +1,6 @@
 //! Work on whole fields, beside loops over flat arrays.
 
+mod boltzmann;
 mod outlines;
 mod statistics;
 
@@ -10,5 +11,6 @@ fn main() {
     with_threads(1, || {
         statistics::run(&bench);
         outlines::run(&bench);
+        boltzmann::run(&bench);
     });
 }

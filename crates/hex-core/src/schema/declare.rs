@@ -3,7 +3,8 @@
 /// Declares a cell struct, its [`Schema`](crate::Schema), and a [`Field`](crate::Field) tag for
 /// each field.
 ///
-/// - Each field is `name: Type as Tag`, where `Type` is a [`FieldValue`](crate::FieldValue).
+/// - Each field is `name: Type as Tag`, where `Type` is a [`FieldValue`](crate::FieldValue) or an
+///   array of one, such as `[f32; 7]`.
 /// - `filled` says which cells are counted, count as neighbours and age. It must be false for the
 ///   all-zero cell, and it always sees an age of 0.
 /// - `age`, if given, names the `u16` field that decay advances.
@@ -65,7 +66,7 @@ macro_rules! schema {
             #[derive(Clone, Debug)]
             #[repr(C)]
             $vis struct __Planes<const __CELLS: usize> {
-                $($field: [$type; __CELLS],)+
+                $($field: $crate::Column<$type, __CELLS>,)+
             }
 
             #[doc(hidden)]
@@ -86,12 +87,13 @@ macro_rules! schema {
 
                 const FIELDS: &'static [$crate::FieldInfo] = &[$($crate::FieldInfo {
                     name: stringify!($field),
-                    kind: <$type as $crate::FieldValue>::KIND,
+                    kind: <<$type as $crate::FieldType>::Element as $crate::FieldValue>::KIND,
+                    length: <$type as $crate::FieldType>::LENGTH,
                     is_age: is_age(stringify!($field)),
-                    names: <$type as $crate::FieldValue>::NAMES,
+                    names: <<$type as $crate::FieldType>::Element as $crate::FieldValue>::NAMES,
                 }),+];
 
-                const EMPTY: Self = Self { $($field: <$type as $crate::FieldValue>::ZERO),+ };
+                const EMPTY: Self = Self { $($field: $crate::__private::Blank::BLANK),+ };
 
                 $(const RELEASE: u32 = $release;)?
 
@@ -110,8 +112,7 @@ macro_rules! schema {
 
                 #[inline]
                 fn is_same(&self, other: &Self) -> bool {
-                    true $(& ($crate::FieldValue::to_bits(self.$field)
-                        == $crate::FieldValue::to_bits(other.$field)))+
+                    true $(& $crate::FieldType::has_bits_of(self.$field, other.$field))+
                 }
 
                 #[inline]
@@ -143,28 +144,26 @@ macro_rules! schema {
             }
 
             impl<const __CELLS: usize> $crate::Planes<$name> for __Planes<__CELLS> {
-                const EMPTY: Self = Self { $($field: [<$type as $crate::FieldValue>::ZERO; __CELLS]),+ };
+                const EMPTY: Self = Self { $($field: $crate::__private::Blank::BLANK),+ };
 
                 #[inline(always)]
                 fn get(&self, index: usize) -> $name {
-                    $name { $($field: self.$field[index]),+ }
+                    $name { $($field: <$type as $crate::FieldType>::read(&self.$field, index)),+ }
                 }
 
                 #[inline(always)]
                 fn set(&mut self, index: usize, cell: $name) {
-                    $(self.$field[index] = cell.$field;)+
+                    $(<$type as $crate::FieldType>::write(&mut self.$field, index, cell.$field);)+
                 }
 
                 #[inline]
                 fn clear(&mut self) {
-                    $(self.$field.fill(<$type as $crate::FieldValue>::ZERO);)+
+                    $(<$type as $crate::FieldType>::layers_mut(&mut self.$field).as_flattened_mut().fill($crate::__private::Blank::BLANK);)+
                 }
 
                 #[inline(always)]
                 fn is_same(&self, other: &Self) -> bool {
-                    true $(&& self.$field.iter().zip(&other.$field).fold(true, |same, (a, b)| {
-                        same & ($crate::FieldValue::to_bits(*a) == $crate::FieldValue::to_bits(*b))
-                    }))+
+                    true $(&& $crate::__private::is_same_plane::<$type, __CELLS>(&self.$field, &other.$field))+
                 }
 
                 #[inline(always)]
@@ -179,11 +178,15 @@ macro_rules! schema {
                 }
 
                 fn encode(&self, _bytes: &mut [u8]) {
-                    $(let _bytes = $crate::__private::encode_plane(&self.$field, _bytes);)+
+                    $(let _bytes = $crate::__private::encode_plane::<$type, __CELLS>(&self.$field, _bytes);)+
                 }
 
                 fn decode(&mut self, _bytes: &[u8]) -> ::core::result::Result<(), $crate::InvalidPage> {
-                    $(let _bytes = $crate::__private::decode_plane(stringify!($field), &mut self.$field, _bytes)?;)+
+                    $(let _bytes = $crate::__private::decode_plane::<$type, __CELLS>(
+                        stringify!($field),
+                        &mut self.$field,
+                        _bytes,
+                    )?;)+
                     ::core::result::Result::Ok(())
                 }
             }
@@ -204,12 +207,12 @@ macro_rules! schema {
                 }
 
                 #[inline]
-                fn span(page: &$crate::Page<$name>) -> &[$type; $crate::CHUNK_CELLS] {
+                fn span(page: &$crate::Page<$name>) -> &$crate::Span<Self> {
                     &page.$field
                 }
 
                 #[inline]
-                fn span_mut(page: &mut $crate::Page<$name>) -> &mut [$type; $crate::CHUNK_CELLS] {
+                fn span_mut(page: &mut $crate::Page<$name>) -> &mut $crate::Span<Self> {
                     &mut page.$field
                 }
 

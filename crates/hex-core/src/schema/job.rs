@@ -4,7 +4,7 @@
 //! passes through. It does not do that for a part of a struct, which is why
 //! [`schema!`](crate::schema!) declares them and a [`Local`] holds only references.
 
-use super::{Field, FieldValue, Schema};
+use super::{Column, Field, FieldType, FieldValue, Schema};
 use crate::CHUNK_SIDE;
 
 /// Work that needs a copy of `N` values, and a row of results, for each field.
@@ -33,11 +33,11 @@ pub trait LocalVisitor<S: Schema, const N: usize> {
 
 /// What a step keeps for one field.
 #[derive(Debug)]
-pub struct Local<'a, V, const N: usize> {
+pub struct Local<'a, V: FieldType, const N: usize> {
     /// The values that the rule's neighbours are read from.
-    pub copy: &'a mut [V; N],
+    pub copy: &'a mut Column<V, N>,
     /// The results of the row that is being stepped.
-    pub row: &'a mut [V; CHUNK_SIDE],
+    pub row: &'a mut Column<V, CHUNK_SIDE>,
     /// How those differ from the old values. If the compiler can tell that they never do, it drops
     /// all that depends on this.
     pub differences: Differences,
@@ -45,10 +45,13 @@ pub struct Local<'a, V, const N: usize> {
     pub changed_rows: u32,
 }
 
-impl<'a, V: FieldValue, const N: usize> Local<'a, V, N> {
+impl<'a, V: FieldType, const N: usize> Local<'a, V, N> {
     /// Lends the two arrays to a step.
     #[inline(always)]
-    pub fn new(copy: &'a mut Aligned<[V; N]>, row: &'a mut Aligned<[V; CHUNK_SIDE]>) -> Self {
+    pub fn new(
+        copy: &'a mut Aligned<Column<V, N>>,
+        row: &'a mut Aligned<Column<V, CHUNK_SIDE>>,
+    ) -> Self {
         Self {
             copy: &mut copy.0,
             row: &mut row.0,
@@ -60,9 +63,13 @@ impl<'a, V: FieldValue, const N: usize> Local<'a, V, N> {
     /// Keeps what a rule made of `old`. A computed `-0.0` is kept as `0.0`.
     #[inline(always)]
     pub fn put(&mut self, column: usize, old: V, new: V) {
-        let new = if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() };
-        self.row[column] = new;
-        self.differences.note(old, new);
+        for layer in 0..V::LENGTH {
+            let (old, new) = (old.elements()[layer], new.elements()[layer]);
+            let new =
+                if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() };
+            V::layers_mut::<CHUNK_SIDE>(self.row)[layer][column] = new;
+            self.differences.note(old, new);
+        }
     }
 }
 
@@ -108,7 +115,7 @@ macro_rules! __run_field_job {
         impl<const __N: usize> $crate::__private::Locals<$name, __N> for __Locals<'_, __N> {
             #[inline(always)]
             fn get(&self, index: usize) -> $name {
-                $name { $($field: self.$field.copy[index]),+ }
+                $name { $($field: <$type as $crate::FieldType>::read::<__N>(self.$field.copy, index)),+ }
             }
 
             #[inline(always)]
@@ -124,8 +131,8 @@ macro_rules! __run_field_job {
 
         $job.run(&mut __Locals {$(
             $field: $crate::__private::Local::new(
-                &mut $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; $copied]),
-                &mut $crate::__private::Aligned([<$type as $crate::FieldValue>::ZERO; $crate::CHUNK_SIDE]),
+                &mut $crate::__private::Aligned($crate::__private::Blank::BLANK),
+                &mut $crate::__private::Aligned($crate::__private::Blank::BLANK),
             ),
         )+})
     }};

@@ -2,7 +2,8 @@
 
 use triomphe::Arc;
 
-use super::{Field, FieldValue, Schema};
+use super::field_type::Blank;
+use super::{Column, Field, FieldType, Schema};
 use crate::CHUNK_CELLS;
 
 /// One field of every cell of a chunk. Clones share the values until one of them writes.
@@ -10,22 +11,22 @@ use crate::CHUNK_CELLS;
 /// The count is `triomphe`'s, as it has no weak references: to learn that nothing shares the
 /// values is then a plain load, which every write can afford.
 #[derive(Clone, Debug)]
-pub struct Plane<V>(Arc<Values<V>>);
+pub struct Plane<V: FieldType>(Arc<Values<V>>);
 
 #[derive(Clone, Debug)]
 #[repr(C, align(16))]
-struct Values<V>([V; CHUNK_CELLS]);
+struct Values<V: FieldType>(Column<V, CHUNK_CELLS>);
 
-impl<V: FieldValue> Plane<V> {
+impl<V: FieldType> Plane<V> {
     /// The values, by slot.
     #[inline(always)]
-    pub fn values(&self) -> &[V; CHUNK_CELLS] {
+    pub fn values(&self) -> &Column<V, CHUNK_CELLS> {
         &self.0.0
     }
 
     /// The values, for writing. They are copied first if they are shared.
     #[inline(always)]
-    pub fn values_mut(&mut self) -> &mut [V; CHUNK_CELLS] {
+    pub fn values_mut(&mut self) -> &mut Column<V, CHUNK_CELLS> {
         if self.is_shared() {
             *self = Self::of(self.values());
         }
@@ -34,7 +35,7 @@ impl<V: FieldValue> Plane<V> {
 
     /// Values to write over: the plane's own, or new ones if those are shared.
     #[inline(always)]
-    pub fn overwrite(&mut self) -> &mut [V; CHUNK_CELLS] {
+    pub fn overwrite(&mut self) -> &mut Column<V, CHUNK_CELLS> {
         if self.is_shared() {
             *self = Self::default();
         }
@@ -49,7 +50,7 @@ impl<V: FieldValue> Plane<V> {
 
     /// The values, for writing, unless they are shared.
     #[inline(always)]
-    pub fn own_values(&mut self) -> Option<&mut [V; CHUNK_CELLS]> {
+    pub fn own_values(&mut self) -> Option<&mut Column<V, CHUNK_CELLS>> {
         Some(&mut Arc::get_mut(&mut self.0)?.0)
     }
 
@@ -61,16 +62,16 @@ impl<V: FieldValue> Plane<V> {
 
     #[cold]
     #[inline(never)]
-    fn of(values: &[V; CHUNK_CELLS]) -> Self {
+    fn of(values: &Column<V, CHUNK_CELLS>) -> Self {
         Self(Arc::new(Values(*values)))
     }
 }
 
-impl<V: FieldValue> Default for Plane<V> {
+impl<V: FieldType> Default for Plane<V> {
     #[cold]
     #[inline(never)]
     fn default() -> Self {
-        Self(Arc::new(Values([V::ZERO; CHUNK_CELLS])))
+        Self(Arc::new(Values(Blank::BLANK)))
     }
 }
 

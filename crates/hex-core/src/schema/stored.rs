@@ -89,6 +89,19 @@ impl StoredSchema {
         self.fields.iter().map(StoredField::plane_byte_size).sum()
     }
 
+    /// The name of each plane of a page, as a table's header has them: `gold`, or `flow[0]` for an
+    /// element of an array.
+    pub fn columns(&self) -> Vec<String> {
+        let column = |field: &StoredField, index| match field.length {
+            1 => field.name.clone(),
+            _ => format!("{}[{index}]", field.name),
+        };
+        self.fields
+            .iter()
+            .flat_map(|it| (0..it.length).map(move |index| column(it, index)))
+            .collect()
+    }
+
     /// Each field, with the bytes that it takes in a page.
     pub fn planes(&self) -> impl Iterator<Item = (&StoredField, std::ops::Range<usize>)> {
         self.fields.iter().scan(0, |end, field| {
@@ -112,7 +125,7 @@ impl StoredField {
 
     fn of(field: &FieldInfo) -> Self {
         let (name, names) = (field.name.replace(PUNCTUATION, "_"), StoredNames::of(field.names));
-        Self { name, kind: field.kind, length: 1, is_age: field.is_age, names }
+        Self { name, kind: field.kind, length: field.length, is_age: field.is_age, names }
     }
 
     fn parse(text: &str) -> Option<Self> {

@@ -1,9 +1,10 @@
 //! The types that a field can have.
 
-use std::fmt::Debug;
+use std::fmt::{self, Debug};
 
 /// A type that a schema's field can have: an integer, a float, `bool`, or a type declared with
-/// [`field_enum!`](crate::field_enum!) or [`field_flags!`](crate::field_flags!).
+/// [`field_enum!`](crate::field_enum!) or [`field_flags!`](crate::field_flags!). A field can
+/// also be an array of one.
 ///
 /// Implement it for a type of your own, such as a newtype id, to store that too.
 pub trait FieldValue: Copy + PartialEq + Debug + Send + Sync + 'static {
@@ -101,6 +102,41 @@ kinds! {
     I64 i64 0, i64::cast_unsigned, |bits: u64| Some(bits.cast_signed());
     F32 f32 0.0, f32::to_bits, |bits| Some(f32::from_bits(bits));
     F64 f64 0.0, f64::to_bits, |bits| Some(f64::from_bits(bits));
+}
+
+impl FieldKind {
+    /// The whole number that `bits` stand for, or `None` if this is a float.
+    #[inline]
+    pub fn to_integer(self, bits: u64) -> Option<i128> {
+        let unused = 64 - 8 * self.byte_size();
+        match self {
+            Self::F32 | Self::F64 => None,
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => {
+                Some(((bits << unused).cast_signed() >> unused).into())
+            }
+            _ => Some(bits.into()),
+        }
+    }
+
+    /// The nearest `f64` to the value that `bits` stand for.
+    #[inline]
+    pub fn to_f64(self, bits: u64) -> f64 {
+        match self.to_integer(bits) {
+            Some(whole) => whole as f64,
+            None if self == Self::F32 => f32::from_bits(bits as u32).into(),
+            None => f64::from_bits(bits),
+        }
+    }
+
+    /// The value that `bits` stand for, as its Rust type displays it.
+    pub fn display(self, bits: u64) -> impl fmt::Display {
+        fmt::from_fn(move |f| match (self, self.to_integer(bits)) {
+            (Self::Bool, _) => write!(f, "{}", bits != 0),
+            (Self::F32, _) => write!(f, "{}", f32::from_bits(bits as u32)),
+            (_, None) => write!(f, "{}", f64::from_bits(bits)),
+            (_, Some(whole)) => write!(f, "{whole}"),
+        })
+    }
 }
 
 /// Declares an enum that a schema's field can hold.

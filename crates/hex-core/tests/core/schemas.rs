@@ -85,3 +85,31 @@ fn flags_behave_as_bitflags_and_keep_bits_that_have_no_name() {
         "[Features(ROAD | 0x2), Features(NONE)]"
     );
 }
+
+schema! {
+    struct Layered {
+        depth: [u16; 2] as DepthField,
+        strata: [Ground; 3] as StrataField,
+    }
+    filled = |cell| cell.depth[0] > 0;
+}
+
+#[test]
+fn an_array_is_stored_as_a_plane_for_each_element() {
+    let cell = Layered { depth: [1, 0x200], strata: [Ground::Void, Ground::Void, Ground::Grass] };
+    let (mut page, mut bytes) = (Page::<Layered>::EMPTY, vec![0; Layered::PAGE_BYTE_SIZE]);
+    page.set(1, cell);
+    page.encode(&mut bytes);
+    let non_zero = bytes.iter().copied().enumerate().filter(|&(_, byte)| byte != 0);
+    assert_eq!(Vec::from_iter(non_zero), [(2, 1), (2051, 2), (6145, 1)]);
+    assert_eq!(Layered::identity(), "depth:u16[2] strata:i8[3]");
+    let stored = StoredSchema::of::<Layered>().to_string();
+    assert_eq!(stored, "depth:u16[2] strata:i8[3]{Void=0,Grass=1,Chasm=253}");
+
+    let mut back = Page::<Layered>::EMPTY;
+    assert!(!back.is_same(&page));
+    back.decode(&bytes).unwrap();
+    assert!(back.is_same(&page) && back.get(1) == cell && DepthField::span(&back)[1][1] == 0x200);
+    bytes[5500] = 7;
+    assert_eq!(back.decode(&bytes), Err(InvalidPage { field: "strata", bits: 7 }));
+}

@@ -35,3 +35,14 @@ fn edges_and_vertices_come_back_equal() {
     let values = (Edges::WEST, Edge::new((1, 2), Direction::West), Vertex::new((1, 2), 5));
     assert_eq!(from_value(to_value(values).unwrap()).ok(), Some(values));
 }
+
+#[test]
+fn a_cell_with_an_array_comes_back_equal() {
+    hex_core::schema! {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        struct Node { flow: [f32; 3] as Flow }
+        filled = |node| node.flow[0] > 0.0;
+    }
+    let (node, text) = (Node { flow: [0.5, 0.0, -2.0] }, json!({ "flow": [0.5, 0.0, -2.0] }));
+    assert_eq!((to_value(node).ok(), from_value(text.clone()).ok()), (Some(text), Some(node)));
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hex_core::{StoredField, StoredSchema};
+use hex_core::{CHUNK_CELLS, StoredField, StoredSchema};
 
 use super::names::Renumbering;
 use super::number::Number;
@@ -14,6 +14,8 @@ pub(super) struct Renames {
     pub(super) fields: Vec<(String, Option<String>)>,
     /// The new name of a field, the stored name of one of its values, and the value's new name.
     pub(super) values: Vec<[String; 3]>,
+    /// The new names of the arrays that may lose their last elements.
+    pub(super) truncated: Vec<String>,
 }
 
 impl Renames {
@@ -36,6 +38,7 @@ struct Move {
     to: Range<usize>,
     /// Only if both fields name their values.
     renumbering: Option<Renumbering>,
+    may_truncate: bool,
 }
 
 impl Conversion {
@@ -61,11 +64,10 @@ impl Conversion {
                 let (first, second) = (&other.old.name, &old.name);
                 return Err(format!("both `{first}` and `{second}` would become `{name}`"));
             }
-            if old.length != new.length {
-                return Err(format!("`{old}` and `{new}` differ in length"));
-            }
             let renumbering = Renumbering::new(old, new, &renames.values_of(name))?;
-            moves.push(Move { old: old.clone(), from, new: new.clone(), to, renumbering });
+            let (old, new, may_truncate) =
+                (old.clone(), new.clone(), renames.truncated.contains(name));
+            moves.push(Move { old, from, new, to, renumbering, may_truncate });
         }
         Ok(Self { moves })
     }
@@ -86,8 +88,21 @@ impl Conversion {
 }
 
 impl Move {
+    /// Elements keep their places. Those that a longer array adds are left as they are.
     fn carry(&self, old: &[u8], new: &mut [u8]) -> Result<(), String> {
         let (kind, size) = (self.new.kind, self.new.kind.byte_size());
+        let kept = self.old.length.min(self.new.length) * CHUNK_CELLS;
+        let ((old, dropped), new) =
+            (old.split_at(kept * self.old.kind.byte_size()), &mut new[..kept * size]);
+        if !self.may_truncate
+            && let Some(index) = self.old.bits_in(dropped).position(|bits| bits != 0)
+        {
+            let (element, length) = ((kept + index) / CHUNK_CELLS, self.new.length);
+            return Err(format!(
+                "a value at index {element}, and the new field's length is {length}; \
+                 call `truncate` to drop such values"
+            ));
+        }
         if let Some(renumbering) = &self.renumbering {
             for (bits, new) in self.old.bits_in(old).zip(new.chunks_exact_mut(size)) {
                 new.copy_from_slice(&renumbering.apply(bits)?.to_le_bytes()[..size]);

@@ -13,15 +13,8 @@ impl Number {
     pub(super) fn read(kind: FieldKind, bytes: &[u8]) -> Self {
         let mut word = [0; 8];
         word[..bytes.len()].copy_from_slice(bytes);
-        let (bits, unused) = (u64::from_le_bytes(word), 64 - 8 * bytes.len());
-        match kind {
-            FieldKind::F32 => Self::Float(f32::from_bits(bits as u32).into()),
-            FieldKind::F64 => Self::Float(f64::from_bits(bits)),
-            FieldKind::I8 | FieldKind::I16 | FieldKind::I32 | FieldKind::I64 => {
-                Self::Whole(((bits << unused).cast_signed() >> unused).into())
-            }
-            _ => Self::Whole(bits.into()),
-        }
+        let bits = u64::from_le_bytes(word);
+        kind.to_integer(bits).map_or_else(|| Self::Float(kind.to_f64(bits)), Self::Whole)
     }
 
     /// Writes the nearest value of `kind`, and returns whether that is this one exactly.

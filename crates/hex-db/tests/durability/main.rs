@@ -1,5 +1,6 @@
 //! Stored worlds and replicas: what they keep, and what they do when things fail.
 
+mod arrays;
 mod beside;
 mod crashes;
 mod damage;

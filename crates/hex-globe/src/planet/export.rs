@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use hex_core::{FieldKind, Schema};
+use hex_core::{FieldKind, Schema, StoredSchema};
 
 use crate::archive::encode;
 use crate::map_polygon::{map_polygons, rounded};
@@ -16,6 +16,7 @@ impl<S: Schema> Planet<S> {
     ///
     /// The columns are `h3`, `resolution`, `lat` and `lng` of the centre, `ground_mm`, `biome`,
     /// `weight`, and the state's fields. A field with one of those names gets the prefix `state_`.
+    /// An array has a column for each element, such as `flow[0]`.
     ///
     /// # Errors
     ///
@@ -79,10 +80,11 @@ fn separated<T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (&'s
     std::iter::once("").chain(std::iter::repeat(",")).zip(items)
 }
 
-/// Names are Rust identifiers and values are numbers or words, so nothing needs escaping.
+/// Names are Rust identifiers, some with an index, and values are numbers or words, so nothing needs escaping.
 fn columns<S: Schema>() -> Vec<String> {
-    let prefix = |name| if COLUMNS.contains(&name) { "state_" } else { "" };
-    let fields = S::FIELDS.iter().map(|field| format!("{}{}", prefix(field.name), field.name));
+    let prefix = |name: &str| if COLUMNS.contains(&name) { "state_" } else { "" };
+    let fields = StoredSchema::of::<S>().columns();
+    let fields = fields.iter().map(|name| format!("{}{name}", prefix(name.as_str())));
     COLUMNS.into_iter().map(str::to_owned).chain(fields).collect()
 }
 
@@ -105,23 +107,14 @@ fn values<S: Schema>(leaf: &Leaf<S>) -> impl Iterator<Item = Value> + use<S> {
     ];
     let mut bytes = Vec::new();
     encode(&leaf.state, &mut bytes);
-    fixed.into_iter().chain(S::FIELDS.iter().map(move |field| {
-        let little_endian = bytes.drain(..field.kind.byte_size());
-        field_value(field.kind, little_endian.rfold(0, |bits, byte| bits << 8 | u64::from(byte)))
+    let kinds = S::FIELDS.iter().flat_map(|field| std::iter::repeat_n(field.kind, field.length));
+    fixed.into_iter().chain(kinds.map(move |kind| {
+        let little_endian = bytes.drain(..kind.byte_size());
+        field_value(kind, little_endian.rfold(0, |bits, byte| bits << 8 | u64::from(byte)))
     }))
 }
 
 fn field_value(kind: FieldKind, bits: u64) -> Value {
-    let float = |text, is_finite| if is_finite { Value::Bare(text) } else { Value::Text(text) };
-    let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
-    match kind {
-        FieldKind::F32 => float(single.to_string(), single.is_finite()),
-        FieldKind::F64 => float(double.to_string(), double.is_finite()),
-        FieldKind::Bool => Value::Bare((bits != 0).to_string()),
-        FieldKind::I8 | FieldKind::I16 | FieldKind::I32 | FieldKind::I64 => {
-            let unused = 64 - 8 * kind.byte_size();
-            Value::Bare(((bits << unused).cast_signed() >> unused).to_string())
-        }
-        _ => Value::Bare(bits.to_string()),
-    }
+    let text = kind.display(bits).to_string();
+    if kind.to_f64(bits).is_finite() { Value::Bare(text) } else { Value::Text(text) }
 }

@@ -104,3 +104,38 @@ fn both_formats_carry_every_field() {
     let found = json!([hexagon["h3"], hexagon["state_lat"], hexagon["heat"], pentagon["heat"]]);
     assert_eq!(found, json!(["8001fffffffffff", -3, 0.5, "NaN"]));
 }
+
+hex_core::schema! {
+    struct Winds { wind: [i16; 2] as WindField, wet: bool as WindsWet }
+    filled = |winds| winds.wet;
+}
+
+impl Subdivide for Winds {
+    fn subdivide(parent: Self, _: &Family, children: &mut [Self]) {
+        children.fill(parent);
+    }
+
+    fn aggregate(children: &[Self], _: &Family) -> Self {
+        children[0]
+    }
+
+    fn reconcile(_: Self, _: &Family, _: &mut [Self]) {}
+}
+
+#[test]
+fn an_array_comes_back_from_the_archive_and_has_a_column_for_each_element() {
+    let csv = |planet: &Planet<Winds>| {
+        let mut bytes = Vec::new();
+        planet.write_csv(&mut bytes).unwrap();
+        String::from_utf8(bytes).unwrap()
+    };
+    let mut planet = planet::<Winds>(LodSettings::uniform(1));
+    planet.fill(|leaf| Winds { wind: [-300, (u64::from(leaf.cell) >> 42 & 7) as i16], wet: true });
+    let before = csv(&planet);
+    assert!(before.contains(",weight,wind[0],wind[1],wet\n") && before.contains(",-300,6,true\n"));
+    for resolution in [0, 1] {
+        planet.set_lod(LodSettings::uniform(resolution)).unwrap();
+        planet.settle(&[]).unwrap();
+    }
+    assert_eq!(csv(&planet), before);
+}

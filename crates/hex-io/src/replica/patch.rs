@@ -1,5 +1,7 @@
 //! The chunks of a message: which cells of each were emptied, and which were written with what.
 
+use std::iter::repeat_n;
+
 use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema};
 use hex_store::Draft;
 
@@ -133,8 +135,9 @@ impl<S: Schema> Patch<S> {
 /// Where the packed cells are in each plane of an encoded page.
 fn planes<S: Schema>(written: Bitboard) -> impl Iterator<Item = std::ops::Range<usize>> {
     let count = written.count() as usize;
-    S::FIELDS.iter().scan(0, move |next, field| {
-        let (start, size) = (*next, field.kind.byte_size());
+    let sizes = S::FIELDS.iter().flat_map(|field| repeat_n(field.kind.byte_size(), field.length));
+    sizes.scan(0, move |next, size| {
+        let start = *next;
         *next += size * CHUNK_CELLS;
         Some(start..start + size * count)
     })

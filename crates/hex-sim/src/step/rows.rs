@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use hex_core::__private::{Local, LocalVisitor};
-use hex_core::{CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldValue, Schema, set_bits};
+use hex_core::{CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, Schema, set_bits};
 use hex_store::engine::{NextPage, SharedPage, row_where};
 
 use super::neighbourhood::Neighbourhood;
@@ -19,9 +19,22 @@ pub(super) struct CopyIn<'a, S: Schema> {
 impl<S: Schema> LocalVisitor<S, RING_LEN> for CopyIn<'_, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
+        for layer in 0..F::Value::LENGTH {
+            self.copy_layer::<F>(layer, &mut F::Value::layers_mut(local.copy)[layer]);
+        }
+    }
+}
+
+impl<'a, S: Schema> CopyIn<'a, S> {
+    #[inline(always)]
+    fn copy_layer<F: Field<Schema = S>>(
+        &self,
+        layer: usize,
+        copy: &mut [<F::Value as FieldType>::Element; RING_LEN],
+    ) {
         let Self { cells: &Neighbourhood { middle, around: [e, se, sw, w, nw, ne], .. }, rows } =
             *self;
-        let (copy, field) = (&mut *local.copy, SharedPage::span::<F>);
+        let field = |page: &'a SharedPage<S>| &page.layers::<F>()[layer];
         let (middle, se, nw) = (field(middle), field(se), field(nw));
         let seen = rows | rows << 1 | rows >> 1;
         // A counted loop, so that the compiler can drop it for a field that is not read.
@@ -56,13 +69,17 @@ impl<V: Simd, S: Schema> LocalVisitor<S, RING_LEN> for StoreRow<'_, V, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
         if std::mem::take(&mut local.differences).any() {
-            let (old, new) = (row_of(self.old.span::<F>(), self.row), &*local.row);
-            *self.changed |= row_where(
-                self.simd,
-                #[inline(always)]
-                |at| old[at].to_bits() != new[at].to_bits(),
-            );
-            self.next.overwrite::<F>().as_chunks_mut().0[self.row] = *new;
+            for layer in 0..F::Value::LENGTH {
+                let old = row_of(&self.old.layers::<F>()[layer], self.row);
+                let new = &F::Value::layers::<CHUNK_SIDE>(local.row)[layer];
+                *self.changed |= row_where(
+                    self.simd,
+                    #[inline(always)]
+                    |at| old[at].to_bits() != new[at].to_bits(),
+                );
+                let next = F::Value::layers_mut(self.next.overwrite::<F>());
+                next[layer].as_chunks_mut().0[self.row] = *new;
+            }
             local.changed_rows |= 1 << self.row;
         }
     }
@@ -84,9 +101,11 @@ impl<S: Schema> LocalVisitor<S, RING_LEN> for CompletePlanes<'_, S> {
         }
         // The last fields of a very wide cell go by one name, so all must be there.
         if changed_rows != 0 || const { F::INDEX >= FieldSet::DISTINCT } {
-            let (old, next) = (self.old.span::<F>(), self.next.overwrite::<F>().as_chunks_mut().0);
-            for row in set_bits(!changed_rows) {
-                next[row % CHUNK_SIDE] = *row_of(old, row);
+            let next = F::Value::layers_mut(self.next.overwrite::<F>());
+            for (old, next) in self.old.layers::<F>().iter().zip(next) {
+                for row in set_bits(!changed_rows) {
+                    next.as_chunks_mut().0[row % CHUNK_SIDE] = *row_of(old, row);
+                }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Reading and writing one cell.
 
-use hex_core::{Axial, ChunkKey, Field, FieldValue, InChunk, Schema, Shape};
+use hex_core::__private::Blank;
+use hex_core::{Axial, ChunkKey, Field, InChunk, Schema, Shape};
 
 use crate::page::SharedPage;
 use crate::{FieldMut, HexWorld, NotResident, PageId, Residency, StoreError};
@@ -44,8 +45,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let position = position.into();
         R::answer(self.page_at(position).map(|page| match page {
             Some(page) if F::IS_AGE => *F::of(&mut self.cell_in(page, position)),
-            Some((_, page)) => page.span::<F>()[position.slot()],
-            None => F::Value::ZERO,
+            Some((_, page)) => page.value::<F>(position.slot()),
+            None => F::Value::BLANK,
         }))
     }
 

@@ -6,7 +6,7 @@ mod summand;
 use std::fmt;
 
 use fearless_simd::dispatch;
-use hex_core::__private::{Tile, trace};
+use hex_core::__private::{Blank, Tile, trace};
 use hex_core::{CHUNK_SIDE, Field, FieldValue, Outline, Region, Schema};
 use scope::{Absent, Cells};
 pub use summand::Summand;
@@ -102,7 +102,7 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
             |sums| total = sums.into_iter().fold(total, N::add_totals),
         )?;
         if absent > 0 {
-            total = N::add_totals(total, term(F::Value::ZERO).times(absent));
+            total = N::add_totals(total, term(F::Value::BLANK).times(absent));
         }
         Ok(total)
     }
@@ -153,7 +153,7 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
             },
         )?;
         if absent > 0
-            && let Some(count) = counts.get_mut(bin_of(F::Value::ZERO))
+            && let Some(count) = counts.get_mut(bin_of(F::Value::BLANK))
         {
             *count = count.saturating_add(absent);
         }
@@ -198,7 +198,7 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
         self,
         owner_of: impl Fn(F::Value) -> V + Sync,
     ) -> Result<Vec<(V, Outline)>, R::Error> {
-        let is_absent_owned = !self.only_filled && owner_of(F::Value::ZERO).to_bits() != 0;
+        let is_absent_owned = !self.only_filled && owner_of(F::Value::BLANK).to_bits() != 0;
         self.trace(if is_absent_owned { Absent::Read } else { Absent::Skip }, owner_of)
     }
 

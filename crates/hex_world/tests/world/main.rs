@@ -1,6 +1,7 @@
 //! Tests of worlds as users reach them: through the facade alone.
 
 mod against_model;
+mod arrays;
 mod basics;
 mod checkpoints;
 mod decay;

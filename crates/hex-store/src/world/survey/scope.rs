@@ -1,7 +1,9 @@
 //! Which cells a survey covers, and reading them chunk by chunk on every core.
 
 use fearless_simd::dispatch;
-use hex_core::{Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, Region, Shape, Span};
+use hex_core::{
+    Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, FieldType, Region, Shape, Span,
+};
 
 use super::Survey;
 use crate::Residency;
@@ -29,7 +31,7 @@ pub(super) struct Cells<'a, F: Field> {
 impl<F: Field> Cells<'_, F> {
     #[inline(always)]
     pub(super) fn value(&self, slot: usize) -> F::Value {
-        self.span[slot]
+        F::Value::read(self.span, slot)
     }
 
     /// Calls `visit` with the column and the value of each cell, in slot order.
