@@ -251,7 +251,9 @@ impl BackingStore for Database {
     ) -> Result<WorldState, StoreError> {
         let session = &mut *self.live()?;
         let head = session.tables.head.clone();
-        head.as_ref().map_or(Ok(()), |head| head.identity.check(identity))?;
+        if let Some(stored) = head.as_ref().map(|head| &head.identity) {
+            stored.check_kind(identity).and_then(|()| stored.check(identity))?;
+        }
         let mut damaged = None;
         let listed = session.tables.list(|key, summary| match summary {
             Ok(stored) => each(key, stored.summary),

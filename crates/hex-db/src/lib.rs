@@ -46,7 +46,7 @@ pub use copy::{Blobs, load, save_as, save_with_blobs};
 pub use database::Database;
 pub use error::{DbError, DbErrorKind};
 pub use header::FORMAT_VERSION;
-pub use migrate::{Migration, Releases};
+pub use migrate::{Converter, Migration, Releases, Upgrade};
 pub use verify::Verification;
 
 #[cfg(doctest)]

@@ -8,6 +8,7 @@ mod number;
 mod releases;
 mod save;
 mod step;
+mod upgrade;
 
 use std::fmt;
 use std::path::Path;
@@ -20,6 +21,7 @@ use convert::Renames;
 pub use releases::Releases;
 use save::Save;
 use step::TypedStep;
+pub use upgrade::{Converter, Upgrade};
 
 /// The change of a stored world to the schema `S`.
 ///
@@ -29,6 +31,9 @@ use step::TypedStep;
 /// enums, and flags, are matched by name too. The tick and the blobs stay.
 /// A game that changes its saves more than once numbers its migrations with
 /// [`Releases`].
+///
+/// `P` is what tells [`adjust`](Self::adjust) and [`update`](Self::update) where a cell is. A
+/// planet's migration has its own, and is run by `Planet::migrate`.
 ///
 /// # Examples
 ///
@@ -56,17 +61,17 @@ use step::TypedStep;
 /// assert_eq!(new.get_cell((0, 0)), Tile { color: 3, altitude: 9, gold: 0 });
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub struct Migration<'a, S: Schema> {
+pub struct Migration<'a, S: Schema, P = Axial> {
     renames: Renames,
     generator: Option<String>,
     was_filled: Option<fn(&S) -> bool>,
-    adjust: Option<CellEdit<'a, S>>,
-    update: Option<CellEdit<'a, S>>,
+    adjust: Option<CellEdit<'a, S, P>>,
+    update: Option<CellEdit<'a, S, P>>,
 }
 
-type CellEdit<'a, S> = Box<dyn FnMut(Axial, &mut S) + 'a>;
+type CellEdit<'a, S, P> = Box<dyn FnMut(P, &mut S) + 'a>;
 
-impl<'a, S: Schema> Migration<'a, S> {
+impl<'a, S: Schema, P> Migration<'a, S, P> {
     /// A migration that only adds, reorders and retypes fields, and renumbers their values.
     pub fn new() -> Self {
         let renames = Renames::default();
@@ -106,6 +111,54 @@ impl<'a, S: Schema> Migration<'a, S> {
         self
     }
 
+    /// Gives new fields their first values. It calls `adjust` on every cell of every stored chunk
+    /// once its fields are carried over, in key and slot order.
+    ///
+    /// Only what it writes to fields and elements that the file did not have is kept. So it can stay
+    /// in the game for good, and never resets what a player has earned since.
+    #[must_use]
+    pub fn adjust(self, adjust: impl FnMut(P, &mut S) + 'a) -> Self {
+        Self { adjust: Some(Box::new(adjust)), ..self }
+    }
+
+    /// Changes stored values. It is called after [`adjust`](Self::adjust) and in the same way, but
+    /// may write any field. It runs once, when a file rises to a new release: see [`Releases`].
+    #[must_use]
+    pub fn update(self, update: impl FnMut(P, &mut S) + 'a) -> Self {
+        Self { update: Some(Box::new(update)), ..self }
+    }
+
+    fn check_update(&self) -> Result<(), String> {
+        let cause = "`update` needs a schema with a `release`, or it could run twice";
+        if self.update.is_some() && S::RELEASE == 0 { Err(cause.to_owned()) } else { Ok(()) }
+    }
+
+    /// Drops what a save of the `stored` schema has already had, and returns whether its fields or
+    /// values still have to change. The save must not be of a later release.
+    fn aim_at(&mut self, stored: &StoredSchema) -> bool {
+        if stored.release == S::RELEASE {
+            self.update = None;
+        }
+        if upgrade::check::<S>(stored).is_err() {
+            return true;
+        }
+        // Renames speak of an earlier schema, so they must not be applied a second time.
+        self.forget_renames_that_are_done(stored);
+        !self.renames.values.is_empty()
+    }
+
+    /// For a file that has the fields of `S`, keeps only the renames of values that `S` has lost.
+    fn forget_renames_that_are_done(&mut self, stored: &StoredSchema) {
+        let has = |schema: &StoredSchema, field: &String, value: &String| {
+            schema.fields.iter().any(|f| f.name == *field && f.names.bits_of(value).is_some())
+        };
+        let target = StoredSchema::of::<S>();
+        self.renames.fields.clear();
+        self.renames.values.retain(|[f, old, _]| has(stored, f, old) && !has(&target, f, old));
+    }
+}
+
+impl<S: Schema> Migration<'_, S> {
     /// Makes the world open with `generator` from now on, in place of the stored one. Chunks that
     /// were never written become its scenery.
     #[must_use]
@@ -122,23 +175,6 @@ impl<'a, S: Schema> Migration<'a, S> {
         Self { was_filled: Some(was_filled), ..self }
     }
 
-    /// Gives new fields their first values. It calls `adjust` on every cell of every stored chunk
-    /// once its fields are carried over, in key and slot order.
-    ///
-    /// Only what it writes to fields and elements that the file did not have is kept. So it can stay
-    /// in the game for good, and never resets what a player has earned since.
-    #[must_use]
-    pub fn adjust(self, adjust: impl FnMut(Axial, &mut S) + 'a) -> Self {
-        Self { adjust: Some(Box::new(adjust)), ..self }
-    }
-
-    /// Changes stored values. It is called after [`adjust`](Self::adjust) and in the same way, but
-    /// may write any field. It runs once, when a file rises to a new release: see [`Releases`].
-    #[must_use]
-    pub fn update(self, update: impl FnMut(Axial, &mut S) + 'a) -> Self {
-        Self { update: Some(Box::new(update)), ..self }
-    }
-
     /// Migrates a file in place, in one transaction, with one page in memory at a time and the
     /// others in a temporary file beside it. Returns
     /// whether there was anything to do: a file that has the schema and generator already is left
@@ -151,49 +187,28 @@ impl<'a, S: Schema> Migration<'a, S> {
     /// writing fails. The file is then as it was.
     pub fn run(mut self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
         let path = path.as_ref();
-        if self.update.is_some() && S::RELEASE == 0 {
-            let cause = "`update` needs a schema with a `release`, or it could run twice";
-            return Err(DbErrorKind::Migration(cause.to_owned()).at(path).into());
-        }
-        let Some(save) = Save::open(shape, path)? else { return Ok(false) };
-        if save.schema.release > S::RELEASE {
+        self.check_update().map_err(|cause| DbErrorKind::Migration(cause).at(path))?;
+        let save = Save::open(shape, path)?.filter(|save| save.schema.release <= S::RELEASE);
+        let Some(save) = save else { return Ok(false) };
+        let refills = |rule| save.has_old_filled(TypedStep::boxed(Self::new().was_filled(rule)));
+        let regenerates = self.generator.is_some() && self.generator != save.identity.generator;
+        if !self.aim_at(&save.schema)
+            && !regenerates
+            && !self.was_filled.map_or(Ok(false), refills)?
+        {
             return Ok(false);
-        } else if save.schema.release == S::RELEASE {
-            self.update = None;
-        }
-        if save.check::<S>().is_ok() {
-            // Renames speak of an earlier schema, so they must not be applied a second time.
-            self.forget_renames_that_are_done(&save.schema);
-            let refills = || match self.was_filled {
-                Some(rule) => save.has_old_filled(TypedStep::boxed(Self::new().was_filled(rule))),
-                None => Ok(false),
-            };
-            let regenerates = self.generator.is_some() && self.generator != save.identity.generator;
-            if !regenerates && self.renames.values.is_empty() && !refills()? {
-                return Ok(false);
-            }
         }
         save.rewrite::<S>(vec![TypedStep::boxed(self)]).map(|()| true)
     }
-
-    /// For a file that has the fields of `S`, keeps only the renames of values that `S` has lost.
-    fn forget_renames_that_are_done(&mut self, stored: &StoredSchema) {
-        let has = |schema: &StoredSchema, field: &String, value: &String| {
-            schema.fields.iter().any(|f| f.name == *field && f.names.bits_of(value).is_some())
-        };
-        let target = StoredSchema::of::<S>();
-        self.renames.fields.clear();
-        self.renames.values.retain(|[f, old, _]| has(stored, f, old) && !has(&target, f, old));
-    }
 }
 
-impl<S: Schema> Default for Migration<'_, S> {
+impl<S: Schema, P> Default for Migration<'_, S, P> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<S: Schema> fmt::Debug for Migration<'_, S> {
+impl<S: Schema, P> fmt::Debug for Migration<'_, S, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Migration").field("renames", &self.renames).finish_non_exhaustive()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hex_core::ChunkKey;
+use hex_core::{CHUNK_CELLS, ChunkKey};
 use hex_store::{ChunkSummary, WorldIdentity, WorldState};
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, ToSql};
@@ -53,6 +53,7 @@ impl Tables {
             Err(BadRecord::Missing) if !self.has_rows()? => None,
             head => Some(head.map_err(|cause| damaged("the world's description", cause))?),
         };
+        self.mark_planet()?;
         self.chunk_count = self.head.as_ref().map_or(0, |head| head.chunk_count);
         let mut names = self.connection.prepare("SELECT name FROM blobs")?;
         self.blob_names = names.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
@@ -60,6 +61,23 @@ impl Tables {
         self.blob_digest = hashes.fold(0, u64::wrapping_add);
         if self.blob_digest != self.head.as_ref().map_or(0, |head| head.blob_digest) {
             return Err(DbErrorKind::Damaged("a blob is missing or misnamed".to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Gives a planet of format 1, which was stored without a mark, a planet's identity. Its first
+    /// page tells it from a plane. If that page is damaged, it counts as a planet's.
+    fn mark_planet(&mut self) -> Result<()> {
+        if !self.head.as_ref().is_some_and(|head| head.identity.may_be_unmarked_planet()) {
+            return Ok(());
+        }
+        let mut page = vec![0; size_of::<[u64; CHUNK_CELLS]>()];
+        let is_planet = match self.read_page(ChunkKey::new(-1, 0), &mut page)? {
+            Ok(()) => page.starts_with(b"HEXGLOBE"),
+            Err(cause) => !matches!(cause, BadRecord::Missing),
+        };
+        if let Some(head) = self.head.as_mut().filter(|_| is_planet) {
+            head.identity = WorldIdentity::of_planet();
         }
         Ok(())
     }

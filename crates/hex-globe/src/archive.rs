@@ -1,77 +1,130 @@
 //! What a planet keeps off its leaves: the detail of coarsened cells, and its last snapshot.
 //!
-//! Both lie in a sparse world of 64-bit words, which brings the byte budget, the spill file and
-//! atomic commits. `docs/planet.md` has the layout.
+//! Both lie in the pages of a sparse world, which brings the byte budget, the spill file,
+//! checkpoints and atomic commits. A *record* holds the children of one cell. Records are packed
+//! into pages in the order of [`CellIndex`], and a page's chunk key is its *bound*: the least cell
+//! key that belongs in it. `docs/formats/planet.md` has the layout.
+
+mod convert;
+mod record;
+mod rewrite;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use h3o::CellIndex;
 use hex_core::{CHUNK_CELLS, ChunkKey, Planes, Schema, Unbounded};
-use hex_store::{ResidencyConfig, SparseResidentWorld, StoreError};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use hex_store::engine::{PlanetWord as Word, PlanetWordField as WordField};
+use hex_store::{Checkpoint, ResidencyConfig, SparseResidentWorld, StoreError};
 
+pub(crate) use self::convert::RawRecord;
+use self::record::{Record, find, key_of, record_hash, record_words};
+pub(crate) use self::record::{cell_byte_size, decode, encode};
+pub(crate) use self::rewrite::Rewrite;
 use crate::PlanetError;
-use crate::tree::{BASE_CELLS, BLOCK, digit};
 
-hex_core::schema! {
-    pub(crate) struct Word { planet: u64 as WordField }
-    filled = |word| word.planet != 0;
+type World = SparseResidentWorld<Unbounded, Word>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Archive {
+    pub(crate) world: World,
+    pub(crate) totals: Totals,
+    /// The bound of each page of records.
+    bounds: Arc<BTreeSet<u64>>,
 }
 
-const WORD: usize = size_of::<u64>();
-
-#[derive(Debug)]
-pub(crate) struct Archive {
-    pub(crate) world: SparseResidentWorld<Unbounded, Word>,
+/// What is known of the records without reading one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Totals {
     /// How many cells have their children kept.
     pub(crate) count: u64,
-    /// The wrapping sum of the records' hashes, so that it needs no page to be read.
+    /// The wrapping sum of the records' hashes.
     pub(crate) hash: u64,
 }
 
-/// Where the children of one cell are kept: a word that is 1 if they are, and then their states.
-struct Place {
-    key: ChunkKey,
-    slot: usize,
-    words: usize,
+impl Totals {
+    fn add(&mut self, record: &[u64]) {
+        (self.count, self.hash) = (self.count + 1, self.hash.wrapping_add(record_hash(record)));
+    }
+
+    fn remove(&mut self, record: &[u64]) {
+        self.count = self.count.saturating_sub(1);
+        self.hash = self.hash.wrapping_sub(record_hash(record));
+    }
 }
 
-impl Place {
-    /// Cells are numbered by resolution and then by digits, so that near cells share a page.
-    fn of<S: Schema>(cell: CellIndex) -> Self {
-        let words = const {
-            let words = 1 + (BLOCK * cell_byte_size::<S>()).div_ceil(WORD);
-            assert!(words <= CHUNK_CELLS, "a planet's state can have at most 1169 bytes");
-            words
-        };
-        let resolution = u8::from(cell.resolution());
-        let coarser = BASE_CELLS as u64 * (7_u64.pow(resolution.into()) - 1) / 6;
-        let base = u64::from(u8::from(cell.base_cell()));
-        let number = coarser + (1..=resolution).fold(base, |n, at| n * 7 + digit(cell, at) as u64);
-        let per_page = (CHUNK_CELLS / words) as u64;
-        let (page, slot) = (number / per_page, (number % per_page) as usize * words);
-        Self { key: ChunkKey::new((page >> 24) as i32, (page & 0xFF_FFFF) as i32), slot, words }
+/// An archive as it was at one time.
+#[derive(Clone)]
+pub(crate) struct ArchiveCheckpoint {
+    world: Checkpoint<Unbounded, Word>,
+    totals: Totals,
+    bounds: Arc<BTreeSet<u64>>,
+}
+
+impl ArchiveCheckpoint {
+    pub(crate) fn to_archive(&self) -> Result<Archive, StoreError> {
+        Ok(Archive {
+            world: self.world.to_world()?,
+            totals: self.totals,
+            bounds: self.bounds.clone(),
+        })
     }
 }
 
 impl Archive {
     pub(crate) fn open(config: ResidencyConfig<Word>) -> Result<Self, StoreError> {
-        Ok(Self { world: SparseResidentWorld::new(config)?, count: 0, hash: 0 })
+        let world = World::new(config)?;
+        let bounds = world.chunk_keys().into_iter().filter_map(bound_of).collect();
+        Ok(Self { world, totals: Totals::default(), bounds: Arc::new(bounds) })
     }
 
-    /// Keeps the children of `cell`, all or nothing.
+    pub(crate) fn fork(&self, byte_budget: usize) -> Result<Self, StoreError> {
+        Ok(Self {
+            world: self.world.fork(byte_budget)?,
+            totals: self.totals,
+            bounds: self.bounds.clone(),
+        })
+    }
+
+    pub(crate) fn checkpoint(&self) -> ArchiveCheckpoint {
+        ArchiveCheckpoint {
+            world: self.world.checkpoint(),
+            totals: self.totals,
+            bounds: self.bounds.clone(),
+        }
+    }
+
+    pub(crate) fn restore(&mut self, checkpoint: &ArchiveCheckpoint) -> Result<(), StoreError> {
+        self.world.restore(&checkpoint.world)?;
+        (self.totals, self.bounds) = (checkpoint.totals, checkpoint.bounds.clone());
+        Ok(())
+    }
+
+    /// Keeps the children of `cell`, which has none kept, all or nothing.
     pub(crate) fn put<S: Schema>(
         &mut self,
         cell: CellIndex,
         children: &[S],
     ) -> Result<(), StoreError> {
-        let place = Place::of::<S>(cell);
-        let mut record = Vec::with_capacity(place.words * WORD);
-        record.extend(1_u64.to_le_bytes());
-        children.iter().for_each(|child| encode(child, &mut record));
-        record.resize(place.words * WORD, 0);
-        self.write(place.key, place.slot, &record)?;
-        self.count += 1;
-        self.hash = self.hash.wrapping_add(xxh3_64_with_seed(&record, cell.into()));
-        Ok(())
+        self.insert(Record::default().of_states(cell, children))
+    }
+
+    fn insert(&mut self, record: &[u64]) -> Result<(), StoreError> {
+        let (key, width) = (key_of(record[0]), record.len());
+        if let Some(bound) = self.bound_for(key) {
+            let mut page = self.world.field_span_mut::<WordField>(chunk_key(bound))?;
+            let page = &mut page[..CHUNK_CELLS / width * width];
+            if page[page.len() - width] == 0 {
+                let (Ok(at) | Err(at)) = find(page, width, key);
+                page.copy_within(at..page.len() - width, at + width);
+                page[at..][..width].copy_from_slice(record);
+                self.totals.add(record);
+                return Ok(());
+            }
+        }
+        let mut rewrite = Rewrite::begin(self, width)?;
+        rewrite.replace(key, Some(record))?;
+        rewrite.finish()
     }
 
     /// Moves the children of `cell` out, all or nothing, and returns whether they were kept.
@@ -80,26 +133,25 @@ impl Archive {
         cell: CellIndex,
         children: &mut [S],
     ) -> Result<bool, PlanetError> {
-        let Place { key, slot, words } = Place::of::<S>(cell);
-        if !self.world.has_chunk(key) || self.world.fetch_cell(key.position(slot))?.planet == 0 {
-            return Ok(false);
-        }
-        let page = self.page(key)?;
-        let mut record: Vec<_> =
-            page[slot..][..words].iter().flat_map(|w| w.to_le_bytes()).collect();
-        let is_last = page.chunks_exact(words).filter(|record| record[0] != 0).count() == 1;
-        for (child, bytes) in children.iter_mut().zip(record[WORD..].chunks(cell_byte_size::<S>()))
-        {
-            *child = decode(bytes)?;
-        }
-        let hash = xxh3_64_with_seed(&record, cell.into());
-        if is_last {
-            self.world.remove_chunk(key)?;
+        let (key, width) = (key_of(cell.into()), record_words(cell_byte_size::<S>()));
+        let Some(bound) = self.bound_for(key) else { return Ok(false) };
+        self.world.ensure_resident(chunk_key(bound))?;
+        let page =
+            self.world.field_span::<WordField>(chunk_key(bound)).map_err(StoreError::backend)?;
+        let page = page.map_or(&[][..], |page| page);
+        let Ok(at) = find(page, width, key) else { return Ok(false) };
+        Record::default().read_states(&page[at..][..width], children)?;
+        let mut totals = self.totals;
+        totals.remove(&page[at..][..width]);
+        if page[width] == 0 {
+            self.world.remove_chunk(chunk_key(bound))?;
+            Arc::make_mut(&mut self.bounds).remove(&bound);
         } else {
-            record.fill(0);
-            self.write(key, slot, &record)?;
+            let mut page = self.world.field_span_mut::<WordField>(chunk_key(bound))?;
+            page.copy_within(at + width.., at);
+            page[CHUNK_CELLS - width..].fill(0);
         }
-        (self.count, self.hash) = (self.count.saturating_sub(1), self.hash.wrapping_sub(hash));
+        self.totals = totals;
         Ok(true)
     }
 
@@ -133,39 +185,62 @@ impl Archive {
         (0..).take_while(|&page| self.world.has_chunk(snapshot_key(page))).count()
     }
 
-    /// The words of a page that has just been fetched.
-    fn page(&self, key: ChunkKey) -> Result<&[u64], StoreError> {
-        let page = self.world.field_span::<WordField>(key).map_err(StoreError::backend)?;
-        Ok(page.map_or(&[], |page| page))
+    /// The bound of the page that a cell's record belongs in, if there is such a page.
+    fn bound_for(&self, key: u64) -> Option<u64> {
+        self.bounds.range(..=key).next_back().copied()
+    }
+}
+
+/// A copy of one page of records, which serves a run of keys without another look-up.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    keys: std::ops::Range<u64>,
+    /// Its records, without the padding.
+    words: Vec<u64>,
+    record: Record,
+}
+
+impl Cursor {
+    /// Reads the children of `cell`, and returns whether they were kept.
+    pub(crate) fn get<S: Schema>(
+        &mut self,
+        archive: &Archive,
+        cell: CellIndex,
+        children: &mut [S],
+    ) -> Result<bool, PlanetError> {
+        let (key, width) = (key_of(cell.into()), record_words(cell_byte_size::<S>()));
+        if !self.keys.contains(&key) {
+            self.load(archive, key, width)?;
+        }
+        let Ok(at) = find(&self.words, width, key) else { return Ok(false) };
+        self.record.read_states(&self.words[at..][..width], children).map(|()| true)
     }
 
-    /// Only the first word can fail, as it brings the page into memory.
-    fn write(&mut self, key: ChunkKey, slot: usize, bytes: &[u8]) -> Result<(), StoreError> {
-        (slot..).zip(bytes.as_chunks().0).try_for_each(|(slot, &word)| {
-            self.world.set_cell(key.position(slot), Word { planet: u64::from_le_bytes(word) })
-        })
+    /// Moves to the page for `key`. Below the first bound, that is an empty one with the bound 0.
+    fn load(&mut self, archive: &Archive, key: u64, width: usize) -> Result<(), StoreError> {
+        let bound = archive.bound_for(key).unwrap_or(0);
+        let chunk = archive.world.read_chunk(chunk_key(bound))?;
+        let page = chunk.as_ref().map_or(&[][..], |chunk| chunk.field_span::<WordField>());
+        let count = page.chunks_exact(width).take_while(|record| record[0] != 0).count();
+        self.words.clear();
+        self.words.extend(&page[..count * width]);
+        self.keys = bound..archive.bounds.range(key + 1..).next().copied().unwrap_or(u64::MAX);
+        Ok(())
     }
+}
+
+/// Each axis of a chunk key takes this many bits of a bound.
+const AXIS_BITS: u32 = 26;
+
+fn chunk_key(bound: u64) -> ChunkKey {
+    ChunkKey::new((bound >> AXIS_BITS) as i32, (bound % (1 << AXIS_BITS)) as i32)
+}
+
+/// `None` for a page of the snapshot.
+fn bound_of(key: ChunkKey) -> Option<u64> {
+    Some(u64::try_from(key.q()).ok()? << AXIS_BITS | u64::try_from(key.r()).ok()?)
 }
 
 fn snapshot_key(page: usize) -> ChunkKey {
     ChunkKey::new(-1 - (page >> 24) as i32, (page & 0xFF_FFFF) as i32)
-}
-
-pub(crate) const fn cell_byte_size<S: Schema>() -> usize {
-    S::PAGE_BYTE_SIZE / CHUNK_CELLS
-}
-
-/// Appends the fields of `state`, little-endian, in the order declared.
-pub(crate) fn encode<S: Schema>(state: &S, bytes: &mut Vec<u8>) {
-    let (mut planes, start) = (<S::Planes<1>>::EMPTY, bytes.len());
-    planes.set(0, *state);
-    bytes.resize(start + cell_byte_size::<S>(), 0);
-    planes.encode(&mut bytes[start..]);
-}
-
-/// Reads what [`encode`] wrote.
-pub(crate) fn decode<S: Schema>(bytes: &[u8]) -> Result<S, PlanetError> {
-    let mut planes = <S::Planes<1>>::EMPTY;
-    planes.decode(bytes).map_err(|invalid| PlanetError::Damaged(invalid.to_string()))?;
-    Ok(planes.get(0))
 }

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use h3o::Resolution;
+use hex_store::engine::PlanetWord;
 use hex_store::{BackingStore, ResidencyConfig};
 use hex_terrain::{PlanetTerrain, SphereTerrain};
 
 use crate::PlanetError;
-use crate::archive::Word;
 use crate::error::check_range;
 use crate::tree::Kind;
 
@@ -114,7 +114,7 @@ pub struct PlanetConfig {
     attach_store: Option<Box<dyn FnOnce(Residency) -> Residency + Send + Sync>>,
 }
 
-type Residency = ResidencyConfig<Word>;
+type Residency = ResidencyConfig<PlanetWord>;
 
 impl PlanetConfig {
     /// The planet of the built-in terrain with this seed, as [`with_terrain`](Self::with_terrain).

@@ -28,6 +28,9 @@ pub enum PlanetError {
     /// The call would change the leaves of a [`fixed`](crate::Planet::fixed) planet.
     #[error("the leaves of a fixed planet never change; make it with `Planet::new` for that")]
     Fixed,
+    /// A migration would lose data, or its steps are misnumbered.
+    #[error("the planet cannot be migrated: {0}")]
+    Migration(String),
     /// The stored planet is not what this library writes.
     #[error("the stored planet is damaged: {0}")]
     Damaged(String),

@@ -5,11 +5,15 @@
 //! IEEE arithmetic alone, gives the same bits whichever trigonometry h3o was built with. It also
 //! gives a cell's corners many times faster than h3o can.
 
+mod area;
+
 use std::sync::LazyLock;
 
 use h3o::{CellIndex, LatLng};
 use hex_terrain::SpherePoint;
 
+pub(crate) use self::area::area;
+use crate::sides::{EDGE_LENGTHS, edges};
 use crate::vector::Vector;
 
 /// The centres of base cells 4 and 14, two ends of an edge of the icosahedron.
@@ -57,7 +61,7 @@ pub(crate) fn sides(
         }
         return sides;
     }
-    for (side, edge) in sides.iter_mut().zip(cell.edges()) {
+    for (side, edge) in sides.iter_mut().zip(edges(cell)) {
         let points = edge.boundary();
         let bend = (points.len() > 2).then(|| points[1].into());
         *side = Side { start: points[0].into(), bend, end: points[points.len() - 1].into() };
@@ -99,7 +103,7 @@ impl Hexagon {
         clearance: f64,
     ) -> Option<Self> {
         let (lattice, margin) = Lattice::under(centre.into(), cell);
-        if margin < clearance * cell.resolution().edge_length_rads() {
+        if margin < clearance * EDGE_LENGTHS[usize::from(cell.resolution())] {
             return None;
         }
         let mut hexagon = Self { centre: lattice.nearest(centre.into()), lattice, turn: 0 };
@@ -126,6 +130,8 @@ impl Hexagon {
 /// The lattice of one resolution on one face. Its axes are 60° apart and one cell edge long.
 struct Lattice {
     origin: Vector,
+    /// As [`Face::borders`].
+    borders: &'static [Vector; 3],
     axes: [Vector; 2],
 }
 
@@ -146,7 +152,7 @@ impl Lattice {
         let resolution = usize::from(cell.resolution());
         let scale = 1.0 / f64::from(7_u32.pow(resolution as u32 / 2));
         let axes = face.axes[resolution % 2].map(|axis| axis * scale);
-        (Self { origin: face.centre, axes }, best - second)
+        (Self { origin: face.centre, borders: &face.borders, axes }, best - second)
     }
 
     fn nearest(&self, point: Vector) -> [f64; 2] {
@@ -156,8 +162,13 @@ impl Lattice {
         [((2.0 * x - y) * scale).round(), ((2.0 * y - x) * scale).round()]
     }
 
-    fn project(&self, [x, y]: [f64; 2]) -> Vector {
-        (self.origin + self.axes[0] * x + self.axes[1] * y).unit()
+    /// A point of the plane that touches the sphere at the face's centre.
+    fn point(&self, [x, y]: [f64; 2]) -> Vector {
+        self.origin + self.axes[0] * x + self.axes[1] * y
+    }
+
+    fn project(&self, point: [f64; 2]) -> Vector {
+        self.point(point).unit()
     }
 }
 
@@ -165,6 +176,8 @@ struct Face {
     centre: Vector,
     /// The lattice's axes at resolutions 0 and 1. Two resolutions on, they are a seventh as long.
     axes: [[Vector; 2]; 2],
+    /// For each edge, the point of it that is nearest to the centre, less the centre.
+    borders: [Vector; 3],
 }
 
 impl Face {
@@ -175,7 +188,10 @@ impl Face {
         let next_base_cell = (a * (1.0 / a.dot(centre)) - centre) * 0.5;
         let even = turned(next_base_cell, 0.5, 0.5 / SQRT_3);
         let odd = turned(even, 2.5 / 7.0, SQRT_3 / 14.0);
-        Self { centre, axes: [even, odd].map(|axis| [axis, turned(axis, 0.5, SQRT_3 / 2.0)]) }
+        let axes = [even, odd].map(|axis| [axis, turned(axis, 0.5, SQRT_3 / 2.0)]);
+        let borders =
+            [a + b, b + c, c + a].map(|middle| middle * (1.0 / middle.dot(centre)) - centre);
+        Self { centre, axes, borders }
     }
 }
 
@@ -230,9 +246,13 @@ mod tests {
         };
         for cell in samples() {
             assert_near(centre(cell).into(), cell.into(), 1e-9, cell);
-            let around: Vec<_> = cell.edges().map(|edge| edge.destination()).collect();
+            let around: Vec<_> = crate::sides::around(cell).collect();
+            assert!(
+                edges(cell).map(|edge| edge.destination()).eq(around.iter().copied()),
+                "{cell}"
+            );
             let sides = sides(cell, centre(cell), (2, centre(around[2])));
-            for (side, edge) in sides.iter().zip(cell.edges()) {
+            for (side, edge) in sides.iter().zip(edges(cell)) {
                 let points = edge.boundary();
                 assert_near(side.start, points[0], 1e-13, cell);
                 assert_near(side.end, points[points.len() - 1], 1e-13, cell);
@@ -240,6 +260,27 @@ mod tests {
             }
             let centres = centres_around(cell, centre(cell), &around);
             assert!(around.iter().zip(centres).all(|(&other, at)| centre(other) == at), "{cell}");
+        }
+    }
+
+    #[test]
+    fn areas_are_those_of_h3_and_cover_the_sphere() {
+        // Beyond this, h3o's own answer is mostly rounding near the poles.
+        for cell in samples().filter(|cell| cell.resolution() <= Resolution::Ten) {
+            let error = area(cell, centre(cell)) / cell.area_rads2() - 1.0;
+            assert!(error.abs() < 1e-6, "{cell} is out by {error}");
+        }
+        for cell in samples().filter(|cell| cell.resolution() > Resolution::Ten) {
+            let parent = cell.parent(cell.resolution().pred().unwrap()).unwrap();
+            let sevenths = |cell: CellIndex| {
+                area(cell, centre(cell)) / if cell.is_pentagon() { 5.0 } else { 6.0 }
+            };
+            assert!((sevenths(parent) / sevenths(cell) - 7.0).abs() < 1e-3, "{cell}");
+        }
+        for resolution in Resolution::range(Resolution::Zero, Resolution::Three) {
+            let cells = CellIndex::base_cells().flat_map(|base| base.children(resolution));
+            let sum: f64 = cells.map(|cell| area(cell, centre(cell))).sum();
+            assert!((sum / std::f64::consts::TAU - 2.0).abs() < 1e-7, "{resolution}: {sum}");
         }
     }
 

@@ -22,13 +22,16 @@
 //! ```
 
 mod archive;
+mod changes;
 mod config;
 mod ecosystem;
 mod error;
+mod family;
 mod lattice;
 mod map_polygon;
 mod plan;
 mod planet;
+mod sides;
 mod snapshot;
 mod subdivide;
 mod tree;
@@ -37,10 +40,14 @@ mod viewpoint;
 
 pub use config::{LodSettings, PlanetConfig};
 pub use error::PlanetError;
+pub use family::{Family, Float, Site};
 pub use h3o::{self, CellIndex};
+#[cfg(feature = "db")]
+pub use planet::PlanetMigration;
 pub use planet::{
     Leaf, MeshLeaf, PatchId, PatchMesh, Planet, PlanetStats, RayHit, Revision, Transition,
 };
-pub use subdivide::{Family, Site, Subdivide};
+pub use planet::{PlanetCheckpoint, SavedPlanet};
+pub use subdivide::Subdivide;
 pub use vector::PLANET_RADIUS_M;
 pub use viewpoint::Viewpoint;

@@ -1,23 +1,34 @@
 //! The planet, its leaves and their states.
 
+mod checkpoint;
 mod detail;
+mod editing;
 mod export;
 mod mesh;
+#[cfg(feature = "db")]
+mod migration;
 mod opening;
 mod picking;
+mod saved;
 mod saving;
 mod stepping;
 
 use std::fmt;
+use std::sync::{Arc, Mutex};
 
 use h3o::CellIndex;
 use hex_core::{Cell, Schema};
 use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
+pub use self::checkpoint::PlanetCheckpoint;
 pub use self::detail::{Revision, Transition};
 pub use self::mesh::{MeshLeaf, PatchId, PatchMesh};
+#[cfg(feature = "db")]
+pub use self::migration::PlanetMigration;
 pub use self::picking::RayHit;
+pub use self::saved::SavedPlanet;
 use crate::archive::Archive;
+use crate::changes::{Change, Changes};
 use crate::subdivide::Laws;
 use crate::tree::{NodeId, Tree, allocated};
 use crate::vector::Vector;
@@ -42,7 +53,8 @@ use crate::{LodSettings, PlanetError, Site, Viewpoint};
 /// ```
 #[doc(alias("globe", "sphere"))]
 pub struct Planet<S: Schema = Cell> {
-    tree: Tree,
+    /// Shared with clones until the leaves change.
+    tree: Arc<Tree>,
     /// By node. Only those of leaves mean anything.
     states: Vec<S>,
     /// What a step writes to, before it swaps the two.
@@ -58,10 +70,13 @@ pub struct Planet<S: Schema = Cell> {
     lineage: u64,
     /// The viewpoints of the last update, if it found nothing to do.
     settled_for: Option<Vec<Viewpoint>>,
+    changes: Changes,
+    /// The leaves of the checkpoint that was last taken or restored, for the next to share.
+    last_checkpoint: Mutex<Option<checkpoint::Base<S>>>,
 }
 
 /// A cell that has a state of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Leaf<S> {
     /// Its H3 index.
@@ -74,7 +89,12 @@ pub struct Leaf<S> {
     pub ground: Ground,
     /// As [`Site::weight`].
     pub weight: u64,
+    /// As [`Site::area_m2`].
+    pub area_m2: f64,
 }
+
+/// An area is never NaN.
+impl<S: Eq> Eq for Leaf<S> {}
 
 impl<S> Leaf<S> {
     /// Its resolution, from 0 to 15.
@@ -149,19 +169,20 @@ impl<S: Schema> Planet<S> {
         Ok(self.tree.neighbours(self.leaf_id(cell)?).iter().map(|&id| self.leaf_of(id)))
     }
 
-    /// Replaces the state of a leaf.
+    /// Replaces the state of a leaf. [`set_cell`](Self::set_cell) takes any cell.
     ///
     /// # Errors
     ///
     /// If `cell` is not a leaf.
     pub fn set_state(&mut self, cell: CellIndex, state: S) -> Result<(), PlanetError> {
         let id = self.leaf_id(cell)?;
-        self.states[id as usize] = state;
+        self.write(id, state);
         Ok(())
     }
 
     /// Replaces the state of every leaf, in the order of [`leaves`](Self::leaves).
     pub fn fill(&mut self, mut state: impl FnMut(Leaf<S>) -> S) {
+        self.changes.note_all();
         for id in self.tree.leaves() {
             self.states[id as usize] = state(self.leaf_of(id));
         }
@@ -193,8 +214,16 @@ impl<S: Schema> Planet<S> {
             leaves_by_resolution,
             grid_byte_size: self.tree.byte_size(),
             state_byte_size: allocated(&self.states) + allocated(&self.next_states),
-            kept_families: self.archive.count,
+            kept_families: self.archive.totals.count,
             kept_byte_size: self.archive.world.resident_byte_size(),
+        }
+    }
+
+    /// Replaces the state of a leaf, and notes it if that is a change.
+    #[inline]
+    fn write(&mut self, id: NodeId, state: S) {
+        if !std::mem::replace(&mut self.states[id as usize], state).is_same(&state) {
+            self.changes.note(Change::of_node(id), &self.tree);
         }
     }
 
@@ -204,8 +233,8 @@ impl<S: Schema> Planet<S> {
 
     #[inline]
     fn leaf_of(&self, id: NodeId) -> Leaf<S> {
-        let Site { cell, centre, ground, weight } = self.tree.site(id);
-        Leaf { cell, state: self.states[id as usize], centre, ground, weight }
+        let Site { cell, centre, ground, weight, area_m2 } = self.tree.site(id);
+        Leaf { cell, state: self.states[id as usize], centre, ground, weight, area_m2 }
     }
 }
 

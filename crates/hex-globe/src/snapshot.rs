@@ -1,15 +1,93 @@
-//! The head of a planet's snapshot, and reading its bytes. `docs/planet.md` has the format.
+//! The bytes that record a planet's leaves and settings. `docs/formats/planet.md` has the format.
 
-use hex_core::{Schema, StoredSchema};
+use std::collections::VecDeque;
+
+use h3o::CellIndex;
+use hex_core::{CHUNK_CELLS, Schema, StoredSchema};
 use hex_store::{StoreError, WorldIdentity};
-use hex_terrain::SphereTerrain;
+use hex_terrain::{Biome, Ground, SphereTerrain};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::archive::Totals;
 use crate::config::check_radius;
 use crate::{LodSettings, PLANET_RADIUS_M, PlanetError};
 
 const MAGIC: u64 = u64::from_le_bytes(*b"HEXGLOBE");
 const VERSION: u64 = 2;
+
+/// A snapshot that has been read and checked. Its *cells* are the leaves and the refined cells, by
+/// resolution and then by index.
+#[derive(Debug)]
+pub(crate) struct Snapshot {
+    pub(crate) version: u64,
+    pub(crate) head: Head,
+    pub(crate) state_byte_size: usize,
+    pub(crate) tick: u64,
+    pub(crate) kept: Totals,
+    /// For each cell.
+    pub(crate) is_refined: Vec<bool>,
+    /// The bytes of each leaf's state.
+    pub(crate) states: Vec<u8>,
+    /// For each cell, unless the terrain is the built-in one.
+    pub(crate) grounds: Vec<Ground>,
+    pub(crate) content_hash: u64,
+}
+
+impl Snapshot {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, PlanetError> {
+        let mut reader = Reader(bytes);
+        if reader.word()? != MAGIC {
+            return Err(damaged("it does not start as a planet does"));
+        }
+        let version = reader.word()?;
+        if !(1..=VERSION).contains(&version) {
+            return Err(PlanetError::UnknownVersion(version));
+        }
+        let head = Head::read(&mut reader, version)?;
+        let state_byte_size = head.stored_schema()?.page_byte_size() / CHUNK_CELLS;
+        let content = reader.0;
+        let (tick, kept) = (reader.word()?, Totals { count: reader.word()?, hash: reader.word()? });
+        let (is_refined, states) = read_cells(&mut reader, state_byte_size)?;
+        let content_hash = reader.hash_since(content);
+        let has_grounds = version > 1 && reader.bytes(1)? != [0];
+        let grounds = is_refined.iter().filter(|_| has_grounds).map(|_| reader.ground());
+        let grounds = grounds.collect::<Result<_, _>>()?;
+        if reader.hash_since(bytes) != reader.word()? {
+            return Err(damaged("its checksum is wrong"));
+        }
+        Ok(Self {
+            version,
+            head,
+            state_byte_size,
+            tick,
+            kept,
+            is_refined,
+            states,
+            grounds,
+            content_hash,
+        })
+    }
+}
+
+/// Whether each cell is refined, and the states of those that are not.
+fn read_cells(
+    reader: &mut Reader,
+    state_byte_size: usize,
+) -> Result<(Vec<bool>, Vec<u8>), PlanetError> {
+    let (mut is_refined, mut states) = (Vec::new(), Vec::new());
+    let mut pentagons: VecDeque<_> = CellIndex::base_cells().map(CellIndex::is_pentagon).collect();
+    while let Some(is_pentagon) = pentagons.pop_front() {
+        let flag = reader.bytes(1)?[0];
+        match flag {
+            0 => states.extend(reader.bytes(state_byte_size)?),
+            1 if is_pentagon => pentagons.extend([true, false, false, false, false, false]),
+            1 => pentagons.extend([false; 7]),
+            _ => return Err(damaged("its cells do not fit together")),
+        }
+        is_refined.push(flag == 1);
+    }
+    Ok((is_refined, states))
+}
 
 /// What a snapshot says of the planet as a whole.
 #[derive(Clone, Debug)]
@@ -46,14 +124,7 @@ impl Head {
         bytes
     }
 
-    pub(crate) fn read(reader: &mut Reader) -> Result<Self, PlanetError> {
-        if reader.word()? != MAGIC {
-            return Err(damaged("it does not start as a planet does"));
-        }
-        let version = reader.word()?;
-        if !(1..=VERSION).contains(&version) {
-            return Err(PlanetError::UnknownVersion(version));
-        }
+    fn read(reader: &mut Reader, version: u64) -> Result<Self, PlanetError> {
         let (schema, terrain) = (reader.text()?, reader.text()?);
         if version == 1 {
             return Ok(Self {
@@ -76,6 +147,10 @@ impl Head {
         Ok(Self { schema, terrain, radius_m, lod })
     }
 
+    pub(crate) fn stored_schema(&self) -> Result<StoredSchema, PlanetError> {
+        StoredSchema::parse(&self.schema).ok_or_else(|| damaged("its schema cannot be read"))
+    }
+
     /// Passes if a planet stored with this head may be opened with `given`.
     pub(crate) fn check(&self, given: &Self) -> Result<(), StoreError> {
         let identity = |head: &Self| WorldIdentity {
@@ -92,29 +167,27 @@ impl Head {
     }
 }
 
-/// Reads a snapshot from its start.
-pub(crate) struct Reader<'a> {
-    whole: &'a [u8],
-    rest: &'a [u8],
-}
+/// The bytes that are still to be read.
+struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(snapshot: &'a [u8]) -> Self {
-        Self { whole: snapshot, rest: snapshot }
+    fn bytes(&mut self, len: usize) -> Result<&'a [u8], PlanetError> {
+        self.0.split_off(..len).ok_or_else(|| damaged("it ends too soon"))
     }
 
-    pub(crate) fn bytes(&mut self, len: usize) -> Result<&'a [u8], PlanetError> {
-        self.rest.split_off(..len).ok_or_else(|| damaged("it ends too soon"))
-    }
-
-    pub(crate) fn word(&mut self) -> Result<u64, PlanetError> {
+    fn word(&mut self) -> Result<u64, PlanetError> {
         Ok(u64::from_le_bytes(self.bytes(8)?.as_chunks().0[0]))
     }
 
-    /// Reads the checksum, which must be that of all the bytes before it.
-    pub(crate) fn finish(mut self) -> Result<(), PlanetError> {
-        let checksum = xxh3_64(&self.whole[..self.whole.len() - self.rest.len()]);
-        if self.word()? == checksum { Ok(()) } else { Err(damaged("its checksum is wrong")) }
+    fn ground(&mut self) -> Result<Ground, PlanetError> {
+        let height_mm = i32::from_le_bytes(self.bytes(4)?.as_chunks().0[0]);
+        let biome = Biome::from_color(self.bytes(1)?[0]);
+        Ok(Ground::new(height_mm, biome.ok_or_else(|| damaged("a biome is unknown"))?))
+    }
+
+    /// The hash of what has been read since `earlier` was still to be read.
+    fn hash_since(&self, earlier: &[u8]) -> u64 {
+        xxh3_64(&earlier[..earlier.len() - self.0.len()])
     }
 
     fn count(&mut self) -> Result<usize, PlanetError> {

@@ -10,6 +10,7 @@ mod halo;
 mod outline;
 mod tidy;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use h3o::CellIndex;
@@ -19,7 +20,7 @@ pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
 pub(crate) use self::halo::{ACROSS, HALO};
 pub(crate) use self::outline::Corner;
 pub(crate) use self::tidy::cut;
-use crate::{Family, Site, lattice};
+use crate::{Family, Site, lattice, sides};
 
 /// The index of a node: [`BLOCK`] times its block, plus its place there.
 pub(crate) type NodeId = u32;
@@ -41,6 +42,30 @@ pub(crate) struct Node {
     pub(crate) ground: Ground,
     /// The block of its children.
     children: u32,
+}
+
+/// What only a rule reads often of a node. It is too slow to work out in each step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Measures {
+    area_m2: f32,
+    /// The latitude and longitude, in steps of [`DEGREE`](Self::DEGREE).
+    lat_lng: [i32; 2],
+}
+
+impl Measures {
+    /// The steps in a degree, each about a centimetre on Earth.
+    const DEGREE: f64 = (1 << 23) as f64;
+
+    fn of(site: &Site) -> Self {
+        let lat_lng = [site.centre.lat(), site.centre.lng()]
+            .map(|angle| (angle * Self::DEGREE).round() as i32);
+        Self { area_m2: site.area_m2 as f32, lat_lng }
+    }
+
+    #[inline(always)]
+    pub(crate) fn lat_lng(&self) -> (f64, f64) {
+        self.lat_lng.map(|steps| f64::from(steps) * (1.0 / Self::DEGREE)).into()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +104,7 @@ pub(crate) struct Tree {
     pub(crate) highest_mm: i32,
     pub(crate) blocks: Vec<Block>,
     pub(crate) nodes: Vec<Node>,
+    pub(crate) measures: Vec<Measures>,
     /// A pentagon's ends with [`NONE`].
     pub(crate) rings: Vec<[NodeId; 6]>,
     /// By block. A link that no leaf among equals uses is stale, but always names some node.
@@ -94,7 +120,7 @@ pub(crate) struct Tree {
 impl Tree {
     /// The base cells.
     pub(crate) fn new(terrain: Arc<dyn SphereTerrain>, radius_m: f64) -> Self {
-        let site = |cell| Site::new(cell, lattice::centre(cell), &*terrain);
+        let site = |cell| Site::new(cell, lattice::centre(cell), &*terrain, radius_m);
         let sites: Vec<_> = CellIndex::base_cells().map(site).collect();
         let mut tree = Self {
             terrain,
@@ -102,6 +128,7 @@ impl Tree {
             highest_mm: 0,
             blocks: Vec::new(),
             nodes: Vec::new(),
+            measures: Vec::new(),
             rings: Vec::new(),
             halos: Vec::new(),
             kinds: Vec::new(),
@@ -114,8 +141,8 @@ impl Tree {
             tree.add_block(NONE, sites);
         }
         for (ring, site) in tree.rings.iter_mut().zip(&sites) {
-            for (link, edge) in ring.iter_mut().zip(site.cell.edges()) {
-                *link = u8::from(edge.destination().base_cell()).into();
+            for (link, other) in ring.iter_mut().zip(sides::around(site.cell)) {
+                *link = u8::from(other.base_cell()).into();
             }
         }
         (0..BASE_CELLS as NodeId).for_each(|id| tree.refresh_border(id));
@@ -135,7 +162,8 @@ impl Tree {
     #[inline]
     pub(crate) fn site(&self, id: NodeId) -> Site {
         let Node { cell, centre, ground, .. } = *self.node(id);
-        Site { cell, centre, ground, weight: self.kind(id).weight() }
+        let area_m2 = self.measures[id as usize].area_m2.into();
+        Site { cell, centre, ground, weight: self.kind(id).weight(), area_m2 }
     }
 
     #[inline]
@@ -189,6 +217,12 @@ impl Tree {
         std::iter::from_fn(move || stack.pop().inspect(|&id| stack.extend(self.children(id).rev())))
     }
 
+    /// Every node, by resolution and then in the order of H3's digits.
+    pub(crate) fn by_resolution(&self) -> impl Iterator<Item = NodeId> {
+        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
+        std::iter::from_fn(move || queue.pop_front().inspect(|&id| queue.extend(self.children(id))))
+    }
+
     pub(crate) fn leaves(&self) -> impl Iterator<Item = NodeId> {
         self.walk().filter(|&id| self.kind(id).is_leaf())
     }
@@ -215,23 +249,16 @@ impl Tree {
 
     /// A cell and its children, whether or not they exist.
     pub(crate) fn family(&self, id: NodeId) -> Family {
-        let parent = self.site(id);
-        let mut family = Family::new(parent, 1 + self.kind(id).side_count());
-        if !self.kind(id).is_leaf() {
-            self.children(id).zip(family.children_mut()).for_each(|(id, to)| *to = self.site(id));
-            return family;
+        if self.kind(id).is_leaf() {
+            Family::below(self.site(id), &*self.terrain, self.radius_m)
+        } else {
+            Family::of_sites(self.site(id), self.children(id).map(|child| self.site(child)))
         }
-        let finer = parent.cell.resolution().succ().expect("the finest cells are not refined");
-        let middle = parent.cell.center_child(finer).expect("the resolution is finer");
-        let mut around = [middle; 6];
-        around.iter_mut().zip(middle.edges()).for_each(|(cell, edge)| *cell = edge.destination());
-        let around = &around[..self.kind(id).side_count()];
-        let centres = lattice::centres_around(middle, parent.centre, around);
-        for (&cell, centre) in around.iter().zip(centres).chain([(&middle, parent.centre)]) {
-            family.children_mut()[self.place_under(id, cell)] =
-                Site::new(cell, centre, &*self.terrain);
-        }
-        family
+    }
+
+    /// A cell and its children, wherever it is. Their sites are worked out only if they are read.
+    pub(crate) fn family_of(&self, cell: CellIndex) -> Family {
+        Family::unsurveyed(cell, self.terrain.clone(), self.radius_m)
     }
 
     /// Replaces a leaf that [`can_refine`](Self::can_refine) with the children in its `family`.
@@ -240,8 +267,8 @@ impl Tree {
         self.set_leaf(id, false);
         self.leaf_count += family.children().len() - 1;
         for child in self.children(id) {
-            for (side, edge) in self.node(child).cell.edges().enumerate() {
-                let other = self.node_beside(id, edge.destination());
+            for (side, cell) in sides::around(self.node(child).cell).enumerate() {
+                let other = self.node_beside(id, cell);
                 self.rings[child as usize][side] = other;
                 if self.is_cousin(child, other) {
                     self.link_back(other, id, child);
@@ -275,6 +302,7 @@ impl Tree {
     pub(crate) fn byte_size(&self) -> usize {
         allocated(&self.blocks)
             + allocated(&self.nodes)
+            + allocated(&self.measures)
             + allocated(&self.rings)
             + allocated(&self.halos)
             + allocated(&self.kinds)
@@ -282,18 +310,9 @@ impl Tree {
             + self.borders.byte_size()
     }
 
-    /// The place, among the children of `id`, of the one that holds `cell`.
-    #[inline]
-    fn place_under(&self, id: NodeId, cell: CellIndex) -> usize {
-        let kind = self.kind(id);
-        let digit = digit(cell, kind.resolution() + 1);
-        // A pentagon has no child 1.
-        digit - usize::from(kind.is_pentagon() && digit > 0)
-    }
-
     #[inline]
     fn child_holding(&self, id: NodeId, cell: CellIndex) -> NodeId {
-        self.children(id).start + self.place_under(id, cell) as NodeId
+        self.children(id).start + self.kind(id).place_of(cell) as NodeId
     }
 
     /// The node of a `cell` that touches a child of `id`, or else the leaf that holds it.
@@ -313,13 +332,10 @@ impl Tree {
 
     /// Points the side of `id` that touches `child` at it. Up to two sides point at its `parent`.
     fn link_back(&mut self, id: NodeId, parent: NodeId, child: NodeId) {
-        let mut sides = (0..6).filter(|&side| self.rings[id as usize][side] == parent);
-        let first = sides.next().expect("touching is mutual");
-        let misses = || {
-            let edge = self.node(id).cell.edges().nth(first);
-            edge.is_some_and(|edge| edge.destination() != self.node(child).cell)
-        };
-        let side = sides.next().filter(|_| misses()).unwrap_or(first);
+        let mut towards = (0..6).filter(|&side| self.rings[id as usize][side] == parent);
+        let first = towards.next().expect("touching is mutual");
+        let misses = || sides::around(self.node(id).cell).nth(first) != Some(self.node(child).cell);
+        let side = towards.next().filter(|_| misses()).unwrap_or(first);
         self.rings[id as usize][side] = child;
     }
 
@@ -344,6 +360,7 @@ impl Tree {
             let count = self.blocks.len() + 1;
             grow(&mut self.blocks, count, block);
             grow(&mut self.nodes, count * BLOCK, node(&sites[0]));
+            grow(&mut self.measures, count * BLOCK, Measures::default());
             grow(&mut self.rings, count * BLOCK, [NONE; 6]);
             grow(&mut self.halos, count, [0; HALO]);
             grow(&mut self.kinds, count * BLOCK, Kind::default());
@@ -354,7 +371,7 @@ impl Tree {
         self.untidy_blocks += 1;
         for (id, site) in (index as usize * BLOCK..).zip(sites) {
             (self.nodes[id], self.rings[id]) = (node(site), [NONE; 6]);
-            self.kinds[id] = Kind::of_leaf(site.cell);
+            (self.kinds[id], self.measures[id]) = (Kind::of_leaf(site.cell), Measures::of(site));
             self.highest_mm = self.highest_mm.max(site.ground.height_mm);
         }
         index

@@ -68,7 +68,8 @@ pub enum StoreError {
     /// The store holds a world of another shape, schema or generator.
     #[error("the stored world's {part} is `{stored}`, but it was opened with `{given}`")]
     Mismatch {
-        /// `"kind"` (plane or planet), `"shape"`, `"schema"`, `"release"` or `"generator"`.
+        /// `"kind"` (plane or planet), `"shape"`, `"schema"`, `"release"` or `"generator"`,
+        /// or a planet's `"radius"` or `"resolution"`.
         part: &'static str,
         /// What the store holds.
         stored: String,

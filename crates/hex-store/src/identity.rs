@@ -1,11 +1,25 @@
 //! What tells one kind of stored world from another.
 
-use hex_core::{Schema, Shape, StoredField, StoredSchema};
+use std::any::TypeId;
+
+use hex_core::{Schema, Shape, StoredField, StoredSchema, Unbounded};
 
 use crate::StoreError;
 
-/// The schema of the world in which a planet keeps its bytes.
-const PLANET_SCHEMA: &str = "planet:u64";
+/// The schema that marks a planet. No plane can have it, as no field's name has a hyphen.
+const PLANET_SCHEMA: &str = "hex-globe:u64";
+
+/// The schema under which planets of format 1 were stored, which a plane can have too.
+const UNMARKED_SCHEMA: &str = "planet:u64";
+
+hex_core::schema! {
+    /// Eight bytes of a planet's pages. A world of these has a planet's [`WorldIdentity`].
+    pub struct PlanetWord {
+        /// The bytes.
+        pub bits: u64 as PlanetWordField,
+    }
+    filled = |word| word.bits != 0;
+}
 
 /// What a stored world must be opened with.
 ///
@@ -34,12 +48,38 @@ pub struct WorldIdentity {
 impl WorldIdentity {
     /// That of a world of the schema `S`.
     pub fn of<S: Schema>(shape: &impl Shape, generator: Option<String>) -> Self {
-        Self { shape: shape.identity(), schema: StoredSchema::of::<S>().to_string(), generator }
+        let is_planet = TypeId::of::<S>() == TypeId::of::<PlanetWord>();
+        let schema =
+            if is_planet { PLANET_SCHEMA.to_owned() } else { StoredSchema::of::<S>().to_string() };
+        Self { shape: shape.identity(), schema, generator }
+    }
+
+    /// That of every planet. Its state and terrain are in its pages.
+    pub fn of_planet() -> Self {
+        Self::of::<PlanetWord>(&Unbounded, None)
     }
 
     /// Whether the store holds a planet, and not a plane.
     pub fn is_planet(&self) -> bool {
-        self.schema == PLANET_SCHEMA && self.shape == "unbounded" && self.generator.is_none()
+        self.schema == PLANET_SCHEMA
+    }
+
+    /// Whether the store holds either a planet of format 1 or a plane with the one field
+    /// `planet: u64`. Only their pages tell those apart, so [`check`](Self::check) passes both.
+    pub fn may_be_unmarked_planet(&self) -> bool {
+        self.schema == UNMARKED_SCHEMA
+            && self.shape == Unbounded.identity()
+            && self.generator.is_none()
+    }
+
+    /// Passes if both are planets or both are planes.
+    ///
+    /// # Errors
+    ///
+    /// [`StoreError::Mismatch`], naming both kinds.
+    pub fn check_kind(&self, given: &Self) -> Result<(), StoreError> {
+        let kind = |identity: &Self| if identity.is_planet() { "planet" } else { "plane" };
+        same("kind", Some(kind(self)), Some(kind(given)))
     }
 
     /// Passes if a world stored with this identity may be opened with `given`. Their enums and
@@ -50,8 +90,10 @@ impl WorldIdentity {
     ///
     /// [`StoreError::Mismatch`], naming the first part that differs.
     pub fn check(&self, given: &Self) -> Result<(), StoreError> {
-        let kind = |identity: &Self| if identity.is_planet() { "planet" } else { "plane" };
-        same("kind", Some(kind(self)), Some(kind(given)))?;
+        if self.may_be_unmarked_planet() && given.is_planet() {
+            return Ok(());
+        }
+        self.check_kind(given)?;
         same("shape", Some(&self.shape), Some(&given.shape))?;
         check_schema(&self.schema, &given.schema)?;
         same("generator", self.generator.as_deref(), given.generator.as_deref())
@@ -146,7 +188,9 @@ mod tests {
             ("f:u8[2]", "f:u8[3]", Some("f:u8[3]")),
             ("g:u8 @3", "g:u8 @2", Some("older release")),
             ("g:u8", "g:u8 @2", Some("Migration")),
-            ("planet:u64", "g:u8", Some("kind is `planet`")),
+            (PLANET_SCHEMA, "planet:u64", Some("kind is `planet`")),
+            ("planet:u64", PLANET_SCHEMA, None),
+            ("g:u8", PLANET_SCHEMA, Some("kind is `plane`")),
         ] {
             let message = with(stored).check(&with(given)).err().map(|error| error.to_string());
             assert_eq!(message.is_some(), refusal.is_some(), "{stored} as {given}: {message:?}");

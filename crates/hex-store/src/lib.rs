@@ -76,6 +76,7 @@ pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, Summand, Su
 pub mod engine {
     pub use crate::batch::{Batch, NextPage};
     pub use crate::chunk_ref::PageRef;
+    pub use crate::identity::{PlanetWord, PlanetWordField};
     pub use crate::page::{SharedPage, row_where};
     pub use crate::parallel::{for_each_batch, thread_count};
     pub use crate::world::Engine;

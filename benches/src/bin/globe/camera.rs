@@ -41,7 +41,12 @@ fn updates(bench: &Bench, name: &str, target: f64, stride_m: f64) {
     warm(&mut planet);
     let mut scan = Scan::along(&mut planet, &track);
     let in_order = |run: Run<Vec<Vec<CellIndex>>>| {
-        run.answering(|updates| updates.into_iter().map(|cells| cells.into_iter().collect()).collect::<Vec<std::collections::BTreeSet<_>>>())
+        run.answering(|updates| {
+            updates
+                .into_iter()
+                .map(|cells| cells.into_iter().collect())
+                .collect::<Vec<std::collections::BTreeSet<_>>>()
+        })
     };
     let mut ours = |viewpoints: &[Viewpoint; 1]| {
         let made = planet.update(viewpoints).expect("the disk works");
@@ -81,11 +86,17 @@ impl Scan {
         planet.leaves().for_each(&mut note);
         for viewpoints in track {
             let made = planet.settle(viewpoints).expect("the disk works");
-            made.iter().flat_map(|made| made.children()).flat_map(|at| planet.leaf(at)).for_each(&mut note);
+            made.iter()
+                .flat_map(|made| made.children())
+                .flat_map(|at| planet.leaf(at))
+                .for_each(&mut note);
         }
         let mut scan = Self::default();
-        for (cell, centre) in centres.into_iter().filter(|(cell, _)| cell.resolution().succ().is_some()) {
-            let ([x, y, z], limit) = (centre.to_unit(), REFINE_DISTANCE * cell.resolution().edge_length_rads());
+        for (cell, centre) in
+            centres.into_iter().filter(|(cell, _)| cell.resolution().succ().is_some())
+        {
+            let ([x, y, z], limit) =
+                (centre.to_unit(), REFINE_DISTANCE * cell.resolution().edge_length_rads());
             scan.cells.push(cell);
             scan.discs.push([x, y, z, limit * limit]);
             scan.is_refined.push(planet.leaf_holding(cell).is_none());
@@ -95,11 +106,15 @@ impl Scan {
 
     fn update(&mut self, viewpoint: Viewpoint) -> Vec<CellIndex> {
         let (lat, lng) = viewpoint.lat_lng();
-        let [(sin_lat, cos_lat), (sin, cos)] = [lat, lng].map(|angle| libm::sincos(angle.to_radians()));
+        let [(sin_lat, cos_lat), (sin, cos)] =
+            [lat, lng].map(|angle| libm::sincos(angle.to_radians()));
         let [a, b, c] = SpherePoint::from_unit([cos_lat * cos, cos_lat * sin, sin_lat]).to_unit();
         let (up, mut changed) = (viewpoint.altitude_m() / PLANET_RADIUS_M, Vec::new());
-        for (i, (&[x, y, z, limit], is_refined)) in self.discs.iter().zip(&mut self.is_refined).enumerate() {
-            let is_near = (x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c) + up * up < limit;
+        for (i, (&[x, y, z, limit], is_refined)) in
+            self.discs.iter().zip(&mut self.is_refined).enumerate()
+        {
+            let is_near =
+                (x - a) * (x - a) + (y - b) * (y - b) + (z - c) * (z - c) + up * up < limit;
             if is_near != *is_refined {
                 *is_refined = is_near;
                 changed.push(self.cells[i]);

@@ -51,4 +51,3 @@ fn settled(lod: LodSettings, viewpoints: &[Viewpoint]) -> Planet<Heat> {
 fn warm(planet: &mut Planet<Heat>) {
     planet.fill(|leaf| Heat { amount: u64::from(leaf.ground.height_mm.unsigned_abs()) << 8 });
 }
-

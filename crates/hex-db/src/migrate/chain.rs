@@ -1,6 +1,6 @@
 //! Passing a page through one step after another, in memory.
 
-use hex_core::{ChunkKey, StoredSchema};
+use hex_core::{Axial, CHUNK_CELLS, ChunkKey, StoredSchema};
 use hex_store::ChunkSummary;
 
 use super::ages::{Candidates, Evidence};
@@ -9,25 +9,25 @@ use super::step::Step;
 use crate::page::{add_lag, fields_in_use};
 
 /// The steps that a file has still to take, of which there is at least one.
-pub(super) struct Chain<'a> {
+pub(super) struct Chain<'a, P = Axial> {
     stored: StoredSchema,
     stored_page: Vec<u8>,
-    stages: Vec<Stage<'a>>,
+    stages: Vec<Stage<'a, P>>,
     evidence: Evidence,
 }
 
 /// A step, matched to the schema before it.
-struct Stage<'a> {
-    step: Box<dyn Step + 'a>,
+struct Stage<'a, P> {
+    step: Box<dyn Step<P> + 'a>,
     conversion: Conversion,
     /// The page as the step leaves it.
     page: Vec<u8>,
 }
 
-impl<'a> Chain<'a> {
+impl<'a, P> Chain<'a, P> {
     pub(super) fn new(
         stored: StoredSchema,
-        steps: Vec<Box<dyn Step + 'a>>,
+        steps: Vec<Box<dyn Step<P> + 'a>>,
     ) -> Result<Self, String> {
         let (mut before, mut stages) = (stored.clone(), Vec::new());
         for step in steps {
@@ -58,6 +58,19 @@ impl<'a> Chain<'a> {
         step.candidates(page)
     }
 
+    /// The stored page as the last step leaves it, with its cells at `places`.
+    pub(super) fn run(&mut self, places: &[P]) -> Result<&[u8], String> {
+        let mut before = &self.stored_page;
+        for Stage { step, conversion, page } in &mut self.stages {
+            page.fill(0);
+            step.convert(conversion, places, before, page)?;
+            before = page;
+        }
+        Ok(before)
+    }
+}
+
+impl Chain<'_> {
     /// The stored page with its true ages, as the last step leaves it.
     pub(super) fn convert(
         &mut self,
@@ -71,13 +84,7 @@ impl<'a> Chain<'a> {
             let filled = self.evidence.filled_cells(summary, &in_use, candidates)?;
             add_lag(&self.stored, &mut self.stored_page, filled, lag);
         }
-        let mut before = &self.stored_page;
-        for Stage { step, conversion, page } in &mut self.stages {
-            page.fill(0);
-            step.convert(conversion, key, before, page)?;
-            before = page;
-        }
-        Ok(before)
+        self.run(&std::array::from_fn::<_, CHUNK_CELLS, _>(|slot| key.position(slot)))
     }
 
     /// Passes if the pages converted so far can be trusted.

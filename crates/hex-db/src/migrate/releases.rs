@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::path::Path;
 
-use hex_core::{Schema, Shape};
+use hex_core::{Axial, Schema, Shape, StoredSchema};
 use hex_store::StoreError;
 
 use super::Migration;
@@ -49,30 +49,67 @@ use crate::{DbError, DbErrorKind};
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[doc(alias("migrations", "versions", "upgrade"))]
-pub struct Releases<'a, S = ()> {
-    steps: Vec<(u32, Box<dyn Step + 'a>)>,
+pub struct Releases<'a, S = (), P = Axial> {
+    steps: Vec<(u32, Box<dyn Step<P> + 'a>)>,
     schema: PhantomData<S>,
 }
 
-impl Releases<'_> {
+impl<P> Releases<'_, (), P> {
     /// No steps yet.
     pub fn new() -> Self {
         Self { steps: Vec::new(), schema: PhantomData }
     }
 }
 
-impl<'a, S> Releases<'a, S> {
+impl<'a, S, P: Copy + 'a> Releases<'a, S, P> {
     /// Adds the step that brings a save to `release`. Numbers start above 0 and rise, with any gaps.
     #[must_use]
-    pub fn step<T: Schema>(mut self, release: u32, migration: Migration<'a, T>) -> Releases<'a, T> {
+    pub fn step<T: Schema>(
+        mut self,
+        release: u32,
+        migration: Migration<'a, T, P>,
+    ) -> Releases<'a, T, P> {
         self.steps.push((release, TypedStep::boxed(migration)));
         Releases { steps: self.steps, schema: PhantomData }
     }
+}
 
+impl<S, P> Releases<'_, S, P> {
     fn numbers(&self) -> Vec<u32> {
         self.steps.iter().map(|&(release, _)| release).collect()
     }
 }
+
+impl<'a, S: Schema, P> Releases<'a, S, P> {
+    pub(super) fn check_numbers(&self) -> Result<(), String> {
+        let numbers = self.numbers();
+        let rise = numbers.first() > Some(&0) && numbers.is_sorted_by(|a, b| a < b);
+        if rise && numbers.last() == Some(&S::RELEASE) {
+            return Ok(());
+        }
+        Err(format!(
+            "the steps are numbered {numbers:?}, but have to rise from above 0 to the last \
+             schema's `release`, which is {}",
+            S::RELEASE
+        ))
+    }
+
+    /// The steps above the release of `stored`. If there are none, it must open as it is.
+    pub(super) fn still_to_take(
+        self,
+        stored: &StoredSchema,
+    ) -> Result<Option<Steps<'a, P>>, StoreError> {
+        let to_take = self.steps.into_iter().filter(|&(release, _)| release > stored.release);
+        let steps: Vec<_> = to_take.map(|(_, step)| step).collect();
+        if steps.is_empty() {
+            super::upgrade::check::<S>(stored).map(|()| None)
+        } else {
+            Ok(Some(steps))
+        }
+    }
+}
+
+type Steps<'a, P> = Vec<Box<dyn Step<P> + 'a>>;
 
 impl<S: Schema> Releases<'_, S> {
     /// Runs the steps whose numbers are above the file's, in order, in one transaction. Returns
@@ -85,16 +122,8 @@ impl<S: Schema> Releases<'_, S> {
     /// schema has changed without a step; or [`DbErrorKind::Migration`] if the numbers do not rise
     /// to the schema's `release`. The file is then as it was.
     pub fn run(self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
-        let (path, numbers) = (path.as_ref(), self.numbers());
-        let rise = numbers.first() > Some(&0) && numbers.is_sorted_by(|a, b| a < b);
-        if !rise || numbers.last() != Some(&S::RELEASE) {
-            let cause = format!(
-                "the steps are numbered {numbers:?}, but have to rise from above 0 to the last \
-                 schema's `release`, which is {}",
-                S::RELEASE
-            );
-            return Err(DbErrorKind::Migration(cause).at(path).into());
-        }
+        let path = path.as_ref();
+        self.check_numbers().map_err(|cause| DbErrorKind::Migration(cause).at(path))?;
         let is_absent =
             |e: &DbError| matches!(e.kind(), DbErrorKind::NotFound | DbErrorKind::NoWorld);
         let save = match Save::open(shape, path) {
@@ -102,22 +131,18 @@ impl<S: Schema> Releases<'_, S> {
             save => save?,
         };
         let Some(save) = save else { return Ok(false) };
-        let to_take = self.steps.into_iter().filter(|&(release, _)| release > save.schema.release);
-        let steps: Vec<_> = to_take.map(|(_, step)| step).collect();
-        if steps.is_empty() {
-            return save.check::<S>().map(|()| false);
-        }
+        let Some(steps) = self.still_to_take(&save.schema)? else { return Ok(false) };
         save.rewrite::<S>(steps).map(|()| true)
     }
 }
 
-impl Default for Releases<'_> {
+impl<P> Default for Releases<'_, (), P> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<S> fmt::Debug for Releases<'_, S> {
+impl<S, P> fmt::Debug for Releases<'_, S, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Releases").field("steps", &self.numbers()).finish()
     }

@@ -33,16 +33,14 @@ impl<H: Shape> Save<H> {
         let target = Database::open(path)?;
         let Some(identity) = target.identity() else { return Ok(None) };
         if identity.is_planet() {
-            return Err(refusal(&target, "the file holds a planet, not a plane".to_owned()));
+            return Err(refusal(
+                &target,
+                "the file holds a planet, which `Planet::migrate` serves".to_owned(),
+            ));
         }
         identity.check(&WorldIdentity { shape: shape.identity(), ..identity.clone() })?;
         let schema = crate::page::schema_of(&identity).map_err(|kind| target.error(kind))?;
         Ok(Some(Self { target, shape, identity, schema }))
-    }
-
-    /// Passes if the file opens with the schema `S` as it is.
-    pub(super) fn check<S: Schema>(&self) -> Result<(), StoreError> {
-        self.identity.check(&WorldIdentity::of::<S>(&self.shape, self.identity.generator.clone()))
     }
 
     /// Whether the file was stored under the step's `was_filled`, and not its schema's `filled`.

@@ -1,9 +1,9 @@
 //! How remote a cell is, from quantised points and with IEEE arithmetic alone.
 
-use h3o::Resolution;
 use hex_terrain::SpherePoint;
 
 use super::square;
+use crate::sides::EDGE_LENGTHS;
 use crate::vector::Vector;
 use crate::{LodSettings, Viewpoint};
 
@@ -15,14 +15,11 @@ pub(super) struct Gauge {
 
 impl Gauge {
     pub(super) fn new(lod: &LodSettings, viewpoints: &[Viewpoint], radius_m: f64) -> Self {
-        let mut scales = [0.0; 16];
-        for resolution in Resolution::range(Resolution::Zero, Resolution::Fifteen) {
-            scales[usize::from(resolution)] = match u8::from(resolution) {
-                level if level < lod.min_resolution => 0.0,
-                level if level >= lod.max_resolution => f64::INFINITY,
-                _ => 1.0 / square(resolution.edge_length_rads()),
-            };
-        }
+        let scales = std::array::from_fn(|resolution| match resolution as u8 {
+            level if level < lod.min_resolution => 0.0,
+            level if level >= lod.max_resolution => f64::INFINITY,
+            _ => 1.0 / square(EDGE_LENGTHS[resolution]),
+        });
         let mut eyes: Vec<_> = viewpoints.iter().map(|eye| eye.in_radii(radius_m)).collect();
         Self { viewpoints: Crowd::new(&mut eyes), scales }
     }

@@ -1,12 +1,14 @@
 //! Refining and coarsening.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use h3o::CellIndex;
 use hex_core::Schema;
 
+use crate::changes::Change;
 use crate::plan::{Move, Plan};
-use crate::tree::{BLOCK, NodeId, grow};
+use crate::tree::{BLOCK, NodeId, cut, grow};
 use crate::{Family, LodSettings, Planet, PlanetError, Viewpoint};
 
 /// A change of leaves that an update has made. Both kinds name the parent.
@@ -103,7 +105,7 @@ impl<S: Schema> Planet<S> {
 
     /// Whether the last update found nothing to do.
     pub fn is_settled(&self) -> bool {
-        self.settled_for.is_some()
+        self.settled_for.is_some() || self.is_fixed()
     }
 
     /// A value that differs once the leaves do, and from that of any other planet. It tells whether
@@ -136,8 +138,19 @@ impl<S: Schema> Planet<S> {
         Ok(())
     }
 
+    /// Brings a new planet to the settings' `min_resolution`.
+    pub(super) fn refine_everywhere(&mut self) -> Result<(), PlanetError> {
+        for _ in 0..self.lod.min_resolution {
+            let leaves: Vec<_> = self.tree.leaves().collect();
+            leaves.iter().try_for_each(|&id| self.refine(id).map(drop))?;
+            self.transition_count += leaves.len() as u64;
+        }
+        self.settled_for = Some(Vec::new());
+        Ok(())
+    }
+
     fn follow(&mut self, viewpoints: &[Viewpoint], lod: LodSettings) -> Result<(), PlanetError> {
-        if self.settled_for.as_deref().is_some_and(|last| last == viewpoints || self.is_fixed()) {
+        if self.is_fixed() || self.settled_for.as_deref() == Some(viewpoints) {
             return Ok(());
         }
         self.settled_for = None;
@@ -158,11 +171,8 @@ impl<S: Schema> Planet<S> {
         let (family, parent) = (self.tree.family(id), self.states[id as usize]);
         let children = &mut [S::EMPTY; BLOCK][..family.children().len()];
         if let Some(laws) = &self.laws {
-            if self.archive.take(family.parent().cell, children)? {
-                laws.restore(parent, &family, children);
-            } else {
-                laws.subdivide(parent, &family, children);
-            }
+            let was_kept = self.archive.take(family.cell(), children)?;
+            laws.refine(parent, &family, children, was_kept);
         }
         self.add_children(id, &family).copy_from_slice(children);
         Ok(Transition::Refining(family.parent().cell))
@@ -170,7 +180,9 @@ impl<S: Schema> Planet<S> {
 
     /// Refines a leaf, and returns its children's states for the caller to fill in.
     pub(super) fn add_children(&mut self, id: NodeId, family: &Family) -> &mut [S] {
-        self.tree.refine(id, family);
+        Arc::make_mut(&mut self.tree).refine(id, family);
+        self.changes.note(Change::of_node(id), &self.tree);
+        self.changes.note(Change::of_siblings(self.tree.children(id).start), &self.tree);
         grow(&mut self.states, self.tree.nodes.len(), S::EMPTY);
         &mut self.states[self.tree.children(id).start as usize..][..family.children().len()]
     }
@@ -181,14 +193,26 @@ impl<S: Schema> Planet<S> {
         let children = &self.states[first..][..len];
         let laws = self.laws.as_ref().expect("a fixed planet never coarsens");
         let parent = (laws.aggregate)(children, &family);
-        // Children that subdividing would make again are no detail.
-        let plain = &mut [S::EMPTY; BLOCK][..len];
-        laws.subdivide(parent, &family, plain);
-        if !children.iter().zip(plain).all(|(child, plain)| child.is_same(plain)) {
+        if laws.is_detail(parent, &family, children) {
             self.archive.put(family.parent().cell, children)?;
         }
+        self.remove_children(id);
         self.states[id as usize] = parent;
-        self.tree.coarsen(id);
         Ok(Transition::Coarsening(family.parent().cell))
+    }
+
+    /// Makes a leaf of a node whose children are leaves. The caller gives it its state.
+    pub(super) fn remove_children(&mut self, id: NodeId) {
+        Arc::make_mut(&mut self.tree).coarsen(id);
+        self.changes.note(Change::of_node(id), &self.tree);
+    }
+
+    /// Puts the blocks back in order, if enough of them are out of it.
+    pub(super) fn tidy(&mut self) {
+        if self.tree.is_untidy() {
+            Arc::make_mut(&mut self.tree).tidy().apply::<BLOCK, _>(&mut self.states);
+            cut(&mut self.next_states, self.states.len());
+            self.changes.note_all();
+        }
     }
 }

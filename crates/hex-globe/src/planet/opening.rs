@@ -1,13 +1,18 @@
 //! Making a planet, or resuming the one in a store.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use hex_core::Schema;
 use hex_store::StoreError;
+use hex_terrain::SphereTerrain;
 
 use super::detail::new_lineage;
-use crate::archive::Archive;
-use crate::snapshot::{Head, Reader};
+use crate::archive::{Archive, cell_byte_size, decode};
+use crate::changes::Changes;
+use crate::snapshot::{Head, Snapshot, damaged};
 use crate::subdivide::Laws;
-use crate::tree::{BASE_CELLS, Tree};
+use crate::tree::{BASE_CELLS, NodeId, Tree};
 use crate::{LodSettings, PLANET_RADIUS_M, Planet, PlanetConfig, PlanetError, Subdivide};
 
 impl<S: Subdivide> Planet<S> {
@@ -56,7 +61,6 @@ impl<S: Schema> Planet<S> {
             return Err(PlanetError::Fixed);
         }
         let mut planet = Self::open(config, None)?;
-        planet.settled_for = Some(Vec::new());
         let counts = planet.stats().leaves_by_resolution;
         let mut present = (0..16).filter(|&resolution| counts[usize::from(resolution)] > 0);
         let coarsest = present.next().unwrap_or(0);
@@ -77,25 +81,75 @@ impl<S: Schema> Planet<S> {
         config.check()?;
         let (terrain, radius_m, lod) = (config.terrain.clone(), config.radius_m, config.lod);
         let archive = Archive::open(config.into_residency())?;
-        if archive.world.chunk_count() == 0 {
+        let mut planet = if archive.world.chunk_count() == 0 {
             let tree = Tree::new(terrain, radius_m.unwrap_or(PLANET_RADIUS_M));
             let mut planet = Self::of_base_cells(tree, archive, lod.unwrap_or_default(), laws);
-            planet.settle(&[])?;
-            return Ok(planet);
-        }
-        let snapshot = archive.read_snapshot()?;
-        let mut reader = Reader::new(&snapshot);
-        let head = Head::read(&mut reader)?;
-        let radius_m = radius_m.unwrap_or(head.radius_m);
-        head.check(&Head::of::<S>(&*terrain, radius_m, head.lod))?;
-        let tree = Tree::new(terrain, radius_m);
-        let mut planet = Self::of_base_cells(tree, archive, lod.unwrap_or(head.lod), laws);
-        planet.read_content(&mut reader)?;
-        reader.finish()?;
+            planet.refine_everywhere()?;
+            planet
+        } else {
+            let snapshot = Snapshot::parse(&archive.read_snapshot()?)?;
+            let Head { radius_m: stored_radius_m, lod: stored_lod, .. } = snapshot.head;
+            snapshot.head.check(&Head::of::<S>(
+                &*terrain,
+                radius_m.unwrap_or(stored_radius_m),
+                stored_lod,
+            ))?;
+            Self {
+                laws,
+                lod: lod.unwrap_or(stored_lod),
+                ..Self::resume(&snapshot, terrain, archive)?
+            }
+        };
+        planet.tidy();
         Ok(planet)
     }
 
-    fn of_base_cells(
+    /// The fixed planet of a snapshot whose states are of `S`.
+    pub(super) fn resume(
+        snapshot: &Snapshot,
+        terrain: Arc<dyn SphereTerrain>,
+        archive: Archive,
+    ) -> Result<Self, PlanetError> {
+        let mut planet = Self::of_cells(snapshot, terrain, archive)?;
+        planet.read_states(&snapshot.states)?;
+        planet.archive.totals = snapshot.kept;
+        if snapshot.version == 1 {
+            planet.archive.convert::<S>(snapshot, |records| Ok(records.to_vec()))?;
+        }
+        Ok(planet)
+    }
+
+    /// A fixed planet with the leaves of a snapshot, and every state empty.
+    pub(super) fn of_cells(
+        snapshot: &Snapshot,
+        terrain: Arc<dyn SphereTerrain>,
+        archive: Archive,
+    ) -> Result<Self, PlanetError> {
+        let tree = Tree::new(terrain, snapshot.head.radius_m);
+        let mut planet = Self::of_base_cells(tree, archive, snapshot.head.lod, None);
+        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
+        for &is_refined in &snapshot.is_refined {
+            let id = queue.pop_front().filter(|&id| !is_refined || planet.tree.can_refine(id));
+            let id = id.ok_or_else(|| damaged("its cells do not fit together"))?;
+            if is_refined {
+                planet.add_children(id, &planet.tree.family(id));
+                queue.extend(planet.tree.children(id));
+            }
+        }
+        planet.tick = snapshot.tick;
+        Ok(planet)
+    }
+
+    /// Gives the leaves their states, from bytes in the order of a snapshot.
+    pub(super) fn read_states(&mut self, bytes: &[u8]) -> Result<(), PlanetError> {
+        let leaves = self.tree.by_resolution().filter(|&id| self.tree.kind(id).is_leaf());
+        for (id, bytes) in leaves.zip(bytes.chunks(cell_byte_size::<S>())) {
+            self.states[id as usize] = decode(bytes)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn of_base_cells(
         tree: Tree,
         archive: Archive,
         lod: LodSettings,
@@ -106,7 +160,7 @@ impl<S: Schema> Planet<S> {
             *state = laws.map_or(S::EMPTY, |laws| (laws.initial)(&tree.site(id)));
         }
         Self {
-            tree,
+            tree: Arc::new(tree),
             states,
             next_states: Vec::new(),
             laws,
@@ -117,6 +171,8 @@ impl<S: Schema> Planet<S> {
             transition_count: 0,
             lineage: new_lineage(),
             settled_for: None,
+            changes: Changes::default(),
+            last_checkpoint: Default::default(),
         }
     }
 }

@@ -1,14 +1,12 @@
-//! Saving, resuming and hashing. `docs/planet.md` has the format.
-
-use std::collections::VecDeque;
+//! Saving and hashing. `docs/formats/planet.md` has the format.
 
 use hex_core::Schema;
 use hex_store::{BackingStore, StoreError};
+use hex_terrain::PlanetTerrain;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::archive::{cell_byte_size, decode, encode};
-use crate::snapshot::{Head, Reader, damaged};
-use crate::tree::{BASE_CELLS, NodeId};
+use crate::archive::encode;
+use crate::snapshot::Head;
 use crate::{Planet, PlanetError};
 
 impl<S: Schema> Planet<S> {
@@ -76,8 +74,17 @@ impl<S: Schema> Planet<S> {
     }
 
     fn write_snapshot(&mut self) -> Result<(), StoreError> {
-        let mut bytes = Head::of::<S>(self.terrain(), self.radius_m(), self.lod).to_bytes();
+        let head = Head::of::<S>(self.terrain(), self.radius_m(), self.lod);
+        let mut bytes = head.to_bytes();
         self.write_content(&mut bytes);
+        // With its ground, a planet can be drawn by a program that does not have its terrain.
+        let has_grounds = PlanetTerrain::from_identity(&head.terrain).is_none();
+        bytes.push(has_grounds.into());
+        for id in self.tree.by_resolution().take_while(|_| has_grounds) {
+            let ground = self.tree.node(id).ground;
+            bytes.extend(ground.height_mm.to_le_bytes());
+            bytes.push(ground.biome.color());
+        }
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
         self.archive.world.set_tick(self.tick);
         self.archive.write_snapshot(bytes)
@@ -85,33 +92,14 @@ impl<S: Schema> Planet<S> {
 
     /// Cells go by resolution, so that each can be refined as it is read.
     fn write_content(&self, bytes: &mut Vec<u8>) {
-        bytes.extend(
-            [self.tick, self.archive.count, self.archive.hash].map(u64::to_le_bytes).concat(),
-        );
-        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
-        while let Some(id) = queue.pop_front() {
+        let kept = self.archive.totals;
+        bytes.extend([self.tick, kept.count, kept.hash].map(u64::to_le_bytes).concat());
+        for id in self.tree.by_resolution() {
             let is_leaf = self.tree.kind(id).is_leaf();
             bytes.push((!is_leaf).into());
             if is_leaf {
                 encode(&self.states[id as usize], bytes);
             }
-            queue.extend(self.tree.children(id));
         }
-    }
-
-    /// Gives a planet of base cells what [`write_content`](Self::write_content) wrote.
-    pub(super) fn read_content(&mut self, reader: &mut Reader) -> Result<(), PlanetError> {
-        (self.tick, self.archive.count, self.archive.hash) =
-            (reader.word()?, reader.word()?, reader.word()?);
-        let mut queue: VecDeque<_> = (0..BASE_CELLS as NodeId).collect();
-        while let Some(id) = queue.pop_front() {
-            match reader.bytes(1)? {
-                [0] => self.states[id as usize] = decode(reader.bytes(cell_byte_size::<S>())?)?,
-                [1] if self.tree.can_refine(id) => _ = self.add_children(id, &self.tree.family(id)),
-                _ => return Err(damaged("its cells do not fit together")),
-            }
-            queue.extend(self.tree.children(id));
-        }
-        Ok(())
     }
 }

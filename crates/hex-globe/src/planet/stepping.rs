@@ -5,7 +5,7 @@ use hex_sim::{Context, Neighbour, Simulation};
 use hex_store::engine::for_each_batch;
 
 use crate::Planet;
-use crate::tree::{ACROSS, BLOCK, HALO, Kind, MAX_NEIGHBOURS, NodeId, Tree, cut, grow};
+use crate::tree::{ACROSS, BLOCK, HALO, Kind, MAX_NEIGHBOURS, NodeId, Tree, grow};
 
 /// The blocks that a thread takes at a time.
 const BATCH: usize = 512;
@@ -17,10 +17,8 @@ impl<S: Schema> Planet<S> {
     /// neighbour of each of them. None is frozen. The result is the same on any number of threads.
     #[doc(alias = "step_simulation")]
     pub fn step(&mut self, rule: &impl Simulation<State = S>) {
-        if let Some(moves) = self.tree.tidy() {
-            moves.apply::<BLOCK, _>(&mut self.states);
-            cut(&mut self.next_states, self.states.len());
-        }
+        self.tidy();
+        self.changes.note_all();
         grow(&mut self.next_states, self.states.len(), S::EMPTY);
         let (seed, tick) = (rule.seed(), self.tick);
         let step = Step { tree: &self.tree, states: &self.states, rule, seed, tick };

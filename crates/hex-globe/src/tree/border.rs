@@ -3,7 +3,7 @@
 use h3o::CellIndex;
 
 use super::tidy::Moves;
-use super::{BLOCK, NONE, NodeId, Tree, allocated, grow};
+use super::{BLOCK, NONE, NodeId, Tree, allocated, digit, grow};
 
 /// A leaf touches at most two children of each of six neighbours.
 pub(crate) const MAX_NEIGHBOURS: usize = 12;
@@ -54,6 +54,14 @@ impl Kind {
     #[inline]
     pub(crate) fn side_count(self) -> usize {
         6 - usize::from(self.is_pentagon())
+    }
+
+    /// The place, among the children of a cell of this kind, of the one that holds `cell`.
+    #[inline]
+    pub(crate) fn place_of(self, cell: CellIndex) -> usize {
+        let digit = digit(cell, self.resolution() + 1);
+        // A pentagon has no child 1.
+        digit - usize::from(self.is_pentagon() && digit > 0)
     }
 
     /// How many cells of the finest resolution it holds.

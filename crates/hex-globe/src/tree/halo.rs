@@ -4,6 +4,7 @@
 //! side of each. A step then reads 12 links a block, where the rings have 42.
 
 use super::{BLOCK, NodeId, Tree};
+use crate::sides::{self, SIDES};
 
 /// The cells that touch a block.
 pub(crate) const HALO: usize = 12;
@@ -11,12 +12,10 @@ pub(crate) const HALO: usize = 12;
 /// For each node of a block, and each of its sides, the place of the cell across it. The block's
 /// own nodes come first, and then its halo.
 pub(crate) const ACROSS: [[usize; 6]; BLOCK] = {
-    /// The H3 digit that leads across each side, in the order of h3o's edges.
-    const SIDES: [usize; 6] = [1, 5, 4, 6, 2, 3];
-    /// A digit's three bits are steps along axes 120° apart. A row of this grid is 8 cells long.
+    /// Where a digit leads, on a grid whose rows are 8 cells long.
     const fn offset(digit: usize) -> isize {
-        let (i, j, k) = (digit as isize >> 2, digit as isize >> 1 & 1, digit as isize & 1);
-        8 * (i - k) + (j - k)
+        let [i, j] = sides::offset(digit);
+        8 * i + j
     }
     let (mut offsets, mut known) = ([0; BLOCK + HALO], 0);
     while known < BLOCK {

@@ -51,12 +51,14 @@ pub(crate) fn cut<T>(items: &mut Vec<T>, len: usize) {
 }
 
 impl Tree {
-    /// Orders the blocks by resolution and then by index, and drops the free ones. It waits until
-    /// transitions have touched an eighth of them, so that it adds little to what those cost.
-    pub(crate) fn tidy(&mut self) -> Option<Moves> {
-        if self.untidy_blocks <= self.blocks.len() / 8 {
-            return None;
-        }
+    /// Whether transitions have touched an eighth of the blocks. Waiting for that, tidying adds
+    /// little to what they cost.
+    pub(crate) fn is_untidy(&self) -> bool {
+        self.untidy_blocks > self.blocks.len() / 8
+    }
+
+    /// Orders the blocks by resolution and then by index, and drops the free ones.
+    pub(crate) fn tidy(&mut self) -> Moves {
         let (mut sources, mut done): (Vec<_>, _) = ((0..BASE_BLOCKS as u32).collect(), 0);
         while let Some(&source) = sources.get(done) {
             for place in hex_core::set_bits(self.blocks[source as usize].refined()) {
@@ -69,6 +71,7 @@ impl Tree {
         moves.apply::<1, _>(&mut self.blocks);
         moves.apply::<1, _>(&mut self.halos);
         moves.apply::<BLOCK, _>(&mut self.nodes);
+        moves.apply::<BLOCK, _>(&mut self.measures);
         moves.apply::<BLOCK, _>(&mut self.rings);
         moves.apply::<BLOCK, _>(&mut self.kinds);
         for block in &mut self.blocks {
@@ -78,6 +81,6 @@ impl Tree {
         moves.relink(self.rings.as_flattened_mut());
         self.borders.reorder(&moves);
         (self.free_blocks, self.untidy_blocks) = (Vec::new(), 0);
-        Some(moves)
+        moves
     }
 }

@@ -158,3 +158,26 @@ fn a_failing_store_loses_nothing_and_hides_no_transition() {
     assert!(failures > 10 && balance.values().all(|&sum| sum == 0));
     assert_eq!(planet.content_hash(), hash);
 }
+
+#[test]
+fn setting_a_cell_on_a_failing_store_is_all_or_nothing() {
+    let store = Flaky(SpillFile::new(std::env::temp_dir()).unwrap(), AtomicU32::new(0));
+    let mut flaky = Planet::<EcoCell>::new(config().byte_budget(8192).store(store)).unwrap();
+    let (mut sound, mut failures) = (planet::<EcoCell>(coarse()), 0);
+    for seed in 0..150 {
+        let (cell, state) = (any_cell(seed, 15), EcoCell::new(seed as i32, 1));
+        match flaky.set_cell(cell, state) {
+            Ok(()) => sound.set_cell(cell, state).unwrap(),
+            Err(_) => failures += 1,
+        }
+        if seed % 30 == 29 {
+            // Updates write pages to the store, from which the edits after them have to read.
+            for viewpoints in [&above(PENTAGON, 1e4)[..], &[]] {
+                while flaky.settle(viewpoints).is_err() {}
+                sound.settle(viewpoints).unwrap();
+            }
+        }
+        assert_eq!(flaky.content_hash(), sound.content_hash());
+    }
+    assert!(failures > 0);
+}

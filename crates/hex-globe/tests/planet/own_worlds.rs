@@ -5,22 +5,9 @@ use hex_db::Database;
 use hex_globe::{
     Family, LodSettings, PLANET_RADIUS_M, Planet, PlanetConfig, PlanetError, Subdivide,
 };
-use hex_terrain::{Ground, SpherePoint, SphereTerrain};
+use hex_terrain::SphereTerrain;
 
 use crate::support::*;
-
-/// Rises evenly from the south pole to a north pole of this height in millimetres.
-struct Cone(i32);
-
-impl SphereTerrain for Cone {
-    fn ground(&self, point: SpherePoint, _: u8) -> Ground {
-        Ground::from_height((point.lat() / 90.0 * f64::from(self.0)) as i32, point)
-    }
-
-    fn identity(&self) -> String {
-        format!("cone {}", self.0)
-    }
-}
 
 hex_core::schema! {
     struct Tile { owner: u8 as OwnerField }

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use hex_core::{Cell, ChunkKey, Planes, Schema, Unbounded};
 use hex_db::{Database, Migration};
-use hex_globe::{Family, Planet, PlanetConfig, PlanetError, Site, Subdivide};
+use hex_globe::{Family, Planet, PlanetConfig, PlanetError, SavedPlanet, Site, Subdivide};
 use hex_sim::EcoCell;
+use hex_store::engine::PlanetWord as Word;
 use hex_store::{ResidencyConfig, SparseResidentWorld, StoreError};
 
 use crate::support::*;
@@ -137,20 +138,68 @@ fn a_state_opens_with_variants_added_but_not_renumbered() {
 }
 
 hex_core::schema! {
-    struct Word { planet: u64 as WordField }
-    filled = |word| word.planet != 0;
+    struct Lookalike { planet: u64 as LookalikeField }
+    filled = |cell| cell.planet != 0;
+}
+
+#[test]
+fn a_plane_with_the_field_of_format_1_is_no_planet() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plane.hexdb");
+    for at in [None, Some((0, 0)), Some((-32, 0))] {
+        let mut world = hex_store::AlwaysResidentWorld::<Unbounded, Lookalike>::new();
+        at.into_iter().for_each(|at| _ = world.set_cell(at, Lookalike { planet: 3 }));
+        hex_db::save_as(&mut world, &path).unwrap();
+        let over_plane = flown(0).save_to(&Database::open(&path).unwrap());
+        for error in [open(&path).unwrap_err(), over_plane.unwrap_err()] {
+            assert!(error.to_string().contains("kind is `plane`"), "{error}");
+        }
+        assert!(Migration::<Cell>::new().rename("planet", "color").run(Unbounded, &path).unwrap());
+    }
+}
+
+#[test]
+fn a_saved_planet_is_read_without_its_state_or_terrain() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("planet.hexdb");
+    for config in
+        [config(), PlanetConfig::with_terrain(Cone(9_000_000)).radius_m(2e6).lod(coarse())]
+    {
+        let mut planet = Planet::new(config).unwrap();
+        fly(&mut planet, 0..45);
+        planet.save_to(&Database::open_or_create(&path).unwrap()).unwrap();
+        let saved = SavedPlanet::open(Database::open_read_only(&path).unwrap()).unwrap();
+        saved.verify().unwrap();
+        assert_eq!(
+            (saved.terrain(), saved.radius_m()),
+            (&*planet.terrain().identity(), planet.radius_m())
+        );
+        assert_eq!(saved.leaves_by_resolution(), planet.stats().leaves_by_resolution);
+        assert_eq!((saved.tick(), saved.content_hash()), (45, planet.content_hash()));
+        let site = |leaf: hex_globe::Leaf<_>| (leaf.cell, leaf.ground);
+        assert!(
+            saved
+                .to_bare_planet()
+                .unwrap()
+                .leaves()
+                .map(|at| (at.cell, at.ground))
+                .eq(planet.leaves().map(site))
+        );
+        assert!(saved.to_planet::<EcoCell>().unwrap().leaves().eq(planet.leaves()));
+        assert!(saved.to_planet::<Cell>().unwrap_err().to_string().contains("water:u64"));
+    }
 }
 
 #[test]
 fn a_damaged_or_later_snapshot_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("planet.hexdb");
-    flown(2).save_to(&Database::create(&path).unwrap()).unwrap();
-    let flip = |offset: usize| {
+    flown(25).save_to(&Database::create(&path).unwrap()).unwrap();
+    let flip = |key: ChunkKey, offset: usize| {
         let config = ResidencyConfig::with_budget(1 << 20).store(Database::open(&path).unwrap());
         let mut world = SparseResidentWorld::<Unbounded, Word>::new(config).unwrap();
         let mut bytes = vec![0; Word::PAGE_BYTE_SIZE];
-        let mut page = world.chunk_mut(ChunkKey::new(-1, 0)).unwrap();
+        let mut page = world.chunk_mut(key).unwrap();
         page.encode(&mut bytes);
         bytes[offset] ^= 5;
         page.decode(&bytes).unwrap();
@@ -160,25 +209,33 @@ fn a_damaged_or_later_snapshot_is_refused() {
     for (offset, cause) in
         [(0, "start"), (8, "version 7"), (23, "ends too soon"), (2000, "damaged")]
     {
-        flip(offset);
+        flip(ChunkKey::new(-1, 0), offset);
         let message = open(&path).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
-        flip(offset);
+        flip(ChunkKey::new(-1, 0), offset);
     }
-    assert_eq!(open(&path).unwrap().content_hash(), flown(2).content_hash());
+    assert_eq!(open(&path).unwrap().content_hash(), flown(25).content_hash());
+    flip(ChunkKey::new(0, 0), 20);
+    let saved = SavedPlanet::open(Database::open_read_only(&path).unwrap()).unwrap();
+    assert!(saved.verify().unwrap_err().to_string().contains("kept detail"));
 }
 
 #[test]
-fn a_planet_of_version_1_opens_with_its_pinned_hashes() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version-1.hexdb");
+fn a_planet_of_version_1_opens_with_its_pinned_hashes_and_is_committed_as_version_2() {
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("planet.hexdb");
-    std::fs::copy(path, &copy).unwrap();
-    let mut planet = open(&copy).unwrap();
-    let saved = (planet.tick(), planet.stats().kept_families, planet.content_hash());
-    planet.settle(&above(PENTAGON, 3e6)).unwrap();
-    assert_eq!(
-        (saved, planet.content_hash()),
-        ((5, 5, 0x80c4_da9d_a7cd_2a04), 0x2f66_1225_5dd7_167b)
-    );
+    std::fs::write(&copy, include_bytes!("../files/version-1.hexdb")).unwrap();
+    for version in [1, 2] {
+        let saved = SavedPlanet::open(Database::open_read_only(&copy).unwrap()).unwrap();
+        saved.verify().unwrap();
+        assert_eq!(saved.format_version(), version);
+        let mut planet = open(&copy).unwrap();
+        planet.commit().unwrap();
+        let saved = (planet.tick(), planet.stats().kept_families, planet.content_hash());
+        planet.settle(&above(PENTAGON, 3e6)).unwrap();
+        assert_eq!(
+            (saved, planet.content_hash()),
+            ((5, 5, 0x80c4_da9d_a7cd_2a04), 0x2f66_1225_5dd7_167b)
+        );
+    }
 }

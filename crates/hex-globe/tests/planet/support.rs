@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hex_globe::h3o::{LatLng, Resolution};
 use hex_globe::{CellIndex, LodSettings, Planet, PlanetConfig, Subdivide, Viewpoint};
 use hex_sim::{EcoCell, Ecosystem};
+use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 use proptest::test_runner::{Config, RngSeed};
 
 pub(crate) const PENTAGON: (f64, f64) = (64.700_000_127_9, 10.536_199_075_5);
@@ -102,4 +103,31 @@ pub(crate) fn degrees(place: impl Into<LatLng>) -> (f64, f64) {
 
 pub(crate) fn distance_m(a: (f64, f64), b: (f64, f64)) -> f64 {
     LatLng::new(a.0, a.1).unwrap().distance_m(LatLng::new(b.0, b.1).unwrap())
+}
+
+/// Rises evenly from the south pole to a north pole of this height in millimetres.
+pub(crate) struct Cone(pub(crate) i32);
+
+impl SphereTerrain for Cone {
+    fn ground(&self, point: SpherePoint, _: u8) -> Ground {
+        Ground::from_height((point.lat() / 90.0 * f64::from(self.0)) as i32, point)
+    }
+
+    fn identity(&self) -> String {
+        format!("cone {}", self.0)
+    }
+}
+
+/// A number that looks random, and depends only on `seed`.
+pub(crate) fn random(seed: u64) -> u64 {
+    hex_sim::Context::on_planet(seed, 0, 0, 1).random(0)
+}
+
+/// A cell of any resolution up to `finest`, near one of [`PLACES`].
+pub(crate) fn any_cell(seed: u64, finest: u8) -> CellIndex {
+    let bits = random(seed);
+    let resolution = Resolution::try_from((bits % (u64::from(finest) + 1)) as u8).unwrap();
+    let (lat, lng) = PLACES[(bits >> 8) as usize % PLACES.len()];
+    let near: Vec<_> = LatLng::new(lat, lng).unwrap().to_cell(resolution).grid_disk(3);
+    near[(bits >> 16) as usize % near.len()]
 }
