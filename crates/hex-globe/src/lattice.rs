@@ -265,12 +265,12 @@ mod tests {
 
     #[test]
     fn areas_are_those_of_h3_and_cover_the_sphere() {
-        // Beyond this, h3o's own answer is mostly rounding near the poles.
-        for cell in samples().filter(|cell| cell.resolution() <= Resolution::Ten) {
+        // Beyond this, h3o's own answer has fewer digits than ours.
+        for cell in samples().filter(|cell| cell.resolution() <= Resolution::Eight) {
             let error = area(cell, centre(cell)) / cell.area_rads2() - 1.0;
             assert!(error.abs() < 1e-6, "{cell} is out by {error}");
         }
-        for cell in samples().filter(|cell| cell.resolution() > Resolution::Ten) {
+        for cell in samples().filter(|cell| cell.resolution() > Resolution::Eight) {
             let parent = cell.parent(cell.resolution().pred().unwrap()).unwrap();
             let sevenths = |cell: CellIndex| {
                 area(cell, centre(cell)) / if cell.is_pentagon() { 5.0 } else { 6.0 }

@@ -7,6 +7,7 @@
 //! camera must settle.
 
 mod gauge;
+mod watch;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,6 +15,7 @@ use std::collections::BinaryHeap;
 use h3o::CellIndex;
 
 use self::gauge::Gauge;
+pub(crate) use self::watch::Watch;
 use crate::tree::{BASE_CELLS, BLOCK, Block, NONE, NodeId, Tree};
 use crate::{LodSettings, Viewpoint};
 
@@ -65,57 +67,119 @@ pub(crate) struct Plan {
     unmeasured: BinaryHeap<Reverse<Siblings>>,
     /// Parents of leaves that should, or at the cap could, take over.
     far: BinaryHeap<Candidate>,
+    /// Those that are no more remote than this have not been looked for.
+    far_limit: f64,
     spent: usize,
 }
 
 impl Plan {
-    pub(crate) fn new(tree: &Tree, lod: LodSettings, viewpoints: &[Viewpoint]) -> Self {
+    pub(crate) fn new(
+        tree: &Tree,
+        watch: &mut Watch,
+        lod: LodSettings,
+        viewpoints: &[Viewpoint],
+    ) -> Self {
         let gauge = Gauge::new(&lod, viewpoints, tree.radius_m);
-        let most_refined = lod.max_transitions.min(tree.leaf_count);
-        let has_room = fits(tree, &lod, most_refined, most_refined * (BLOCK - 1));
-        let far_limit = if has_room { square(lod.refine_distance * lod.hysteresis) } else { 0.0 };
-        let near_limit = square(lod.refine_distance + SPREAD);
-        let (mut unmeasured, mut far) = (Vec::new(), Vec::new());
-        for (index, block) in (0..).zip(&tree.blocks).filter(|(_, block)| block.leaves != 0) {
-            let Block { parent, leaves, .. } = *block;
-            let mut middle = 0.0;
-            if parent != NONE {
-                let distance = gauge.distance_squared(block.centre);
-                let remoteness = gauge.scale(distance, block.resolution - 1);
-                if remoteness > far_limit && block.is_all_leaves() {
-                    far.push(Candidate::new(remoteness, parent, tree));
-                }
-                middle = gauge.scale(distance, block.resolution);
-            }
-            if middle <= near_limit {
-                let least_bits = square((middle.sqrt() - SPREAD).max(0.0)).to_bits();
-                unmeasured.push(Reverse(Siblings { least_bits, block: index, parent, leaves }));
+        let (near, unmeasured, far) = Default::default();
+        let far_limit = square(lod.refine_distance * lod.hysteresis);
+        let mut plan = Self { lod, gauge, near, unmeasured, far, far_limit, spent: 0 };
+        for index in watch.advance(&plan.gauge, tree) {
+            if tree.blocks[index as usize].leaves != 0 {
+                watch.file(index, plan.look_at(index, tree));
             }
         }
-        let (near, unmeasured, far) = (BinaryHeap::new(), unmeasured.into(), far.into());
-        Self { lod, gauge, near, unmeasured, far, spent: 0 }
+        plan
+    }
+
+    /// Notes what the leaves of a block want, and returns how far the viewpoints can travel before
+    /// they want anything.
+    #[inline]
+    fn look_at(&mut self, index: u32, tree: &Tree) -> f64 {
+        let (block, near_edges) = (&tree.blocks[index as usize], self.lod.refine_distance);
+        let Block { parent, leaves, resolution, .. } = *block;
+        let (mut slack, mut least) = (f64::INFINITY, None);
+        if parent != NONE {
+            let squared = self.gauge.distance_squared(block.centre);
+            if block.is_all_leaves() {
+                let remoteness = self.gauge.scale(squared, resolution - 1);
+                slack = self.gauge.slack(
+                    squared.sqrt(),
+                    resolution - 1,
+                    near_edges * self.lod.hysteresis,
+                );
+                if remoteness > self.far_limit {
+                    self.far.push(Candidate::new(remoteness, parent, tree));
+                    slack = 0.0;
+                }
+            }
+            let middle = self.gauge.scale(squared, resolution);
+            if middle > square(near_edges + SPREAD) {
+                return slack.min(self.gauge.slack(
+                    squared.sqrt(),
+                    resolution,
+                    near_edges + SPREAD,
+                ));
+            } else if middle < square(near_edges - SPREAD) {
+                least = Some(square((middle.sqrt() - SPREAD).max(0.0)));
+            }
+        }
+        // Only the leaves of a block that straddles the threshold are measured now.
+        let least = least.unwrap_or_else(|| {
+            let centres = hex_core::set_bits(leaves)
+                .map(|place| tree.nodes[index as usize * BLOCK + place].centre);
+            let squared =
+                centres.map(|centre| self.gauge.distance_squared(centre)).fold(f64::MAX, f64::min);
+            slack = slack.min(self.gauge.slack(squared.sqrt(), resolution, near_edges));
+            self.gauge.scale(squared, resolution)
+        });
+        if least >= square(near_edges) {
+            return slack;
+        }
+        self.unmeasured.push(Reverse(Siblings {
+            least_bits: least.to_bits(),
+            block: index,
+            parent,
+            leaves,
+        }));
+        0.0
+    }
+
+    /// Adds the parents that are more remote than `limit`, and had only leaves before the update.
+    /// Only the cap makes that necessary, and it takes a look at every block.
+    fn widen(&mut self, limit: f64, tree: &Tree, watch: &Watch) {
+        let is_family =
+            |block: &Block| block.leaves != 0 && block.is_all_leaves() && block.parent != NONE;
+        let families = (0..)
+            .zip(&tree.blocks)
+            .filter(|&(index, block)| is_family(block) && !watch.is_touched(index));
+        self.far.extend(families.filter_map(|(_, block)| {
+            let remoteness = self.gauge.remoteness(block.centre, block.resolution - 1);
+            (remoteness > limit && remoteness <= self.far_limit)
+                .then(|| Candidate::new(remoteness, block.parent, tree))
+        }));
+        self.far_limit = limit;
     }
 
     /// Coarsening goes first, with up to half of the work, and gets what refining leaves over.
-    pub(crate) fn next(&mut self, tree: &Tree) -> Option<Move> {
+    pub(crate) fn next(&mut self, tree: &Tree, watch: &Watch) -> Option<Move> {
         if self.spent >= self.lod.max_transitions {
             return None;
         }
         let is_early = self.spent < self.lod.max_transitions / 2;
-        let next = (is_early.then(|| self.next_coarsening(tree)).flatten())
-            .or_else(|| self.next_refinement(tree))
-            .or_else(|| self.next_coarsening(tree));
+        let next = (is_early.then(|| self.next_coarsening(tree, watch)).flatten())
+            .or_else(|| self.next_refinement(tree, watch))
+            .or_else(|| self.next_coarsening(tree, watch));
         self.spent += 1;
         next
     }
 
-    fn next_coarsening(&mut self, tree: &Tree) -> Option<Move> {
+    fn next_coarsening(&mut self, tree: &Tree, watch: &Watch) -> Option<Move> {
         let limit = square(self.lod.refine_distance * self.lod.hysteresis);
         let limit = if fits(tree, &self.lod, 0, 0) { limit } else { 0.0 };
-        self.coarsen_beyond(limit, |id| tree.can_coarsen(id))
+        self.coarsen_beyond(limit, tree, watch, |id| tree.can_coarsen(id))
     }
 
-    fn next_refinement(&mut self, tree: &Tree) -> Option<Move> {
+    fn next_refinement(&mut self, tree: &Tree, watch: &Watch) -> Option<Move> {
         while let Some(leaf) = self.nearest(tree) {
             if !tree.holds(leaf.id, leaf.cell) || !tree.can_refine(leaf.id) {
                 self.near.pop();
@@ -127,7 +191,9 @@ impl Plan {
                 let supports =
                     |id| tree.ring(leaf.id).iter().any(|&other| tree.parent(other) == id);
                 let limit = leaf.remoteness() * square(self.lod.hysteresis);
-                return self.coarsen_beyond(limit, |id| tree.can_coarsen(id) && !supports(id));
+                return self.coarsen_beyond(limit, tree, watch, |id| {
+                    tree.can_coarsen(id) && !supports(id)
+                });
             } else {
                 break;
             }
@@ -165,7 +231,16 @@ impl Plan {
         }
     }
 
-    fn coarsen_beyond(&mut self, limit: f64, allowed: impl Fn(NodeId) -> bool) -> Option<Move> {
+    fn coarsen_beyond(
+        &mut self,
+        limit: f64,
+        tree: &Tree,
+        watch: &Watch,
+        allowed: impl Fn(NodeId) -> bool,
+    ) -> Option<Move> {
+        if limit < self.far_limit {
+            self.widen(limit, tree, watch);
+        }
         while self.far.peek()?.remoteness() > limit {
             let id = self.far.pop()?.id;
             if allowed(id) {

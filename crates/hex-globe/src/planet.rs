@@ -29,6 +29,7 @@ pub use self::picking::RayHit;
 pub use self::saved::SavedPlanet;
 use crate::archive::Archive;
 use crate::changes::{Change, Changes};
+use crate::plan::Watch;
 use crate::subdivide::Laws;
 use crate::tree::{NodeId, Tree, allocated};
 use crate::vector::Vector;
@@ -70,7 +71,9 @@ pub struct Planet<S: Schema = Cell> {
     lineage: u64,
     /// The viewpoints of the last update, if it found nothing to do.
     settled_for: Option<Vec<Viewpoint>>,
+    watch: Watch,
     changes: Changes,
+    stepper: stepping::Stepper,
     /// The leaves of the checkpoint that was last taken or restored, for the next to share.
     last_checkpoint: Mutex<Option<checkpoint::Base<S>>>,
 }
@@ -212,7 +215,7 @@ impl<S: Schema> Planet<S> {
         }
         PlanetStats {
             leaves_by_resolution,
-            grid_byte_size: self.tree.byte_size(),
+            grid_byte_size: self.tree.byte_size() + self.watch.byte_size(),
             state_byte_size: allocated(&self.states) + allocated(&self.next_states),
             kept_families: self.archive.totals.count,
             kept_byte_size: self.archive.world.resident_byte_size(),

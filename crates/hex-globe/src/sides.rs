@@ -7,8 +7,10 @@ use h3o::{CellIndex, DirectedEdgeIndex};
 
 use crate::tree::Kind;
 
-/// The H3 digit that leads across each side, anticlockwise. A pentagon lacks the first.
+/// The H3 digit that leads across each side of a hexagon, anticlockwise.
 pub(crate) const SIDES: [usize; 6] = [1, 5, 4, 6, 2, 3];
+
+const PENTAGON_SIDES: [usize; 5] = [2, 3, 5, 4, 6];
 
 /// The mean edge length of each resolution in radians, as h3o 0.11 has them.
 pub(crate) const EDGE_LENGTHS: [f64; 16] = [
@@ -55,7 +57,7 @@ pub(crate) fn children(cell: CellIndex) -> impl Iterator<Item = CellIndex> {
 
 #[inline]
 fn digits(cell: CellIndex) -> impl Iterator<Item = usize> {
-    SIDES.into_iter().skip(cell.is_pentagon().into())
+    if cell.is_pentagon() { &PENTAGON_SIDES[..] } else { &SIDES }.iter().copied()
 }
 
 /// H3 defines an edge's index as that of its cell, with mode 2 and the digit that it follows.

@@ -14,10 +14,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use h3o::CellIndex;
+use hex_sim::Place;
 use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
-pub(crate) use self::halo::{ACROSS, HALO};
+pub(crate) use self::halo::{ACROSS, HALO, HALO_BESIDE};
 pub(crate) use self::outline::Corner;
 pub(crate) use self::tidy::cut;
 use crate::{Family, Site, lattice, sides};
@@ -62,9 +63,12 @@ impl Measures {
         Self { area_m2: site.area_m2 as f32, lat_lng }
     }
 
+    /// What a rule is told of `node`, whose measures these are.
     #[inline(always)]
-    pub(crate) fn lat_lng(&self) -> (f64, f64) {
-        self.lat_lng.map(|steps| f64::from(steps) * (1.0 / Self::DEGREE)).into()
+    pub(crate) fn place(&self, node: &Node) -> Place {
+        let [lat, lng] = self.lat_lng;
+        let degrees = |steps: i32| f64::from(steps) * (1.0 / Self::DEGREE);
+        Place::new(node.centre, (degrees(lat), degrees(lng)), node.ground, self.area_m2.into())
     }
 }
 
@@ -204,7 +208,8 @@ impl Tree {
     }
 
     pub(crate) fn find(&self, cell: CellIndex) -> Option<NodeId> {
-        Some(self.descend(cell)).filter(|&id| self.node(id).cell == cell)
+        Some(self.descend(cell))
+            .filter(|&id| self.kind(id).resolution() == u8::from(cell.resolution()))
     }
 
     pub(crate) fn find_leaf(&self, cell: CellIndex) -> Option<NodeId> {

@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use hex_core::{Axial, Direction};
 
+use crate::Place;
+
 /// A cell beside the one being stepped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -47,6 +49,8 @@ pub struct Context {
     pub id: u64,
     /// The cell's area: 1 on the plane, and on the planet the number of finest cells that it holds.
     pub weight: u64,
+    /// Where the cell is on the planet, or `None` on the plane.
+    pub place: Option<Place>,
     /// The seed and the tick, mixed.
     key: u64,
     events: [Cell<u64>; Self::EVENT_KINDS],
@@ -66,7 +70,14 @@ impl Context {
     #[inline(always)]
     pub fn on_planet(seed: u64, tick: u64, h3_index: u64, weight: u64) -> Self {
         let (key, events) = (absorb(absorb(0, seed), tick), [const { Cell::new(0) }; _]);
-        Self { tick, position: None, id: h3_index, weight, key, events }
+        Self { tick, position: None, id: h3_index, weight, place: None, key, events }
+    }
+
+    /// The same context with a [`place`](Self::place), for steppers and for testing a rule by itself.
+    #[must_use]
+    #[inline(always)]
+    pub fn at(self, place: Place) -> Self {
+        Self { place: Some(place), ..self }
     }
 
     /// Random bits that depend only on the seed, the tick, the cell and `stream`. Use another

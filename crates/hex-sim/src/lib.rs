@@ -9,6 +9,7 @@ mod decay;
 mod ecosystem;
 mod life;
 mod neighbours;
+mod place;
 mod report;
 mod simulation;
 mod steady;
@@ -23,6 +24,7 @@ pub use ecosystem::{
 };
 pub use life::{InvalidRule, LifeRule, step_life};
 pub use neighbours::neighbour_count;
+pub use place::Place;
 pub use report::StepReport;
 pub use simulation::Simulation;
 pub use steady::Steady;

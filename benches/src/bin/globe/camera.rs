@@ -14,8 +14,11 @@ const ALTITUDE_M: f64 = 2.0;
 /// It gives about 288,000 leaves.
 const REFINE_DISTANCE: f64 = 50.0;
 
+/// Ten times the 0.58 of an update that looks at every family of leaves.
+const TARGET: f64 = 5.8;
+
 pub(super) fn run(bench: &Bench) {
-    updates(bench, "update/10 cm", 0.0, 0.1);
+    updates(bench, "update/10 cm", TARGET, 0.1);
     updates(bench, "update/1 m", 0.0, 1.0);
     descent(bench);
 }

@@ -26,6 +26,16 @@ impl Links {
         links
     }
 
+    /// One step in which each leaf takes half of the greatest heat in it or beside it.
+    pub(super) fn smoulder(&self, now: &[u64], next: &mut [u64]) {
+        for ((next, &own), others) in next.iter_mut().zip(now).zip(&self.six) {
+            *next = others.iter().fold(own, |most, &other| most.max(now[other as usize])) / 2;
+        }
+        for [own, other] in self.more.iter().map(|link| link.map(|end| end as usize)) {
+            next[own] = next[own].max(now[other] / 2);
+        }
+    }
+
     /// One step of diffusion, from `now` into `next`.
     pub(super) fn diffuse(&self, now: &[u64], next: &mut [u64]) {
         for ((next, &own), others) in next.iter_mut().zip(now).zip(&self.six) {

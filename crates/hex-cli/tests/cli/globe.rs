@@ -10,7 +10,7 @@ fn exports_are_the_librarys_on_any_threads_and_budget() {
     let lod = LodSettings { refine_distance: 6.0, ..LodSettings::default() };
     let mut planet = Planet::<EcoCell>::new(PlanetConfig::with_seed(7).lod(lod)).unwrap();
     planet.settle(&[Viewpoint::new(-33.9, -180.0, 50_000.0).unwrap()]).unwrap();
-    (0..3).for_each(|_| planet.step(&Ecosystem::default()));
+    (0..3).for_each(|_| _ = planet.step(&Ecosystem::default()));
     let (mut csv, mut geojson) = (Vec::new(), Vec::new());
     planet.write_csv(&mut csv).unwrap();
     planet.write_geojson(&mut geojson).unwrap();

@@ -7,7 +7,12 @@ use crate::sides::EDGE_LENGTHS;
 use crate::vector::Vector;
 use crate::{LodSettings, Viewpoint};
 
+/// Far more than the part of a distance that rounding can change.
+const ROUNDING: f64 = 1e-12;
+
+#[derive(Clone)]
 pub(super) struct Gauge {
+    eyes: Vec<Eye>,
     viewpoints: Crowd,
     /// By resolution: 0 where cells must refine, and infinite where they must not.
     scales: [f64; 16],
@@ -21,7 +26,30 @@ impl Gauge {
             _ => 1.0 / square(EDGE_LENGTHS[resolution]),
         });
         let mut eyes: Vec<_> = viewpoints.iter().map(|eye| eye.in_radii(radius_m)).collect();
-        Self { viewpoints: Crowd::new(&mut eyes), scales }
+        Self { viewpoints: Crowd::new(&mut eyes), eyes, scales }
+    }
+
+    /// The most, in radii, by which any point's distance can differ from that in `earlier`.
+    pub(super) fn travel_from(&self, earlier: &Self) -> f64 {
+        let furthest = |from: &Self, to: &Self| {
+            from.eyes
+                .iter()
+                .map(|&eye| to.viewpoints.nearest(eye, f64::INFINITY))
+                .fold(0.0, f64::max)
+        };
+        furthest(self, earlier).max(furthest(earlier, self)).sqrt() * (1.0 + ROUNDING)
+    }
+
+    /// How far the viewpoints can travel, in radii, before a cell that is at `distance` comes to be
+    /// at `edges` of its edge lengths.
+    #[inline]
+    pub(super) fn slack(&self, distance: f64, resolution: u8, edges: f64) -> f64 {
+        let scale = self.scales[usize::from(resolution & 15)];
+        if scale == 0.0 || scale == f64::INFINITY {
+            return f64::INFINITY;
+        }
+        let limit = edges * EDGE_LENGTHS[usize::from(resolution & 15)];
+        (distance - limit).abs() - (distance + limit) * ROUNDING
     }
 
     /// Above zero, and finite even with no viewpoint, so that no scale makes it NaN.
@@ -46,6 +74,7 @@ impl Gauge {
 type Eye = [f64; 4];
 
 /// Viewpoints in nested boxes, so that finding the nearest of thousands tries only a few.
+#[derive(Clone)]
 enum Crowd {
     Few(Vec<Eye>),
     Halves(Box<[(Bounds, Self); 2]>),
@@ -88,6 +117,7 @@ impl Crowd {
     }
 }
 
+#[derive(Clone)]
 struct Bounds {
     low: Eye,
     high: Eye,

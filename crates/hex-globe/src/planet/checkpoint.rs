@@ -157,6 +157,8 @@ impl<S: Schema> Planet<S> {
             lineage: new_lineage(),
             settled_for: self.settled_for.clone(),
             changes: self.changes.clone(),
+            stepper: Default::default(),
+            watch: Default::default(),
             last_checkpoint: Mutex::new(self.base().clone()),
             ..*self
         }

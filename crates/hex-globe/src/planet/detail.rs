@@ -7,7 +7,7 @@ use h3o::CellIndex;
 use hex_core::Schema;
 
 use crate::changes::Change;
-use crate::plan::{Move, Plan};
+use crate::plan::{Move, Plan, Watch};
 use crate::tree::{BLOCK, NodeId, cut, grow};
 use crate::{Family, LodSettings, Planet, PlanetError, Viewpoint};
 
@@ -134,7 +134,7 @@ impl<S: Schema> Planet<S> {
         if self.is_fixed() {
             return Err(PlanetError::Fixed);
         }
-        (self.lod, self.settled_for) = (lod, None);
+        (self.lod, self.settled_for, self.watch) = (lod, None, Watch::default());
         Ok(())
     }
 
@@ -154,8 +154,9 @@ impl<S: Schema> Planet<S> {
             return Ok(());
         }
         self.settled_for = None;
-        let (mut plan, before) = (Plan::new(&self.tree, lod, viewpoints), self.transitions.len());
-        while let Some(next) = plan.next(&self.tree) {
+        let (mut plan, before) =
+            (Plan::new(&self.tree, &mut self.watch, lod, viewpoints), self.transitions.len());
+        while let Some(next) = plan.next(&self.tree, &self.watch) {
             let transition = match next {
                 Move::Refine(id) => self.refine(id)?,
                 Move::Coarsen(id) => self.coarsen(id)?,
@@ -181,8 +182,8 @@ impl<S: Schema> Planet<S> {
     /// Refines a leaf, and returns its children's states for the caller to fill in.
     pub(super) fn add_children(&mut self, id: NodeId, family: &Family) -> &mut [S] {
         Arc::make_mut(&mut self.tree).refine(id, family);
-        self.changes.note(Change::of_node(id), &self.tree);
-        self.changes.note(Change::of_siblings(self.tree.children(id).start), &self.tree);
+        self.note_transition(Change::of_node(id));
+        self.note_transition(Change::of_siblings(self.tree.children(id).start));
         grow(&mut self.states, self.tree.nodes.len(), S::EMPTY);
         &mut self.states[self.tree.children(id).start as usize..][..family.children().len()]
     }
@@ -204,7 +205,12 @@ impl<S: Schema> Planet<S> {
     /// Makes a leaf of a node whose children are leaves. The caller gives it its state.
     pub(super) fn remove_children(&mut self, id: NodeId) {
         Arc::make_mut(&mut self.tree).coarsen(id);
-        self.changes.note(Change::of_node(id), &self.tree);
+        self.note_transition(Change::of_node(id));
+    }
+
+    fn note_transition(&mut self, change: Change) {
+        self.changes.note(change, &self.tree);
+        self.watch.touch(change.block);
     }
 
     /// Puts the blocks back in order, if enough of them are out of it.
@@ -213,6 +219,7 @@ impl<S: Schema> Planet<S> {
             Arc::make_mut(&mut self.tree).tidy().apply::<BLOCK, _>(&mut self.states);
             cut(&mut self.next_states, self.states.len());
             self.changes.note_all();
+            self.watch = Watch::default();
         }
     }
 }

@@ -172,6 +172,8 @@ impl<S: Schema> Planet<S> {
             lineage: new_lineage(),
             settled_for: None,
             changes: Changes::default(),
+            stepper: Default::default(),
+            watch: Default::default(),
             last_checkpoint: Default::default(),
         }
     }

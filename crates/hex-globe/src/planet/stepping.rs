@@ -1,113 +1,126 @@
-//! Running a rule on the leaves.
+//! Running a rule on the leaves, or on those of them that are awake.
+
+mod kernel;
+mod waking;
 
 use hex_core::{Schema, set_bits};
-use hex_sim::{Context, Neighbour, Simulation};
+use hex_sim::engine::Sleepers;
+use hex_sim::{Simulation, StepReport};
 use hex_store::engine::for_each_batch;
 
+use self::kernel::{Batch, EVENTFUL, Step};
+use self::waking::{Sleep, Waker};
 use crate::Planet;
-use crate::tree::{ACROSS, BLOCK, HALO, Kind, MAX_NEIGHBOURS, NodeId, Tree, grow};
+use crate::changes::{Change, Changes};
+use crate::tree::{BLOCK, grow};
 
 /// The blocks that a thread takes at a time.
 const BATCH: usize = 512;
 
+/// What a planet keeps from one step to the next. No result depends on it.
+#[derive(Default)]
+pub(super) struct Stepper {
+    sleepers: Sleepers<Sleep>,
+    waker: Waker,
+    /// For each block that was stepped, a bit for each leaf that changed, and [`EVENTFUL`].
+    outcomes: Vec<u8>,
+}
+
 impl<S: Schema> Planet<S> {
-    /// Runs `rule` once on every leaf, and adds 1 to the tick.
+    /// Runs `rule` once on every leaf, adds 1 to the tick, and reports what changed.
     ///
     /// A leaf's neighbours are the leaves that touch it, whatever their resolution, so it is a
-    /// neighbour of each of them. None is frozen. The result is the same on any number of threads.
+    /// neighbour of each of them. None is frozen. A [steady](Simulation::steady) rule runs only
+    /// beside the leaves that have changed since its last step. The result is the same on any number
+    /// of threads, and if the rule panics, nothing has changed.
     #[doc(alias = "step_simulation")]
-    pub fn step(&mut self, rule: &impl Simulation<State = S>) {
+    pub fn step(&mut self, rule: &impl Simulation<State = S>) -> StepReport {
         self.tidy();
-        self.changes.note_all();
-        grow(&mut self.next_states, self.states.len(), S::EMPTY);
-        let (seed, tick) = (rule.seed(), self.tick);
-        let step = Step { tree: &self.tree, states: &self.states, rule, seed, tick };
-        let blocks = self.next_states.as_chunks_mut::<BLOCK>().0;
-        let mut batches: Vec<_> = blocks.chunks_mut(BATCH).enumerate().collect();
-        for_each_batch(&mut batches, 2, |batches| {
-            batches.iter_mut().for_each(|(batch, next)| step.run(*batch * BATCH, next));
-        });
-        std::mem::swap(&mut self.states, &mut self.next_states);
+        let steady = rule.steady();
+        let sleep = steady.as_ref().and_then(|steady| self.stepper.sleepers.take(steady));
+        let awake =
+            sleep.and_then(|sleep| self.stepper.waker.wake(&sleep, &self.tree, &self.changes));
+        let mut report = self.work_out(rule, awake.as_deref());
+        let mark = self.changes.end();
+        match &awake {
+            Some(blocks) => self.take_changes(blocks),
+            None => self.take_all(),
+        }
+        if let Some(steady) = steady {
+            let mut eventful = Vec::new();
+            if report.events.iter().any(|&count| count != 0) {
+                let nths =
+                    (0..).zip(&self.stepper.outcomes).filter(|(_, bits)| *bits & EVENTFUL != 0);
+                eventful.extend(
+                    nths.map(|(nth, _)| awake.as_ref().map_or(nth, |all| all[nth as usize])),
+                );
+            }
+            self.stepper.sleepers.keep(steady, Sleep { mark, eventful });
+            report.settled = report.changed == 0;
+        }
         self.tick = self.tick.wrapping_add(1);
-    }
-}
-
-struct Step<'a, S, R> {
-    tree: &'a Tree,
-    states: &'a [S],
-    rule: &'a R,
-    seed: u64,
-    tick: u64,
-}
-
-/// An array of a method, with each of the numbers as its constant.
-macro_rules! each_of {
-    ($method:ident: $($number:literal)*) => { [$(Self::$method::<$number>),*] };
-}
-
-/// The rule is compiled for each resolution and for each number of neighbours. That lets the
-/// compiler unroll it, drop whatever it does not read, and multiply where it divides by a weight.
-impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
-    fn run(&self, mut first_block: usize, mut next: &mut [[S; BLOCK]]) {
-        let among_equals = each_of!(among_equals: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-        let at_border: [_; MAX_NEIGHBOURS - 4] = each_of!(at_border: 5 6 7 8 9 10 11 12);
-        let blocks = &self.tree.blocks[first_block..][..next.len()];
-        for run in blocks.chunk_by(|a, b| a.resolution == b.resolution) {
-            let next = next.split_off_mut(..run.len()).expect("the runs add up to the batch");
-            among_equals[usize::from(run[0].resolution)](self, first_block, next);
-            for (index, (block, next)) in (first_block..).zip(run.iter().zip(next)) {
-                for place in set_bits(block.bordering) {
-                    let id = (index * BLOCK + place) as NodeId;
-                    let others = self.tree.neighbours(id);
-                    next[place] = at_border[others.len() - 5](self, id, others);
-                }
-            }
-            first_block += run.len();
-        }
+        report
     }
 
-    /// Steps the leaves that have six neighbours of their own weight, as nearly all do.
-    fn among_equals<const RESOLUTION: u8>(&self, first_block: usize, next: &mut [[S; BLOCK]]) {
-        let Self { tree, states, rule, seed, tick } = *self;
-        let (nodes, weight) = (&tree.nodes[..states.len()], const { Kind::weight_at(RESOLUTION) });
-        let blocks = tree.blocks[first_block..].iter().zip(&tree.halos[first_block..]);
-        for (index, ((block, halo), next)) in (first_block..).zip(blocks.zip(next)) {
-            let places = block.leaves & !block.bordering;
-            if places == 0 {
-                continue;
+    /// Puts the next states of the `awake` blocks, or else of all, at the start of `next_states`.
+    fn work_out(&mut self, rule: &impl Simulation<State = S>, awake: Option<&[u32]>) -> StepReport {
+        let count = awake.map_or(self.tree.blocks.len(), <[u32]>::len);
+        grow(&mut self.next_states, self.states.len(), S::EMPTY);
+        self.stepper.outcomes.resize(count, 0);
+        let step = Step {
+            tree: &self.tree,
+            states: &self.states,
+            rule,
+            seed: rule.seed(),
+            tick: self.tick,
+        };
+        let next = self.next_states.as_chunks_mut::<BLOCK>().0[..count].chunks_mut(BATCH);
+        let parts = next.zip(self.stepper.outcomes.chunks_mut(BATCH));
+        let mut parts: Vec<_> =
+            (0..).step_by(BATCH).zip(parts).map(|part| (part, StepReport::default())).collect();
+        for_each_batch(&mut parts, 2, |parts| {
+            for ((first, (next, outcomes)), report) in parts {
+                let in_turn: [u32; BATCH];
+                let blocks = match awake {
+                    Some(awake) => &awake[*first..],
+                    None => {
+                        in_turn = std::array::from_fn(|nth| (*first + nth) as u32);
+                        &in_turn
+                    }
+                };
+                *report = step.run(Batch { blocks: &blocks[..next.len()], next, outcomes });
             }
-            let (mut near, mut ids) = ([S::EMPTY; BLOCK + HALO], [0; BLOCK + HALO]);
-            near[..BLOCK].copy_from_slice(&states[index * BLOCK..][..BLOCK]);
-            for (id, node) in ids.iter_mut().zip(&nodes[index * BLOCK..][..BLOCK]) {
-                *id = node.cell.into();
-            }
-            for (place, &link) in (BLOCK..).zip(halo) {
-                (near[place], ids[place]) =
-                    (states[link as usize], nodes[link as usize].cell.into());
-            }
-            for (place, across) in ACROSS.iter().enumerate() {
-                if places >> place & 1 != 0 {
-                    let view = |side: usize| {
-                        Neighbour::on_planet(near[across[side]], ids[across[side]], weight)
-                    };
-                    let neighbours = [view(0), view(1), view(2), view(3), view(4), view(5)];
-                    let context = Context::on_planet(seed, tick, ids[place], weight);
-                    next[place] = rule.next(near[place], &neighbours, &context);
-                }
+        });
+        let mut report = StepReport::default();
+        parts.iter().for_each(|(_, part)| report.add(part.changed, &part.events));
+        report
+    }
+
+    /// Copies in the states that changed in a step of some `blocks`.
+    fn take_changes(&mut self, blocks: &[u32]) {
+        let stepped =
+            blocks.iter().zip(&self.stepper.outcomes).zip(self.next_states.as_chunks::<BLOCK>().0);
+        for ((&block, outcome), next) in stepped {
+            let places = outcome & !EVENTFUL;
+            if places != 0 {
+                set_bits(places)
+                    .for_each(|place| self.states[block as usize * BLOCK + place] = next[place]);
+                self.changes.note(Change { block, places }, &self.tree);
             }
         }
     }
 
-    fn at_border<const COUNT: usize>(&self, id: NodeId, others: &[NodeId]) -> S {
-        let Self { tree, states, rule, seed, tick } = *self;
-        let (nodes, kinds) = (&tree.nodes[..states.len()], &tree.kinds[..states.len()]);
-        let view =
-            |id: usize| Neighbour::on_planet(states[id], nodes[id].cell.into(), kinds[id].weight());
-        let own = view(id as usize);
-        let mut neighbours = [own; COUNT];
-        for (neighbour, &other) in neighbours.iter_mut().zip(&others[..COUNT]) {
-            *neighbour = view(other as usize);
+    /// Swaps in the states from a step of every block.
+    fn take_all(&mut self) {
+        std::mem::swap(&mut self.states, &mut self.next_states);
+        let outcomes = (0..).zip(&self.stepper.outcomes);
+        let changes =
+            outcomes.map(|(block, outcome)| Change { block, places: outcome & !EVENTFUL });
+        let changes = changes.filter(|change| change.places != 0);
+        if changes.clone().nth(Changes::capacity(&self.tree)).is_some() {
+            self.changes.note_all();
+        } else {
+            changes.for_each(|change| self.changes.note(change, &self.tree));
         }
-        rule.next(own.state, &neighbours, &Context::on_planet(seed, tick, own.id, own.weight))
     }
 }

@@ -71,6 +71,7 @@ impl Kind {
     }
 
     /// The weight of a hexagon.
+    #[inline(always)]
     pub(crate) const fn weight_at(resolution: u8) -> u64 {
         Self::WEIGHTS[resolution as usize]
     }

@@ -235,3 +235,34 @@ fn bad_input_is_named() {
     assert_names(planet.set_state(refined, EcoCell::default()), "not a leaf");
     assert!(planet.leaf(refined).is_none() && planet.leaf_holding(refined).is_none());
 }
+
+/// A clone has no memory of where the viewpoints were, so it looks at every family.
+#[test]
+fn an_update_that_looks_only_near_the_thresholds_misses_nothing() {
+    for (case, max_leaves) in (0..).zip([200_000, 200_000, 200_000, 2500]) {
+        let (hysteresis, max_transitions) = [(1.0, 1000), (1.2, 6)][case as usize % 2];
+        let mut planet = planet::<hex_core::Cell>(LodSettings {
+            max_leaves,
+            hysteresis,
+            max_transitions,
+            min_resolution: case % 2,
+            ..coarse()
+        });
+        let (mut eyes, mut made) = (vec![[20.0, 30.0, 5.0]; 1 + usize::from(case / 2)], 0);
+        planet.settle(&above((20.0, 30.0), 5.0)).unwrap();
+        for seed in 0..250 {
+            let bits = random(seed);
+            let (eye, axis) = ((bits >> 8) as usize % eyes.len(), (bits >> 16) as usize % 3);
+            let stride_m =
+                libm::exp2((bits % 19) as f64 - 6.0) * [1.0, -1.0][(bits >> 24) as usize % 2];
+            eyes[eye][axis] = (eyes[eye][axis] + stride_m / [1e5, 1e5, 100.0][axis]).abs();
+            let present = eyes.iter().skip(usize::from(seed % 100 == 99));
+            let viewpoints: Vec<_> =
+                present.flat_map(|&[lat, lng, up]| above((lat, lng), up)).collect();
+            let mut forgetful = planet.clone();
+            assert_eq!(planet.update(&viewpoints).unwrap(), forgetful.update(&viewpoints).unwrap());
+            made += planet.transitions().len();
+        }
+        assert!(made > 200, "{made}");
+    }
+}

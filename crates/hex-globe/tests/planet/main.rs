@@ -10,5 +10,6 @@ mod geometry;
 mod migration;
 mod own_worlds;
 mod saving;
+mod sleeping;
 mod stepping;
 mod support;

@@ -70,7 +70,7 @@ fn the_pinned_hash_of_many_leaves_holds_on_any_number_of_threads() {
             Cell { age: (x ^ y ^ z ^ leaf.ground.height_mm) as u16, ..leaf.ground.to_cell() }
         });
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| (0..3).for_each(|_| planet.step(&Stir)));
+        pool.install(|| (0..3).for_each(|_| _ = planet.step(&Stir)));
         assert_eq!(planet.content_hash(), 0x7917_ac2b_4989_10f5);
     }
 }
@@ -78,7 +78,7 @@ fn the_pinned_hash_of_many_leaves_holds_on_any_number_of_threads() {
 #[test]
 fn the_ecosystem_grows_plants_on_land_only() {
     let mut planet = planet::<EcoCell>(LodSettings::uniform(1));
-    (0..200).for_each(|_| planet.step(&Ecosystem::default()));
+    (0..200).for_each(|_| _ = planet.step(&Ecosystem::default()));
     let green: Vec<_> = planet.leaves().filter(|leaf| leaf.state.vegetation > 0).collect();
     assert!(green.len() > 100 && green.iter().all(|leaf| !leaf.ground.biome.is_sea()));
 }
