@@ -75,10 +75,12 @@ pub use world::{Focus, HexWorld, LoadJob, LoadedChunk, StreamStatus, Summand, Su
 /// What the other crates of `hex_world` build their steppers on. The facade does not export it.
 pub mod engine {
     pub use crate::batch::{Batch, NextPage};
+    pub use crate::blobs::BlobValue;
     pub use crate::chunk_ref::PageRef;
     pub use crate::identity::{PlanetWord, PlanetWordField};
     pub use crate::page::{SharedPage, row_where};
     pub use crate::parallel::{for_each_batch, thread_count};
-    pub use crate::world::Engine;
+    pub use crate::trie::Trie;
+    pub use crate::world::{Engine, blob_value, set_blob_value};
     pub use crate::write_log::{Bookmark, Footprint, Write, WriteLog};
 }

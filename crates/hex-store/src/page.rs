@@ -40,6 +40,9 @@ macro_rules! each_field {
     }};
 }
 
+// Declared after the macro, which it uses.
+mod blend;
+
 /// The cells of one chunk. A clone shares each field's plane until one side writes to that field.
 #[derive(Clone, Debug)]
 pub struct SharedPage<S: Schema>(S::Shared);
@@ -157,7 +160,7 @@ impl<S: Schema> SharedPage<S> {
 
     /// Copies some fields into a plain page.
     #[inline]
-    pub(crate) fn copy_to(&self, page: &mut Page<S>, fields: FieldSet) {
+    pub fn copy_to(&self, page: &mut Page<S>, fields: FieldSet) {
         each_field!(<F>
             own: &'a SharedPage<S> = self, page: &'a mut Page<S> = page, fields: FieldSet = fields
         => {

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use hex_core::ChunkKey;
 
-pub(crate) struct Trie<V>(Option<Node<V>>);
+/// A map from chunks to shared values. A copy costs nothing, and shares all that stays the same.
+pub struct Trie<V>(Option<Node<V>>);
 
 enum Node<V> {
     Leaf(ChunkKey, Arc<V>),
@@ -46,7 +47,8 @@ impl Square {
 }
 
 impl<V> Trie<V> {
-    pub(crate) fn new() -> Self {
+    /// An empty map.
+    pub fn new() -> Self {
         Self(None)
     }
 
@@ -55,7 +57,8 @@ impl<V> Trie<V> {
         !matches!(&self.0, Some(Node::Branch(root)) if Arc::strong_count(root) > 1)
     }
 
-    pub(crate) fn get(&self, key: ChunkKey) -> Option<&Arc<V>> {
+    /// The value of a chunk.
+    pub fn get(&self, key: ChunkKey) -> Option<&Arc<V>> {
         let mut node = self.0.as_ref()?;
         loop {
             match node {
@@ -66,15 +69,43 @@ impl<V> Trie<V> {
     }
 
     /// Sets the value of a chunk, or with `None` removes it.
-    pub(crate) fn set(&mut self, key: ChunkKey, value: Option<Arc<V>>) {
+    pub fn set(&mut self, key: ChunkKey, value: Option<Arc<V>>) {
         set(&mut self.0, key, value);
     }
 
     /// The chunks that do not have the same shared value in both maps, in no stated order.
-    pub(crate) fn differences(&self, other: &Self) -> Vec<ChunkKey> {
+    pub fn differences(&self, other: &Self) -> Vec<ChunkKey> {
         let mut keys = Vec::new();
         compare(self.0.as_ref(), other.0.as_ref(), &mut keys);
         keys
+    }
+
+    /// The part of the map whose chunks agree with `key` but for the lowest `bits` of each axis,
+    /// which must be an even number.
+    #[must_use]
+    pub fn square(&self, key: ChunkKey, bits: u32) -> Self {
+        let mut node = self.0.as_ref();
+        while let Some(Node::Branch(branch)) = node.filter(|node| node.square().bits > bits) {
+            node = branch.children[branch.square.part(key)].as_ref();
+        }
+        Self(node.filter(|node| Square { key, bits }.contains(node.square().key)).cloned())
+    }
+
+    /// Whether no chunk has a value.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl<V> Default for Trie<V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<V> std::fmt::Debug for Trie<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Trie").finish_non_exhaustive()
     }
 }
 

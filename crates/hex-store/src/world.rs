@@ -26,6 +26,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use blobs::{blob_value, set_blob_value};
 pub use engine::Engine;
 use hex_core::{Cell, ChunkKey, Schema, Shape};
 pub use streaming::{Focus, LoadJob, LoadedChunk, StreamStatus};

@@ -1,10 +1,11 @@
 //! A world's blobs.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use hex_core::Schema;
 
-use crate::blobs::{self, Blob, MAX_BLOB_BYTE_SIZE};
+use crate::blobs::{self, Blob, BlobValue, MAX_BLOB_BYTE_SIZE};
 use crate::{HexWorld, Residency, StoreError};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
@@ -59,4 +60,34 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Arc::make_mut(&mut self.blobs).remove(name);
         Ok(())
     }
+}
+
+/// Keeps a value with a world as the blob `name`.
+pub fn set_blob_value<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    name: &str,
+    value: Arc<dyn BlobValue>,
+) {
+    Arc::make_mut(&mut world.blobs).insert(name.into(), Blob::of(value));
+}
+
+/// The value of the blob `name`, if there is such a blob. One that has only bytes is decoded once,
+/// for the world and all that share the blob with it.
+///
+/// # Errors
+///
+/// If the bytes cannot be read, or `decode` fails.
+pub fn blob_value<R: Residency, S: Schema, T: BlobValue, E: From<StoreError>>(
+    world: &HexWorld<R, S>,
+    name: &str,
+    decode: impl FnOnce(&[u8]) -> Result<T, E>,
+) -> Result<Option<Arc<T>>, E> {
+    let Some(blob) = world.blobs.get(name) else { return Ok(None) };
+    let kept = blob.1.get().map(|value| value.clone() as Arc<dyn Any + Send + Sync>);
+    if let Some(Ok(value)) = kept.map(Arc::downcast) {
+        return Ok(Some(value));
+    }
+    let value = Arc::new(decode(&blob.read(name)?)?);
+    blob.1.get_or_init(|| value.clone());
+    Ok(Some(value))
 }
