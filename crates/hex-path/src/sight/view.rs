@@ -3,7 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use hex_core::{Axial, Direction, Shape, Unbounded, set_bits};
+use hex_core::{
+    Axial, Bitboard, ChunkKey, Direction, InChunk, Region, Shape, Unbounded, hex_idx_32, set_bits,
+};
 
 use super::relief::Relief;
 use super::shadows::Beam;
@@ -57,20 +59,73 @@ impl<H: Shape> FieldOfView<H> {
 
     /// The cells seen: the eye, then ring by ring, each clockwise from the east.
     pub fn iter(&self) -> impl Iterator<Item = Axial> {
-        let places = self.lit.iter().enumerate();
-        let places = places.flat_map(|(index, &word)| set_bits(word).map(move |i| index * 64 + i));
-        // The side of a ring that the last bit was on, and the bit of its first cell.
-        let (mut depth, mut side, mut first) = (1, 0, 0);
-        let others = places.filter_map(move |place| {
-            while place >= first + depth {
-                first += depth;
-                (depth, side) = if side == 5 { (depth + 1, 0) } else { (depth, side + 1) };
-            }
-            let (shape, sextant) = (self.shape?, Sextant::new(Direction::ALL[side]));
-            let cell = sextant.cell(shape, self.eye, depth as i64, (place - first) as i64)?;
-            (shape.period().is_none() || self.seen_along(cell) == Some(Some(place))).then_some(cell)
-        });
+        let others =
+            cells_at(self.lit.iter().copied()).filter_map(|(place, sextant, depth, column)| {
+                let shape = self.shape?;
+                let cell = sextant.cell(shape, self.eye, depth, column)?;
+                (shape.period().is_none() || self.seen_along(cell) == Some(Some(place)))
+                    .then_some(cell)
+            });
         self.shape.map(|_| self.eye).into_iter().chain(others)
+    }
+
+    /// Makes `chunks` the cells seen in each chunk, in key order. It lists every chunk whose cells
+    /// can affect the view, so some may have none that are seen.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_path::{FieldOfView, field_of_view};
+    ///
+    /// let (mut view, mut chunks) = (FieldOfView::new(), Vec::new());
+    /// field_of_view(&hex_store::world_empty(), (0, 5), 1, |_, _| false, &mut view)?;
+    /// view.by_chunk(&mut chunks);
+    /// assert!(chunks.iter().map(|(_, cells)| cells.count()).eq([2, 5]));
+    /// # Ok::<(), hex_path::PathError>(())
+    /// ```
+    pub fn by_chunk(&self, chunks: &mut Vec<(ChunkKey, Bitboard)>) {
+        chunks.clear();
+        let Some(shape) = self.shape else { return };
+        let reach = Region::around(self.eye, self.radius);
+        if self.all_corners(|corner| shape.contains(corner)) {
+            return self.by_chunk_inland(reach, chunks);
+        }
+        chunks.extend(shape.chunk_keys(reach).map(|key| (key, Bitboard::EMPTY)));
+        for cell in self.iter() {
+            let index = chunks.partition_point(|(key, _)| *key < cell.chunk_key());
+            chunks[index].1.set(cell.slot(), true);
+        }
+    }
+
+    /// [`by_chunk`](Self::by_chunk) away from edges and seams. If most cells are seen, it starts
+    /// from the whole hexagon, a row at a time, and visits only those that are not.
+    fn by_chunk_inland(&self, reach: Region, chunks: &mut Vec<(ChunkKey, Bitboard)>) {
+        let (first, last) = (reach.min().chunk_key(), reach.max().chunk_key());
+        chunks.extend(reach.chunk_keys().map(|key| (key, Bitboard::EMPTY)));
+        let mut flip = |at: Axial, run: u32| {
+            let key = at.chunk_key();
+            let index = (key.q() - first.q()) * (last.r() - first.r() + 1) + key.r() - first.r();
+            chunks[index as usize].1.rows[hex_idx_32(at.q)] ^= run << hex_idx_32(at.r);
+        };
+        let (eye, radius, places) = (self.eye, self.radius as i32, ring_start(self.radius + 1));
+        let mostly_seen =
+            self.lit.iter().map(|word| word.count_ones() as usize).sum::<usize>() > places / 2;
+        let extent = if mostly_seen { radius } else { 0 };
+        for dq in -extent..extent + 1 {
+            let (mut r, end) = (eye.r - extent - dq.min(0), eye.r + extent - dq.max(0) + 1);
+            while r < end {
+                let length = (end - r).min(32 - (r & 31));
+                flip(Axial::new(eye.q + dq, r), u32::MAX >> (32 - length));
+                r += length;
+            }
+        }
+        let words = self.lit.iter().enumerate().map(|(index, &word)| {
+            let unused = u64::MAX.unbounded_shl(places.saturating_sub(index * 64) as u32);
+            if mostly_seen { !(word | unused) } else { word }
+        });
+        for (_, sextant, depth, column) in cells_at(words) {
+            sextant.cell(Unbounded, eye, depth, column).into_iter().for_each(|cell| flip(cell, 1));
+        }
     }
 
     /// The number of cells seen. It counts them.
@@ -150,6 +205,22 @@ impl<H: Shape> FieldOfView<H> {
             (self.lit[place / 64] >> (place % 64) & 1 != 0).then_some(Some(place))
         })
     }
+}
+
+/// The place, sextant, depth and column of each one bit of words that are laid out as a view's.
+#[inline]
+fn cells_at(words: impl Iterator<Item = u64>) -> impl Iterator<Item = (usize, Sextant, i64, i64)> {
+    let places =
+        words.enumerate().flat_map(|(index, word)| set_bits(word).map(move |i| index * 64 + i));
+    // The side of a ring that the last bit was on, and the bit of its first cell.
+    let (mut depth, mut side, mut first) = (1, 0, 0);
+    places.map(move |place| {
+        while place >= first + depth {
+            first += depth;
+            (depth, side) = if side == 5 { (depth + 1, 0) } else { (depth, side + 1) };
+        }
+        (place, Sextant::new(Direction::ALL[side]), depth as i64, (place - first) as i64)
+    })
 }
 
 /// The bit of the first cell at `depth`, which is at least 1.
