@@ -7,14 +7,12 @@
 use std::sync::LazyLock;
 
 use hex_core::{Planes, Schema, Unbounded};
-use hex_fuzz::{Ground, Tile, content};
+use hex_fuzz::{Ground, Tile, content, seal};
 use hex_io::{MessageInfo, Replica};
 use hex_store::AlwaysResidentWorld;
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 type World = AlwaysResidentWorld<Unbounded, Tile>;
-
-const PREAMBLE: &[u8] = b"HXRP\x01";
 
 const AT: (i32, i32) = (0, 1);
 const TILE: Tile = Tile { ground: Ground::Grass, lit: true, age: 65_000 };
@@ -48,7 +46,8 @@ fn is_applied(input: &[u8]) -> bool {
     if !is_snapshot && !no_base {
         body.extend(base_hash(*patched).to_le_bytes());
     }
-    let message = if no_envelope { body } else { seal(&body, is_compressed.then_some(*patched)) };
+    let message =
+        if no_envelope { body } else { seal(1, &body, is_compressed.then_some(*patched)) };
 
     let (mut cursor, mut replica) = (world.change_cursor(), Replica::from_bytes(&[0; 24]).unwrap());
     let outcome = match is_snapshot {
@@ -90,12 +89,4 @@ fn base_hash(patched: u8) -> u64 {
         bytes.extend(if exists == 1 { &page[..] } else { &[] });
     }
     xxh3_64(&bytes)
-}
-
-/// A message of one block. With a `length`, the payload is taken for LZ4.
-fn seal(payload: &[u8], length: Option<u8>) -> Vec<u8> {
-    let stored = payload.len() as u16;
-    let length = length.map_or(stored, u16::from);
-    let block = [&length.to_le_bytes(), &stored.to_le_bytes(), payload].concat();
-    [PREAMBLE, &block, &xxh3_64_with_seed(&block, xxh3_64(PREAMBLE)).to_le_bytes()].concat()
 }

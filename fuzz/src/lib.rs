@@ -2,6 +2,7 @@
 
 use hex_core::{Axial, Cell, ChunkKey, Schema, field_enum, schema};
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 field_enum! {
     /// A type that most bytes are no value of.
@@ -45,4 +46,12 @@ pub fn same_cells(a: &AlwaysResidentWorld, b: &AlwaysResidentWorld) -> bool {
         world.filled_cells().map(|Ok(cell)| cell)
     }
     a.tick() == b.tick() && cells(a).eq(cells(b))
+}
+
+/// A message of one block, with a true checksum. With a `length`, the payload is taken for LZ4.
+pub fn seal(version: u8, payload: &[u8], length: Option<u8>) -> Vec<u8> {
+    let (preamble, stored) = ([b'H', b'X', b'R', b'P', version], payload.len() as u16);
+    let length = length.map_or(stored, u16::from);
+    let block = [&length.to_le_bytes(), &stored.to_le_bytes(), payload].concat();
+    [&preamble[..], &block, &xxh3_64_with_seed(&block, xxh3_64(&preamble)).to_le_bytes()].concat()
 }

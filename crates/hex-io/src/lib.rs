@@ -43,6 +43,8 @@ pub use heightmap::{heightmap_layout, heightmap_read, heightmap_write};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
 pub use replace::{Unsynced, replace_file, resolve_output};
+#[doc(hidden)]
+pub use replica::wire;
 pub use replica::{
     MessageInfo, Publisher, Replica, ReplicaError, world_from_bytes, world_to_bytes,
     write_world_bytes,

@@ -14,3 +14,12 @@ pub use header::MessageInfo;
 pub use publisher::Publisher;
 pub use receiver::Replica;
 pub use snapshot::{world_from_bytes, world_to_bytes, write_world_bytes};
+
+/// The parts of a message, from which `hex-fog` builds its own. They are not for users.
+#[doc(hidden)]
+pub mod wire {
+    pub use super::blocks::{BlockReader, BlockWriter};
+    pub use super::header::Purpose;
+    pub use super::patch::{Entry, Patch, read_slots, write_slots};
+    pub use super::snapshot::{WRONG_COUNT, checked_key};
+}

@@ -99,18 +99,25 @@ pub fn field_of_view<R: Residency, S: Schema>(
     view.reset(shape, eye, radius)?;
     // Most cells are in the same chunk as the one before.
     let (mut key, mut page) = (eye.chunk_key(), world.try_page(eye.chunk_key()));
-    let Ok(()) = shadows::cast::<_, Never>(shape, view, |position| {
-        if position.chunk_key() != key {
-            (key, page) = (position.chunk_key(), world.try_page(position.chunk_key()));
-        }
-        Ok(match page {
-            Ok(page) => blocks(position, page.map_or(S::EMPTY, |page| page.get(position.slot()))),
-            Err(_) => {
-                missing.extend(Some(key).filter(|key| missing.last() != Some(key)));
-                true
+    let Ok(()) = shadows::cast::<_, Never>(
+        shape,
+        view,
+        #[inline(always)]
+        |position| {
+            if position.chunk_key() != key {
+                (key, page) = (position.chunk_key(), world.try_page(position.chunk_key()));
             }
-        })
-    });
+            Ok(match page {
+                Ok(page) => {
+                    blocks(position, page.map_or(S::EMPTY, |page| page.get(position.slot())))
+                }
+                Err(_) => {
+                    missing.extend(Some(key).filter(|key| missing.last() != Some(key)));
+                    true
+                }
+            })
+        },
+    );
     if missing.is_empty() {
         return Ok(());
     }
@@ -173,9 +180,13 @@ impl Sextant {
     /// The cell at `depth` and `column` from `origin`, if the shape has one there.
     #[inline(always)]
     fn cell(self, shape: impl Shape, origin: Axial, depth: i64, column: i64) -> Option<Axial> {
-        let q = i64::from(origin.q) + self.out.0 * depth + self.along.0 * column;
-        let r = i64::from(origin.r) + self.out.1 * depth + self.along.1 * column;
-        shape.wrap(Axial::from_wide(q, r)?)
+        let (q, r) = self.offset(depth, column);
+        shape.wrap(Axial::from_wide(i64::from(origin.q) + q, i64::from(origin.r) + r)?)
+    }
+
+    #[inline(always)]
+    fn offset(self, depth: i64, column: i64) -> (i64, i64) {
+        (self.out.0 * depth + self.along.0 * column, self.out.1 * depth + self.along.1 * column)
     }
 }
 

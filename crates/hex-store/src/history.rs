@@ -204,7 +204,7 @@ impl<S: Schema> History<S> {
         cells: impl Fn(ChunkKey) -> Option<Cells<S>>,
     ) -> Trie<Version<S>> {
         let keys = self.changed_keys(existing);
-        let mut base = self.base.take().unwrap_or_else(Trie::new);
+        let mut base = self.base.take().unwrap_or_default();
         keys.into_iter().for_each(|key| base.set(key, cells(key).map(|it| Version::new(key, it))));
         self.rebase(Some(base.clone()));
         base

@@ -30,16 +30,19 @@ struct Square {
 
 impl Square {
     /// The smallest square that has both chunks.
+    #[inline]
     fn around(key: ChunkKey, other: ChunkKey) -> Self {
         let differing = (key.q() ^ other.q()) | (key.r() ^ other.r());
         Self { key, bits: differing.cast_unsigned().bit_width().next_multiple_of(2) }
     }
 
+    #[inline]
     fn contains(self, key: ChunkKey) -> bool {
         Self::around(self.key, key).bits <= self.bits
     }
 
     /// Which of the 16 parts has `key`.
+    #[inline]
     fn part(self, key: ChunkKey) -> usize {
         let [q, r] = [key.q(), key.r()].map(|axis| axis >> (self.bits - 2) & 3);
         (q * 4 + r) as usize

@@ -41,7 +41,7 @@ impl VectorLevel {
 
 /// Starts to fetch a value into the cache.
 #[inline(always)]
-pub(crate) fn prefetch<T>(value: &T) {
+pub fn prefetch<T>(value: &T) {
     prefetch_bytes(std::ptr::from_ref(value).cast(), size_of::<T>());
 }
 

@@ -44,6 +44,9 @@ pub enum Error {
     /// A unit could not join a crowd, or be moved in it.
     #[error(transparent)]
     Crowd(#[from] hex_path::CrowdError),
+    /// A fog could not be updated or read.
+    #[error(transparent)]
+    Fog(#[from] hex_fog::FogError),
     /// A call on a planet was refused or failed.
     #[cfg(feature = "globe")]
     #[error(transparent)]

@@ -18,6 +18,7 @@
 //! | --- | --- |
 //! | [`sim`] | decay, your own rules, life rules and an ecosystem |
 //! | [`path`] | routes, distance fields, connected areas, sight and crowds |
+//! | [`fog`] | what each player sees, remembers and is sent |
 //! | [`terrain`] | seeded continents |
 //! | [`io`] | files, pictures and replicas |
 //! | `db` | the durable `.hexdb` file |
@@ -35,6 +36,8 @@ pub use hex_core::*;
 
 #[cfg(feature = "db")]
 pub use hex_db as db;
+
+pub use hex_fog as fog;
 
 #[cfg(feature = "globe")]
 pub use hex_globe as globe;

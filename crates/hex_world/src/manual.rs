@@ -63,3 +63,11 @@ mod crowds {}
 #[cfg(all(doctest, feature = "db"))]
 #[doc = include_str!("../../../docs/checkpoints.md")]
 mod checkpoints {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/fog.md")]
+mod fog {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/formats/fog.md")]
+mod fog_format {}

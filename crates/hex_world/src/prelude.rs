@@ -1,6 +1,6 @@
 //! The names that most programs use. It can be glob-imported beside Bevy's prelude and `hexx`,
-//! which is why it leaves out [`Rectangle`](crate::Rectangle), [`Outline`](crate::Outline) and
-//! [`Error`](crate::Error).
+//! which is why it leaves out [`Rectangle`](crate::Rectangle), [`Outline`](crate::Outline),
+//! [`Visibility`](crate::fog::Visibility) and [`Error`](crate::Error).
 
 pub use hex_core::{
     AgeField, Axial, Bounded, Cell, ChunkKey, ColorField, Direction, Edge, Edges, FieldSet,
@@ -10,6 +10,8 @@ pub use hex_core::{
 
 #[cfg(feature = "db")]
 pub use hex_db::{Database, DbError, DbErrorKind};
+
+pub use hex_fog::{Eye, Fog, FogError, FogPublisher, FogReplica, Knowledge};
 
 #[cfg(feature = "globe")]
 pub use hex_globe::{

@@ -166,7 +166,7 @@ fn a_foreign_or_untimely_message_changes_nothing() -> Outcome {
     assert!(matches!(refusal(&twins_second), ReplicaError::Foreign));
     assert!(matches!(refusal(&snapshot), ReplicaError::NotADelta));
     assert!(matches!(refusal(b"hello, world"), ReplicaError::NotAMessage));
-    assert!(matches!(refusal(b"HXRP\x03"), ReplicaError::NewerFormat { version: 3 }));
+    assert!(matches!(refusal(b"HXRP\x04"), ReplicaError::NewerFormat { version: 4 }));
     assert!(matches!(Replica::join(&mut client, &second), Err(ReplicaError::NotASnapshot)));
     let other_schema =
         Replica::join(&mut AlwaysResidentWorld::<Unbounded, Tile>::default(), &snapshot);

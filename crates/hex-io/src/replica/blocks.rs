@@ -5,12 +5,13 @@
 
 use std::io::{self, Read, Write};
 
+use hex_core::FieldValue;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::ReplicaError::{self, Damaged};
 
-/// The newest version, which only saved worlds need. Snapshots and deltas are of version 1.
-pub(super) const VERSION: u8 = 2;
+/// The newest version. Each message has the oldest that knows its kind.
+pub(super) const VERSION: u8 = 3;
 
 fn preamble(version: u8) -> [u8; 5] {
     [b'H', b'X', b'R', b'P', version]
@@ -26,7 +27,9 @@ fn checksum(previous: u64, lengths: &[u8], payload: &[u8]) -> u64 {
     hasher.digest()
 }
 
-pub(super) struct BlockWriter<'w> {
+/// Writes the content of a message.
+#[expect(missing_debug_implementations, reason = "it is not for users")]
+pub struct BlockWriter<'w> {
     output: &'w mut dyn Write,
     content: Vec<u8>,
     checksum: u64,
@@ -42,17 +45,33 @@ impl<'w> BlockWriter<'w> {
         self.content.extend_from_slice(bytes);
     }
 
+    /// Values of a field, little-endian.
+    #[inline]
+    pub(super) fn values<V: FieldValue>(&mut self, values: &[V]) {
+        let (start, size) = (self.content.len(), V::KIND.byte_size());
+        self.content.resize(start + values.len() * size, 0);
+        for (value, bytes) in values.iter().zip(self.content[start..].chunks_exact_mut(size)) {
+            bytes.copy_from_slice(&value.to_bits().to_le_bytes()[..size]);
+        }
+    }
+
     pub(super) fn word(&mut self, word: u64) {
         self.bytes(&word.to_le_bytes());
     }
 
     /// Unsigned LEB128.
-    pub(super) fn number(&mut self, mut number: u64) {
+    #[inline]
+    pub fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.content.push(number as u8 | 0x80);
             number >>= 7;
         }
         self.content.push(number as u8);
+    }
+
+    /// A signed number, with its sign in the lowest bit.
+    pub fn step(&mut self, step: i32) {
+        self.number((step << 1 ^ step >> 31).cast_unsigned().into());
     }
 
     /// Bytes that follow their length.
@@ -65,7 +84,7 @@ impl<'w> BlockWriter<'w> {
     }
 
     /// Writes out the blocks that are full.
-    pub(super) fn drain(&mut self) -> io::Result<()> {
+    pub fn drain(&mut self) -> io::Result<()> {
         while self.content.len() >= BLOCK_BYTES {
             self.write_block(BLOCK_BYTES)?;
         }
@@ -73,7 +92,7 @@ impl<'w> BlockWriter<'w> {
     }
 
     /// Ends the message, and returns its checksum.
-    pub(super) fn finish(mut self) -> io::Result<u64> {
+    pub fn finish(mut self) -> io::Result<u64> {
         self.drain()?;
         self.write_block(self.content.len())?;
         self.output.flush().map(|()| self.checksum)
@@ -93,7 +112,9 @@ impl<'w> BlockWriter<'w> {
     }
 }
 
-pub(super) struct BlockReader<'r> {
+/// Reads the content of a message.
+#[expect(missing_debug_implementations, reason = "it is not for users")]
+pub struct BlockReader<'r> {
     input: &'r mut dyn Read,
     content: Vec<u8>,
     used: usize,
@@ -103,7 +124,8 @@ pub(super) struct BlockReader<'r> {
 impl<'r> BlockReader<'r> {
     const ENDS_EARLY: ReplicaError = Damaged("it ends early");
 
-    pub(super) fn new(input: &'r mut dyn Read) -> Result<Self, ReplicaError> {
+    /// Checks the start of a message.
+    pub fn new(input: &'r mut dyn Read) -> Result<Self, ReplicaError> {
         let mut start = Vec::new();
         input.take(preamble(VERSION).len() as u64).read_to_end(&mut start)?;
         match start[..] {
@@ -147,7 +169,8 @@ impl<'r> BlockReader<'r> {
         self.array().map(u64::from_le_bytes)
     }
 
-    pub(super) fn number(&mut self) -> Result<u64, ReplicaError> {
+    /// What [`BlockWriter::number`] wrote.
+    pub fn number(&mut self) -> Result<u64, ReplicaError> {
         let mut number = 0u128;
         for shift in (0..u64::BITS).step_by(7) {
             let [byte] = self.array()?;
@@ -157,6 +180,17 @@ impl<'r> BlockReader<'r> {
             }
         }
         Err(Damaged("a number is too large"))
+    }
+
+    /// A number that must fit the type `T`.
+    pub fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T, ReplicaError> {
+        self.number()?.try_into().or(Err(Damaged("a number is too large")))
+    }
+
+    /// What [`BlockWriter::step`] wrote.
+    pub fn step(&mut self) -> Result<i32, ReplicaError> {
+        let step: u32 = self.narrow()?;
+        Ok((step >> 1).cast_signed() ^ -(step & 1).cast_signed())
     }
 
     /// Bytes that follow their length. They grow as they arrive, whatever length they claim.
@@ -178,7 +212,7 @@ impl<'r> BlockReader<'r> {
     }
 
     /// Checks that nothing is left, and returns the checksum of the whole message.
-    pub(super) fn finish(mut self) -> Result<u64, ReplicaError> {
+    pub fn finish(mut self) -> Result<u64, ReplicaError> {
         if self.used == BLOCK_BYTES {
             self.read_block()?;
         }

@@ -44,6 +44,28 @@ pub enum ReplicaError {
         /// The number of this one.
         got: u64,
     },
+    /// A snapshot to rejoin with is older than what the replica has.
+    #[error("the snapshot is stale: it ends at delta {got}, and the replica has delta {has}")]
+    Stale {
+        /// The number of the replica's last delta.
+        has: u64,
+        /// The number of the snapshot's.
+        got: u64,
+    },
+    /// A player's message was given where a whole world's is needed.
+    #[error("this message holds what one player knows through fog; a FogReplica takes it")]
+    ForAPlayer,
+    /// A whole world's message was given where a player's is needed.
+    #[error("this is not a player's message from a FogPublisher")]
+    NotForAPlayer,
+    /// The message is for another player than the replica is.
+    #[error("the message is for player {got}, but this replica is for player {expected}")]
+    OtherPlayer {
+        /// The replica's player.
+        expected: u16,
+        /// The message's.
+        got: u16,
+    },
     /// The replica's world is not what the last message left. It must join again.
     #[error("the replica's world was changed by something other than deltas; join again")]
     Diverged,

@@ -4,14 +4,45 @@ use std::io::{self, Read, Write};
 
 use hex_store::WorldIdentity;
 
-use super::blocks::{BlockReader, BlockWriter, VERSION};
+use super::blocks::{BlockReader, BlockWriter};
 use super::{Replica, ReplicaError};
 
-const DELTA: u64 = 0;
-const SNAPSHOT: u64 = 1;
-const SNAPSHOT_WITH_SCENERY: u64 = 2;
-const SAVE: u64 = 3;
-const SAVE_WITH_SCENERY: u64 = 4;
+/// Who a message is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// A [`Replica`].
+    Replica,
+    /// A saved world, which ends with blobs.
+    Save,
+    /// The replica of what one player knows through fog.
+    Player,
+    /// A blob of a world's fog.
+    SavedFog,
+}
+
+/// The kinds of message by number: who each is for, and how many parts of an identity it has. A
+/// delta has none, and a world with a generator has three.
+const KINDS: [(Purpose, usize); 8] = [
+    (Purpose::Replica, 0),
+    (Purpose::Replica, 2),
+    (Purpose::Replica, 3),
+    (Purpose::Save, 2),
+    (Purpose::Save, 3),
+    (Purpose::Player, 0),
+    (Purpose::Player, 2),
+    (Purpose::SavedFog, 2),
+];
+
+impl Purpose {
+    /// The first version of the format that had such messages.
+    fn version(self) -> u8 {
+        match self {
+            Self::Replica => 1,
+            Self::Save => 2,
+            Self::Player | Self::SavedFog => 3,
+        }
+    }
+}
 
 /// What a snapshot, a delta or a saved world says about itself. Applying it holds it to this.
 ///
@@ -30,8 +61,7 @@ pub struct MessageInfo {
     pub decay_steps: u64,
     /// The number of chunks in the world afterwards.
     pub chunk_count: u64,
-    /// Whether it is a saved world, which ends with blobs.
-    pub(super) is_save: bool,
+    pub(super) purpose: Purpose,
     pub(super) stream: u64,
     /// The checksum of the delta before this message.
     pub(super) link: u64,
@@ -47,51 +77,79 @@ impl MessageInfo {
         Self::parse(&mut BlockReader::new(&mut message)?)
     }
 
-    pub(super) fn parse(reader: &mut BlockReader<'_>) -> Result<Self, ReplicaError> {
-        let kind = reader.number()?;
+    /// The header of a message from `place`: a snapshot if it has an identity. Its tick and its
+    /// decay steps are 0.
+    #[doc(hidden)]
+    pub fn new(
+        purpose: Purpose,
+        place: &Replica,
+        identity: Option<WorldIdentity>,
+        chunk_count: usize,
+    ) -> Self {
+        let (&Replica { stream, sequence, link }, chunk_count) = (place, chunk_count as u64);
+        Self { identity, sequence, tick: 0, decay_steps: 0, chunk_count, purpose, stream, link }
+    }
+
+    #[doc(hidden)]
+    pub fn parse(reader: &mut BlockReader<'_>) -> Result<Self, ReplicaError> {
+        let kind = usize::try_from(reader.number()?).ok().and_then(|kind| KINDS.get(kind));
+        let &(purpose, parts) = kind.ok_or(ReplicaError::Damaged("it is of no known kind"))?;
         let (stream, link) = (reader.word()?, reader.word()?);
         let (sequence, tick) = (reader.number()?, reader.number()?);
         let (decay_steps, chunk_count) = (reader.number()?, reader.number()?);
-        let (is_save, has_scenery) =
-            (kind >= SAVE, matches!(kind, SNAPSHOT_WITH_SCENERY | SAVE_WITH_SCENERY));
-        let identity = match kind {
-            DELTA => None,
-            SNAPSHOT..=SAVE_WITH_SCENERY => Some(WorldIdentity {
+        let identity = match parts {
+            0 => None,
+            _ => Some(WorldIdentity {
                 shape: reader.text()?,
                 schema: reader.text()?,
-                generator: has_scenery.then(|| reader.text()).transpose()?,
+                generator: (parts == 3).then(|| reader.text()).transpose()?,
             }),
-            _ => return Err(ReplicaError::Damaged("it is of no known kind")),
         };
-        Ok(Self { identity, sequence, tick, decay_steps, chunk_count, is_save, stream, link })
+        Ok(Self { identity, sequence, tick, decay_steps, chunk_count, purpose, stream, link })
     }
 
     /// Starts a message.
-    pub(super) fn write<'w>(&self, output: &'w mut dyn Write) -> io::Result<BlockWriter<'w>> {
-        let mut writer = BlockWriter::new(output, if self.is_save { VERSION } else { 1 })?;
-        writer.number(
-            match (self.identity.as_ref().map(|it| it.generator.is_some()), self.is_save) {
-                (None, _) => DELTA,
-                (Some(false), false) => SNAPSHOT,
-                (Some(true), false) => SNAPSHOT_WITH_SCENERY,
-                (Some(false), true) => SAVE,
-                (Some(true), true) => SAVE_WITH_SCENERY,
-            },
-        );
+    #[doc(hidden)]
+    pub fn write<'w>(&self, output: &'w mut dyn Write) -> io::Result<BlockWriter<'w>> {
+        let texts = || self.identity.iter().flat_map(parts);
+        let kind = KINDS.iter().position(|&kind| kind == (self.purpose, texts().count()));
+        let mut writer = BlockWriter::new(output, self.purpose.version())?;
+        writer.number(kind.expect("only a world's own messages name a generator") as u64);
         writer.word(self.stream);
         writer.word(self.link);
         for number in [self.sequence, self.tick, self.decay_steps, self.chunk_count] {
             writer.number(number);
         }
-        self.identity
-            .iter()
-            .flat_map(parts)
-            .try_for_each(|text| writer.counted(text.as_bytes()))?;
+        texts().try_for_each(|text| writer.counted(text.as_bytes()))?;
         Ok(writer)
     }
 
+    /// Passes a message for `purpose` that holds a whole world of this identity.
+    #[doc(hidden)]
+    pub fn check_whole(&self, purpose: Purpose, world: &WorldIdentity) -> Result<(), ReplicaError> {
+        self.check_fog(purpose)?;
+        match &self.identity {
+            Some(identity) if self.purpose == purpose => Ok(identity.check(world)?),
+            _ if matches!(purpose, Purpose::Save | Purpose::SavedFog) => {
+                Err(ReplicaError::NotASave)
+            }
+            _ => Err(ReplicaError::NotASnapshot),
+        }
+    }
+
+    /// Refuses a player's message where a whole world's is wanted, and the reverse.
+    #[doc(hidden)]
+    pub fn check_fog(&self, purpose: Purpose) -> Result<(), ReplicaError> {
+        match (self.purpose == Purpose::Player, purpose == Purpose::Player) {
+            (true, false) => Err(ReplicaError::ForAPlayer),
+            (false, true) => Err(ReplicaError::NotForAPlayer),
+            _ => Ok(()),
+        }
+    }
+
     /// Where a replica stands once it has joined with this snapshot.
-    pub(super) fn place(&self) -> Replica {
+    #[doc(hidden)]
+    pub fn place(&self) -> Replica {
         Replica { stream: self.stream, sequence: self.sequence, link: self.link }
     }
 

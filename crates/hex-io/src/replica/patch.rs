@@ -2,7 +2,8 @@
 
 use std::iter::repeat_n;
 
-use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Page, Planes, Schema};
+use hex_core::__private::FieldVisitor;
+use hex_core::{Bitboard, CHUNK_CELLS, ChunkKey, Field, FieldType, Page, Planes, Schema};
 use hex_store::Draft;
 
 use super::ReplicaError::{self, Damaged};
@@ -18,7 +19,8 @@ const BITMAP_SLOTS: usize = CHUNK_CELLS / 8;
 
 /// What a message does to a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Entry {
+pub enum Entry {
+    /// The chunk does not exist afterwards.
     Remove(ChunkKey),
     /// The chunk exists afterwards, with the changes that the [`Patch`] now holds.
     Patch(ChunkKey),
@@ -32,7 +34,8 @@ impl Entry {
 }
 
 /// The changes to one chunk at a time, as a message is written or read in key order.
-pub(super) struct Patch<S: Schema> {
+#[derive(Debug)]
+pub struct Patch<S: Schema> {
     emptied: Bitboard,
     written: Bitboard,
     /// The written cells, packed at the front.
@@ -42,7 +45,9 @@ pub(super) struct Patch<S: Schema> {
 }
 
 impl<S: Schema> Patch<S> {
-    pub(super) fn new() -> Self {
+    /// A patch that changes nothing, before the first entry.
+    #[expect(clippy::new_without_default, reason = "it is not for users")]
+    pub fn new() -> Self {
         let (emptied, written, bytes) = (Bitboard::EMPTY, Bitboard::EMPTY, Vec::new());
         Self { emptied, written, cells: Draft::new(), bytes, previous: None }
     }
@@ -62,7 +67,34 @@ impl<S: Schema> Patch<S> {
         !differ.is_empty()
     }
 
-    pub(super) fn apply(&self, page: &mut Page<S>) {
+    /// As [`compare`](Self::compare), where only the cells in `slots` can differ. `cells` gives
+    /// the old and the new one.
+    #[inline]
+    pub fn compare_among(&mut self, slots: &Bitboard, cells: impl Fn(usize) -> (S, S)) -> bool {
+        (self.emptied, self.written) = (Bitboard::EMPTY, Bitboard::EMPTY);
+        let (page, mut count, mut any) = (self.cells.page_mut(), 0, false);
+        for_each_packed(slots, |_, slot| match cells(slot) {
+            (old, new) if old.is_same(&new) => {}
+            (_, new) if new.is_same(&S::EMPTY) => {
+                self.emptied.set(slot, true);
+                any = true;
+            }
+            (_, new) => {
+                self.written.set(slot, true);
+                page.set(count, new);
+                count += 1;
+            }
+        });
+        any || count > 0
+    }
+
+    /// The cells that it empties or writes.
+    pub fn slots(&self) -> Bitboard {
+        self.emptied | self.written
+    }
+
+    /// Makes the changes to `page`.
+    pub fn apply(&self, page: &mut Page<S>) {
         let cells = self.cells.page();
         if self.written == Bitboard::FULL {
             return page.clone_from(cells);
@@ -72,30 +104,24 @@ impl<S: Schema> Patch<S> {
     }
 
     /// Writes an entry, or with `None` the end of them.
-    pub(super) fn write(&mut self, entry: Option<Entry>, writer: &mut BlockWriter<'_>) {
+    pub fn write(&mut self, entry: Option<Entry>, writer: &mut BlockWriter<'_>) {
         let Some(entry) = entry else { return writer.number(END) };
         let (key, is_patch) = (entry.key(), matches!(entry, Entry::Patch(_)));
         let previous = self.previous.replace(key).unwrap_or_default();
         writer.number(if is_patch { PATCH } else { REMOVE });
-        for step in [key.q() - previous.q(), key.r() - previous.r()] {
-            writer.number((step << 1 ^ step >> 31).cast_unsigned().into());
-        }
+        writer.step(key.q() - previous.q());
+        writer.step(key.r() - previous.r());
         if is_patch {
             write_slots(self.emptied, writer);
             write_slots(self.written, writer);
         }
         if is_patch && !self.written.is_empty() {
-            self.bytes.resize(S::PAGE_BYTE_SIZE, 0);
-            self.cells.page().encode(&mut self.bytes);
-            planes::<S>(self.written).for_each(|plane| writer.bytes(&self.bytes[plane]));
+            S::visit_fields(Values(self.cells.page(), self.written.count() as usize, writer));
         }
     }
 
     /// Reads the next entry, if there is one.
-    pub(super) fn read(
-        &mut self,
-        reader: &mut BlockReader<'_>,
-    ) -> Result<Option<Entry>, ReplicaError> {
+    pub fn read(&mut self, reader: &mut BlockReader<'_>) -> Result<Option<Entry>, ReplicaError> {
         match reader.number()? {
             END => Ok(None),
             REMOVE => Ok(Some(Entry::Remove(self.read_key(reader)?))),
@@ -108,12 +134,8 @@ impl<S: Schema> Patch<S> {
     }
 
     fn read_key(&mut self, reader: &mut BlockReader<'_>) -> Result<ChunkKey, ReplicaError> {
-        let advance = |from: i32, step: u64| {
-            let step = u32::try_from(step).ok()?;
-            from.checked_add((step >> 1).cast_signed() ^ -(step & 1).cast_signed())
-        };
         let from = self.previous.unwrap_or_default();
-        let axes = advance(from.q(), reader.number()?).zip(advance(from.r(), reader.number()?));
+        let axes = from.q().checked_add(reader.step()?).zip(from.r().checked_add(reader.step()?));
         let key = axes.and_then(|(q, r)| ChunkKey::try_new(q, r));
         self.previous = key.filter(|_| key > self.previous);
         self.previous.ok_or(Damaged("a chunk is out of range or out of order"))
@@ -132,6 +154,17 @@ impl<S: Schema> Patch<S> {
     }
 }
 
+/// Writes each field of so many cells from the front of a page.
+struct Values<'a, 'w, S: Schema>(&'a Page<S>, usize, &'a mut BlockWriter<'w>);
+
+impl<S: Schema> FieldVisitor<S> for Values<'_, '_, S> {
+    #[inline]
+    fn visit<F: Field<Schema = S>>(&mut self) {
+        let Self(page, count, writer) = self;
+        F::Value::layers(F::span(page)).iter().for_each(|layer| writer.values(&layer[..*count]));
+    }
+}
+
 /// Where the packed cells are in each plane of an encoded page.
 fn planes<S: Schema>(written: Bitboard) -> impl Iterator<Item = std::ops::Range<usize>> {
     let count = written.count() as usize;
@@ -143,7 +176,11 @@ fn planes<S: Schema>(written: Bitboard) -> impl Iterator<Item = std::ops::Range<
     })
 }
 
-fn write_slots(slots: Bitboard, writer: &mut BlockWriter<'_>) {
+/// Writes a set of cells: as a list, as a bitmap or, if it is full, as its count alone.
+pub fn write_slots(slots: Bitboard, writer: &mut BlockWriter<'_>) {
+    if slots.is_empty() {
+        return writer.number(0);
+    }
     let count = slots.count() as usize;
     writer.number(count as u64);
     if count < BITMAP_SLOTS {
@@ -157,7 +194,8 @@ fn write_slots(slots: Bitboard, writer: &mut BlockWriter<'_>) {
     }
 }
 
-fn read_slots(reader: &mut BlockReader<'_>) -> Result<Bitboard, ReplicaError> {
+/// Reads what [`write_slots`] wrote.
+pub fn read_slots(reader: &mut BlockReader<'_>) -> Result<Bitboard, ReplicaError> {
     const BAD_SLOTS: ReplicaError = Damaged("a set of cells is malformed");
     let (count, mut slots) = (reader.number()?, Bitboard::EMPTY);
     if count < BITMAP_SLOTS as u64 {

@@ -8,10 +8,10 @@ use std::io::Write;
 
 use hex_core::{Cell, Schema, Shape, Unbounded};
 use hex_store::{Checkpoint, Draft, HexWorld, Residency};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::base::{Base, copy_aged};
 use super::error::store;
+use super::header::Purpose;
 use super::patch::{Entry, Patch};
 use super::snapshot::write_chunks;
 use super::{MessageInfo, Replica, ReplicaError};
@@ -54,8 +54,8 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         world: &HexWorld<R, S>,
         name: &str,
     ) -> Result<Self, ReplicaError> {
-        let (stream, link) = (xxh3_64(name.as_bytes()), world.content_hash().map_err(store)?);
-        Ok(Self { published: world.checkpoint(), replica: Replica { stream, sequence: 0, link } })
+        let replica = Replica::start(name, world.content_hash().map_err(store)?);
+        Ok(Self { published: world.checkpoint(), replica })
     }
 
     /// The next delta: what has changed in `world` since the last. Every replica needs every delta.
@@ -74,7 +74,7 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         self.published.identity().check(&world.identity())?;
         let (now, mut delta) = (world.checkpoint(), Vec::new());
         let link = self.write_delta(&now, &mut delta)?;
-        self.replica = Replica { sequence: self.replica.sequence + 1, link, ..self.replica };
+        self.replica = self.replica.next(Some(link));
         self.published = now;
         Ok(delta)
     }
@@ -106,18 +106,8 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
     }
 
     fn info(&self, world: &Checkpoint<H, S>) -> MessageInfo {
-        let Replica { stream, sequence, link } = self.replica;
-        let (tick, chunk_count) = (world.tick(), world.chunk_count() as u64);
-        MessageInfo {
-            identity: None,
-            sequence,
-            tick,
-            decay_steps: 0,
-            chunk_count,
-            is_save: false,
-            stream,
-            link,
-        }
+        let info = MessageInfo::new(Purpose::Replica, &self.replica, None, world.chunk_count());
+        MessageInfo { tick: world.tick(), ..info }
     }
 
     /// Returns the checksum of the delta.

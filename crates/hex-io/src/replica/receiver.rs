@@ -6,10 +6,12 @@ use std::io::Read;
 use hex_core::Schema;
 use hex_store::engine::Engine;
 use hex_store::{Draft, HexWorld, Residency};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::base::{Base, copy_aged};
 use super::blocks::BlockReader;
 use super::error::store;
+use super::header::Purpose;
 use super::patch::{Entry, Patch};
 use super::snapshot::{WRONG_COUNT, checked_key, read_world};
 use super::{MessageInfo, ReplicaError};
@@ -51,7 +53,7 @@ impl Replica {
         world: &mut HexWorld<R, S>,
         mut snapshot: impl Read,
     ) -> Result<Self, ReplicaError> {
-        read_world(world, &mut snapshot, false).map(|info| info.place())
+        read_world(world, &mut snapshot, Purpose::Replica).map(|info| info.place())
     }
 
     /// Applies the next delta. The world then has the `content_hash` that the original had when
@@ -68,6 +70,7 @@ impl Replica {
     ) -> Result<(), ReplicaError> {
         let mut reader = BlockReader::new(&mut delta)?;
         let info = MessageInfo::parse(&mut reader)?;
+        info.check_fog(Purpose::Replica)?;
         self.check_is_next(&info)?;
         let (mut batch, mut chunks) = (world.batch(&[])?, world.chunk_count() as u64);
         let mut base =
@@ -119,7 +122,39 @@ impl Replica {
         Some(Self { stream, sequence, link })
     }
 
-    fn check_is_next(&self, info: &MessageInfo) -> Result<(), ReplicaError> {
+    /// The place that a saved world names, as it belongs to no series of deltas.
+    #[doc(hidden)]
+    pub const NOWHERE: Self = Self { stream: 0, sequence: 0, link: 0 };
+
+    /// The start of a publisher's deltas. `link` is a hash of what it starts from.
+    #[doc(hidden)]
+    pub fn start(name: &str, link: u64) -> Self {
+        Self { stream: xxh3_64(name.as_bytes()), sequence: 0, link }
+    }
+
+    /// The place with the next sequence: after the delta with this checksum, or with `None` as that
+    /// delta's own header names it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn next(&self, link: Option<u64>) -> Self {
+        Self { sequence: self.sequence.wrapping_add(1), link: link.unwrap_or(self.link), ..*self }
+    }
+
+    /// Passes a snapshot from the same publisher that is no older than the replica.
+    #[doc(hidden)]
+    pub fn check_is_current(&self, info: &MessageInfo) -> Result<(), ReplicaError> {
+        if info.stream != self.stream {
+            Err(ReplicaError::Foreign)
+        } else if info.sequence < self.sequence {
+            Err(ReplicaError::Stale { has: self.sequence, got: info.sequence })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Passes the delta that comes next.
+    #[doc(hidden)]
+    pub fn check_is_next(&self, info: &MessageInfo) -> Result<(), ReplicaError> {
         let expected = self.sequence.wrapping_add(1);
         if info.identity.is_some() {
             Err(ReplicaError::NotADelta)

@@ -6,12 +6,14 @@ use hex_core::{ChunkKey, Planes, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{ChunkRef, Draft, HexWorld, Residency, StoreError};
 
-use super::MessageInfo;
 use super::ReplicaError::{self, Damaged};
 use super::blocks::{BlockReader, BlockWriter};
+use super::header::Purpose;
 use super::patch::{Entry, Patch};
+use super::{MessageInfo, Replica};
 
-pub(super) const WRONG_COUNT: ReplicaError = Damaged("its count of chunks is wrong");
+/// A message has another number of chunks than its header says.
+pub const WRONG_COUNT: ReplicaError = Damaged("its count of chunks is wrong");
 
 /// Any world as bytes: its cells, which chunks exist, its tick and its blobs, compressed and
 /// checksummed. It needs no file system. Equal worlds give equal bytes under every residency.
@@ -52,16 +54,9 @@ pub fn write_world_bytes<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
     mut output: impl Write,
 ) -> Result<(), ReplicaError> {
-    let info = MessageInfo {
-        identity: Some(world.identity()),
-        sequence: 0,
-        tick: world.tick(),
-        decay_steps: 0,
-        chunk_count: world.chunk_count() as u64,
-        is_save: true,
-        stream: 0,
-        link: 0,
-    };
+    let (place, identity) = (Replica::NOWHERE, Some(world.identity()));
+    let info = MessageInfo::new(Purpose::Save, &place, identity, world.chunk_count());
+    let info = MessageInfo { tick: world.tick(), ..info };
     let (mut writer, names) = (info.write(&mut output)?, world.blob_names()?);
     write_chunks(world.chunks().map(|chunk| chunk.map_err(Into::into)), &mut writer)?;
     writer.number(names.len() as u64);
@@ -84,7 +79,7 @@ pub fn world_from_bytes<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     mut bytes: impl Read,
 ) -> Result<(), ReplicaError> {
-    read_world(world, &mut bytes, true).map(drop)
+    read_world(world, &mut bytes, Purpose::Save).map(drop)
 }
 
 /// Writes an entry for each chunk, and the end of them.
@@ -108,13 +103,12 @@ pub(super) fn write_chunks<'w, S: Schema>(
 pub(super) fn read_world<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     input: &mut dyn Read,
-    is_save: bool,
+    purpose: Purpose,
 ) -> Result<MessageInfo, ReplicaError> {
     let mut reader = BlockReader::new(input)?;
     let info = MessageInfo::parse(&mut reader)?;
-    let wrong_kind = if is_save { ReplicaError::NotASave } else { ReplicaError::NotASnapshot };
-    let identity = info.identity.as_ref().filter(|_| info.is_save == is_save);
-    identity.ok_or(wrong_kind)?.check(&world.identity())?;
+    info.check_whole(purpose, &world.identity())?;
+    let is_save = purpose == Purpose::Save;
 
     let (mut batch, mut old) = (world.batch(&[])?, world.chunk_keys().into_iter().peekable());
     let (mut patch, mut cells, mut count) = (Patch::<S>::new(), Draft::<S>::new(), 0);
@@ -149,7 +143,7 @@ pub(super) fn read_world<R: Residency, S: Schema>(
 }
 
 /// The chunk of an entry, if it is on the map.
-pub(super) fn checked_key(entry: Entry, shape: &impl Shape) -> Result<ChunkKey, ReplicaError> {
+pub fn checked_key(entry: Entry, shape: &impl Shape) -> Result<ChunkKey, ReplicaError> {
     Some(entry.key())
         .filter(|&key| shape.touches(key))
         .ok_or(Damaged("a chunk is outside the world's shape"))

@@ -45,7 +45,31 @@ pub(super) fn cast<H: Shape, E>(
     view: &mut FieldOfView<H>,
     mut blocks: impl FnMut(Axial) -> Result<bool, E>,
 ) -> Result<(), E> {
-    let (eye, radius) = (view.eye, view.radius);
+    let eye = view.eye;
+    // Away from edges and seams, no cell has to be checked against the shape.
+    if view.all_corners(|corner| shape.contains(corner)) {
+        cast_beams(
+            view,
+            #[inline(always)]
+            |sextant, depth, column| {
+                let (q, r) = sextant.offset(depth.into(), column.into());
+                blocks(Axial::new(eye.q + q as i32, eye.r + r as i32))
+            },
+        )
+    } else {
+        cast_beams(view, |sextant, depth, column| {
+            sextant.cell(shape, eye, depth.into(), column.into()).map_or(Ok(true), &mut blocks)
+        })
+    }
+}
+
+/// `blocks` is given a cell as its sextant, depth and column.
+#[inline]
+fn cast_beams<H: Shape, E>(
+    view: &mut FieldOfView<H>,
+    mut blocks: impl FnMut(Sextant, u32, u32) -> Result<bool, E>,
+) -> Result<(), E> {
+    let radius = view.radius;
     view.beams.clear();
     for direction in Direction::ALL.into_iter().filter(|_| radius > 0) {
         let sextant = Sextant::new(direction);
@@ -63,8 +87,7 @@ pub(super) fn cast<H: Shape, E>(
                 let (first, last) = (from.div_ceil(2), (to + u32::from(!to_exact)) / 2);
                 let mut open = first;
                 for column in first..last + 1 {
-                    let cell = sextant.cell(shape, eye, depth.into(), column.into());
-                    if cell.map_or(Ok(true), &mut blocks)? {
+                    if blocks(sextant, depth, column)? {
                         if open < column {
                             let high = Slope::before(depth, column);
                             view.beams.push(Beam { depth: depth + 1, low, high });

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use hex_core::{
     Axial, Bitboard, ChunkKey, Direction, InChunk, Region, Shape, Unbounded, hex_idx_32, set_bits,
@@ -123,8 +124,16 @@ impl<H: Shape> FieldOfView<H> {
             let unused = u64::MAX.unbounded_shl(places.saturating_sub(index * 64) as u32);
             if mostly_seen { !(word | unused) } else { word }
         });
-        for (_, sextant, depth, column) in cells_at(words) {
-            sextant.cell(Unbounded, eye, depth, column).into_iter().for_each(|cell| flip(cell, 1));
+        let mut flip_at = |(q, r): (i32, i32)| flip(Axial::new(eye.q + q, eye.r + r), 1);
+        if let Some(offsets) = NEAR_OFFSETS.get(..self.lit.len()) {
+            for (word, offsets) in words.zip(offsets) {
+                set_bits(word)
+                    .for_each(|bit| flip_at((offsets[bit].0.into(), offsets[bit].1.into())));
+            }
+        } else {
+            let offsets =
+                cells_at(words).map(|(_, sextant, depth, column)| sextant.offset(depth, column));
+            offsets.for_each(|(q, r)| flip_at((q as i32, r as i32)));
         }
     }
 
@@ -206,6 +215,16 @@ impl<H: Shape> FieldOfView<H> {
         })
     }
 }
+
+/// The offsets that the first words of a view stand for, which reach a radius of about 30.
+static NEAR_OFFSETS: LazyLock<[[(i8, i8); 64]; 48]> = LazyLock::new(|| {
+    let mut table = [[(0, 0); 64]; 48];
+    for (place, sextant, depth, column) in cells_at([u64::MAX; 48].into_iter()) {
+        let (q, r) = sextant.offset(depth, column);
+        table[place / 64][place % 64] = (q as i8, r as i8);
+    }
+    table
+});
 
 /// The place, sextant, depth and column of each one bit of words that are laid out as a view's.
 #[inline]

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use hex_core::__private::{FieldVisitor, Plane};
-use hex_core::{Bitboard, Field, FieldSet, FieldValue, Page, Schema};
+use hex_core::{Bitboard, Field, FieldSet, FieldType, Page, Schema};
 
 use super::{SharedPage, cells_where};
 
@@ -62,7 +62,7 @@ impl<S: Schema> SharedPage<S> {
     }
 }
 
-fn blend_plane<V: FieldValue>(
+fn blend_plane<V: FieldType>(
     own: &Plane<V>,
     keep: &Bitboard,
     blend: &mut Plane<V>,
@@ -76,10 +76,10 @@ fn blend_plane<V: FieldValue>(
         return blend.clone_from(own);
     }
     let values = blend.values_mut();
-    kept.slots().for_each(|slot| values[slot] = own.values()[slot]);
+    kept.slots().for_each(|slot| V::write(values, slot, V::read(own.values(), slot)));
 }
 
-fn differing<V: FieldValue>(a: &Plane<V>, b: &Plane<V>) -> Bitboard {
+fn differing<V: FieldType>(a: &Plane<V>, b: &Plane<V>) -> Bitboard {
     let (a, b) = (a.values(), b.values());
-    dispatch!(Level::new(), simd => cells_where(simd, #[inline(always)] |at| a[at].to_bits() != b[at].to_bits()))
+    dispatch!(Level::new(), simd => cells_where(simd, #[inline(always)] |at| !V::read(a, at).has_bits_of(V::read(b, at))))
 }
