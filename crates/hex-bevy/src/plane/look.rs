@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_math::DVec3;
-use hex_world::{Axial, Cell, Direction, Focus, HexWorld, Residency, Schema, Shape};
+use hex_world::fog::{Knowledge, Visibility};
+use hex_world::{Axial, Cell, ChunkKey, Direction, Focus, HexWorld, Residency, Schema, Shape};
 
 use crate::{PlaneLayout, PlaneMeshes};
 
@@ -36,27 +37,85 @@ pub struct Tile {
 #[derive(Component, Clone)]
 #[require(PlaneMeshes)]
 #[cfg_attr(feature = "render", require(crate::HoveredCell))]
-pub struct PlaneLook<S: Schema = Cell>(Arc<dyn Fn(Axial, S) -> Option<Tile> + Send + Sync>);
+pub struct PlaneLook<S: Schema = Cell> {
+    tile: Arc<TileOf<S>>,
+    knowledge: Option<Knowledge<S>>,
+}
+
+type TileOf<S> = dyn Fn(Axial, S, Visibility) -> Option<Tile> + Send + Sync;
 
 impl<S: Schema> PlaneLook<S> {
     /// Takes the function that gives a cell's tile, or `None` to leave a gap. It runs on the task
-    /// pool, and is not asked about absent chunks.
+    /// pool, and is not asked about absent chunks. [Through fog](Self::show), remembered cells are
+    /// [shaded](Visibility::shade) and unknown ones are gaps.
     pub fn new(tile: impl Fn(Axial, S) -> Option<Tile> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(tile))
+        Self::with_fog(move |position, cell, visibility| {
+            let tile = tile(position, cell)?;
+            Some(Tile { color: visibility.shade(tile.color)?, ..tile })
+        })
     }
 
-    /// The tile of a cell.
+    /// As [`new`](Self::new), for a function that draws the three states of fog in its own way. It is
+    /// given an unknown cell as an empty one, in every chunk that a loader reaches.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_bevy::{PlaneLook, Tile};
+    /// use hex_world::Cell;
+    /// use hex_world::fog::Visibility;
+    ///
+    /// let look = PlaneLook::with_fog(|_, cell: Cell, visibility| Some(match visibility {
+    ///     Visibility::Visible => Tile { color: [90, 160, 70], height: cell.height.into() },
+    ///     Visibility::Remembered => Tile { color: [150, 130, 90], height: cell.height.into() },
+    ///     Visibility::Unknown => Tile { color: [235, 235, 240], height: 20.0 }, // Clouds.
+    /// }));
+    /// ```
+    pub fn with_fog(
+        tile: impl Fn(Axial, S, Visibility) -> Option<Tile> + Send + Sync + 'static,
+    ) -> Self {
+        Self { tile: Arc::new(tile), knowledge: None }
+    }
+
+    /// Draws what one player knows in place of the world's cells, or with `None` the world again.
+    /// Call it after each update of the fog or its replica: only the chunks that differ are redrawn.
+    #[doc(alias = "fog")]
+    pub fn show(&mut self, knowledge: impl Into<Option<Knowledge<S>>>) {
+        self.knowledge = knowledge.into();
+    }
+
+    /// The tile of a cell of the world. Through fog, it is that of the cell as the player knows it.
     #[inline]
     pub fn tile(&self, position: Axial, cell: S) -> Option<Tile> {
-        (self.0)(position, cell).map(|tile| Tile { height: tile.height.max(0.0), ..tile })
+        let (cell, visibility) =
+            self.knowledge.as_ref().map_or((cell, Visibility::Visible), |known| {
+                (known.cell(position).unwrap_or(S::EMPTY), known.visibility(position))
+            });
+        let tile = (self.tile)(position, cell, visibility)?;
+        Some(Tile { height: tile.height.max(0.0), ..tile })
     }
 
     /// How high a cell of `world` is drawn: 0 for a gap, and for a chunk that is not in memory.
     pub fn height<R: Residency>(&self, world: &HexWorld<R, S>, position: Axial) -> f32 {
-        let chunk = world.try_chunk(position).ok().flatten();
-        let chunk = chunk.filter(|_| world.shape().contains(position));
-        let tile = chunk.and_then(|chunk| self.tile(position, chunk.get(position.slot())));
-        tile.map_or(0.0, |tile| tile.height)
+        let chunk = || world.try_chunk(position).ok().flatten();
+        let cell = if self.is_fogged() {
+            Some(S::EMPTY)
+        } else {
+            chunk().map(|it| it.get(position.slot()))
+        };
+        let cell = cell.filter(|_| world.shape().contains(position));
+        cell.and_then(|cell| self.tile(position, cell)).map_or(0.0, |tile| tile.height)
+    }
+
+    /// Whether it draws a player's knowledge, and so needs no cell of the world.
+    pub(super) fn is_fogged(&self) -> bool {
+        self.knowledge.is_some()
+    }
+
+    /// The chunks that may look otherwise than in an `older` look, or `None` if any may.
+    pub(super) fn changed_chunks(&self, older: &Self) -> Option<Vec<ChunkKey>> {
+        let (new, old) = self.knowledge.as_ref().zip(older.knowledge.as_ref())?;
+        Arc::ptr_eq(&self.tile, &older.tile).then(|| new.changed_chunks(old))
     }
 
     /// The cell whose prism or ground a ray meets first, within [`Focus::MAX_RADIUS`] cells. The

@@ -1,11 +1,12 @@
 //! Keeping one mesh for each chunk that a loader reaches.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bevy_tasks::futures::check_ready;
 use bevy_tasks::{AsyncComputeTaskPool, Task};
-use hex_world::{ChangeCursor, ChunkKey, Focus, HexWorld, Residency, Schema, Shape};
+use hex_world::{ChangeCursor, ChunkKey, ChunkRef, Focus, HexWorld, Residency, Schema, Shape};
 
 use super::prisms::{fingerprint, mesh_tiles, tiles};
 use crate::{MeshData, MeshOrigin, PlaneLayout, PlaneLook, PlaneWorld};
@@ -27,6 +28,8 @@ pub struct PlaneMeshes {
     chunks: BTreeMap<ChunkKey, Shown>,
     foci: Vec<Focus>,
     cursor: Option<ChangeCursor>,
+    /// The [`PlaneLook`] as it was when it last changed.
+    look: Option<Box<dyn Any + Send + Sync>>,
     frame: u64,
     pending: usize,
     built: u64,
@@ -87,24 +90,32 @@ impl PlaneMeshes {
         });
     }
 
-    fn note_changes<R: Residency, S: Schema>(&mut self, world: &HexWorld<R, S>, restyled: bool) {
+    /// Marks the chunks that a changed look draws otherwise.
+    fn note_look<S: Schema>(&mut self, look: &PlaneLook<S>) {
+        let older = self.look.replace(Box::new(look.clone()));
+        self.mark(older.and_then(|older| look.changed_chunks(older.downcast_ref()?)));
+    }
+
+    fn note_changes<R: Residency, S: Schema>(&mut self, world: &HexWorld<R, S>) {
+        let changes = world.changes(self.cursor.get_or_insert_with(|| world.change_cursor())).ok();
+        // Scenery does not age, so only chunks that exist are looked at again.
+        if changes.as_ref().is_some_and(|changes| changes.aged) {
+            for (_, shown) in self.chunks.iter_mut().filter(|(key, _)| world.has_chunk(**key)) {
+                shown.aged_since.get_or_insert(self.frame);
+            }
+        }
+        self.mark(changes.map(|changes| changes.changed));
+    }
+
+    /// Notes that some chunks need a build, or with `None` that all do.
+    fn mark(&mut self, keys: Option<Vec<ChunkKey>>) {
         let frame = self.frame;
         let mark = |shown: &mut Shown| shown.stale_since = shown.stale_since.or(Some(frame));
-        match world.changes(self.cursor.get_or_insert_with(|| world.change_cursor())) {
-            Ok(changes) if !restyled => {
-                for key in changes.changed {
-                    self.chunks.entry(key).and_modify(mark);
-                }
-                // Scenery does not age, so only chunks that exist are looked at again.
-                if changes.aged {
-                    for (_, shown) in
-                        self.chunks.iter_mut().filter(|(key, _)| world.has_chunk(**key))
-                    {
-                        shown.aged_since.get_or_insert(frame);
-                    }
-                }
+        match keys {
+            Some(keys) => {
+                keys.into_iter().for_each(|key| _ = self.chunks.entry(key).and_modify(mark))
             }
-            _ => self.chunks.values_mut().for_each(mark),
+            None => self.chunks.values_mut().for_each(mark),
         }
     }
 
@@ -135,11 +146,16 @@ impl PlaneMeshes {
         commands: &mut Commands,
     ) {
         let mut building = self.chunks.values().filter(|shown| shown.build.is_some()).count();
+        // `None` while a chunk is not in memory, and `Some(None)` if it has nothing to draw.
+        let source = |key| match look.is_fogged() {
+            true => Some(Some((key, None))),
+            false => Some(world.try_chunk(key).ok()?.map(|chunk| (key, Some(chunk)))),
+        };
         let mut stale: Vec<_> = (self.chunks.iter_mut())
             .filter(|(_, shown)| {
                 shown.stale_since.or(shown.aged_since).is_some() && shown.build.is_none()
             })
-            .filter_map(|(&key, shown)| Some((shown, world.try_chunk(key).ok()?)))
+            .filter_map(|(&key, shown)| Some((shown, source(key)?)))
             .collect();
         stale.sort_by_key(|(shown, _)| {
             (shown.stale_since.unwrap_or(u64::MAX), shown.aged_since, shown.distance)
@@ -149,12 +165,12 @@ impl PlaneMeshes {
             match chunk {
                 None => shown.hide(commands),
                 Some(_) if building == MAX_BUILDS => continue,
-                Some(chunk) => {
-                    let inside = world.shape().mask(chunk.key());
-                    let (chunk, look) = (chunk.into_owned(), look.clone());
+                Some((key, chunk)) => {
+                    let inside = world.shape().mask(key);
+                    let (chunk, look) = (chunk.map(ChunkRef::into_owned), look.clone());
                     let on_show = shown.stale_since.is_none().then_some(shown.fingerprint);
                     let build = async move {
-                        let tiles = tiles(&chunk, inside, &look);
+                        let tiles = tiles((key, chunk.as_ref()), inside, &look);
                         let new = Some(fingerprint(&tiles)).filter(|&new| Some(new) != on_show)?;
                         Some((mesh_tiles(&tiles, &layout), new))
                     };
@@ -192,7 +208,17 @@ pub(super) fn remesh<R: Residency, S: Schema>(
         if meshes.foci != world.foci {
             meshes.follow(&world.foci, *world.shape(), &mut commands);
         }
-        meshes.note_changes(world, look.is_changed() || layout.is_changed());
+        if look.is_changed() {
+            meshes.note_look(&look);
+        }
+        if layout.is_changed() {
+            meshes.mark(None);
+        }
+        if look.is_fogged() {
+            meshes.cursor = None;
+        } else {
+            meshes.note_changes(world);
+        }
         meshes.finish_builds(entity, &layout, &mut commands);
         meshes.start_builds(world, &look, *layout, &mut commands);
     }

@@ -18,15 +18,16 @@ const SWELL: f32 = 1.0 + 1.0 / 512.0;
 /// How bright a wall is at its top and at its foot.
 const WALL_SHADES: [f32; 2] = [0.85, 0.5];
 
-/// The tiles of the cells `inside` a chunk, by slot.
+/// The tiles of the cells `inside` a chunk, by slot. A look through fog needs no `chunk`.
 pub(super) fn tiles<S: Schema>(
-    chunk: &ChunkRef<S>,
+    (key, chunk): (ChunkKey, Option<&ChunkRef<S>>),
     inside: Bitboard,
     look: &PlaneLook<S>,
 ) -> [Option<Tile>; CHUNK_CELLS] {
     let mut tiles = [None; CHUNK_CELLS];
     for slot in inside.slots() {
-        tiles[slot] = look.tile(chunk.key().position(slot), chunk.get(slot));
+        tiles[slot] =
+            look.tile(key.position(slot), chunk.map_or(S::EMPTY, |chunk| chunk.get(slot)));
     }
     tiles
 }

@@ -11,10 +11,9 @@ use std::ops::Bound;
 use bevy_ecs::event::EventPattern;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, ParallelSlice};
-use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Transition};
+use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Revision, Transition};
 use hex_world::{Cell, Schema};
 
-use super::world::Revision;
 use crate::mesh::linear;
 use crate::{MeshData, MeshOrigin, PlanetWorld};
 

@@ -77,6 +77,43 @@ fn a_look_that_shows_ages_is_redrawn_when_a_tile_changes() {
     }
 }
 
+#[test]
+fn a_look_draws_what_a_player_sees_remembers_and_does_not_know() {
+    let (mut app, mut cells) = (plane_game(), Resident::new(world_empty()));
+    cells.fill_region(Region::new((0, 5), (95, 5)), |_| RED);
+    let mut fog = Fog::new(&cells, |_, _| false);
+    let world = app.spawn((cells, look()));
+    app.spawn(ChunkLoader::new(70));
+    let mut look_from = |app: &mut App, q| {
+        let mut cells = app.part::<Resident>(world);
+        fog.set_eye(0, Eye::new(0, (q, 5), 0)).and_then(|()| fog.update(&mut cells)).unwrap();
+        let known = fog.knowledge(&cells, 0).unwrap();
+        app.part::<PlaneLook>(world).show(known.clone());
+        known
+    };
+    look_from(&mut app, 5);
+    let (keys, built) = meshed(&mut app, world);
+    assert_eq!(keys, [ChunkKey::new(0, 0)]);
+
+    let known = look_from(&mut app, 40);
+    app.part::<Resident>(world).remove_chunk((5, 5)).unwrap();
+    assert_eq!(meshed(&mut app, world).1, built + 2, "only what the player learnt");
+    let mut reds: Vec<_> =
+        app.all::<MeshData>().iter().map(|(_, mesh)| mesh.colors[0][0]).collect();
+    reds.sort_by(f32::total_cmp);
+    assert!(reds.len() == 2 && (0.1..0.5).contains(&reds[0]) && reds[1] == 1.0);
+
+    let mut clouds =
+        PlaneLook::with_fog(|_, _, seen| Some(Tile { color: [9; 3], height: seen as u8 as f32 }));
+    clouds.show(known);
+    assert_eq!(
+        [70, 5, 40].map(|q| clouds.height(&world_empty(), Axial::new(q, 5))),
+        [0.0, 1.0, 2.0]
+    );
+    app.put(world, clouds);
+    assert_eq!(meshed(&mut app, world).0, chunks_around((0, 0), 70));
+}
+
 /// The volume over the ground, and the sum of the faces' areas times their outward directions.
 fn measure(mesh: &MeshData) -> (f32, Vec3) {
     let (mut volume, mut area) = (0.0, Vec3::ZERO);
