@@ -53,17 +53,17 @@ fn node(at: Axial) -> Node {
 }
 
 pub(crate) fn run(bench: &Bench) {
-    compare::<256>(bench);
-    compare::<1024>(bench);
+    compare::<256, Bounded<256, 256>>(bench);
+    compare::<1024, Bounded<1024, 1024>>(bench);
 }
 
-fn compare<const SIDE: usize>(bench: &Bench) {
+fn compare<const SIDE: usize, H: Shape + Default>(bench: &Bench) {
     let name = format!("lattice Boltzmann at {SIDE}");
     if !bench.wants(&name) {
         return;
     }
     let region = Region::new((0, 0), (SIDE as i32 - 1, SIDE as i32 - 1));
-    let mut world = AlwaysResidentWorld::<Bounded<SIDE, SIDE>, Node>::new();
+    let mut world = AlwaysResidentWorld::<H, Node>::with_shape(H::default());
     world.fill_region(region, node).expect("it is inside");
     // The flat arrays have a ring of empty cells around them.
     let index = |at: Axial| (at.q as usize + 1) * (SIDE + 2) + at.r as usize + 1;
