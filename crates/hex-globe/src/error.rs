@@ -31,6 +31,27 @@ pub enum PlanetError {
     /// A migration would lose data, or its steps are misnumbered.
     #[error("the planet cannot be migrated: {0}")]
     Migration(String),
+    /// A heightmap cannot be read, or cannot cover a planet, for the reason given.
+    #[error("{0}")]
+    Heightmap(String),
+    /// A movement rule priced a step below its own stated minimum, or at 0.
+    #[error("the step from {from} to {to} costs {cost}, below the minimum of {min_cost}")]
+    StepBelowMinimum {
+        /// The leaf left.
+        from: CellIndex,
+        /// The leaf entered.
+        to: CellIndex,
+        /// What the rule asked for the step.
+        cost: u32,
+        /// The rule's minimum, or 1 if that is 0.
+        min_cost: u32,
+    },
+    /// The costs of a route or a field passed 2⁶².
+    #[error("the costs add up to more than 2^62; by distance, they are for each millimetre")]
+    CostTooLarge,
+    /// A view's radius holds more than [`MAX_LEAVES`](crate::path::FieldOfView::MAX_LEAVES).
+    #[error("a view's radius can hold at most {} leaves", crate::path::FieldOfView::MAX_LEAVES)]
+    ViewTooLarge,
     /// The stored planet is not what this library writes.
     #[error("the stored planet is damaged: {0}")]
     Damaged(String),

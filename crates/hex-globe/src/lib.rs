@@ -27,6 +27,7 @@ mod config;
 mod ecosystem;
 mod error;
 mod family;
+mod heightmap;
 mod lattice;
 mod map_polygon;
 mod plan;
@@ -42,8 +43,12 @@ pub use config::{LodSettings, PlanetConfig};
 pub use error::PlanetError;
 pub use family::{Family, Float, Site};
 pub use h3o::{self, CellIndex};
+pub use heightmap::Heightmap;
 #[cfg(feature = "db")]
 pub use planet::PlanetMigration;
+pub use planet::path;
+#[cfg(feature = "png")]
+pub use planet::picture::{Camera, PlanetPicture};
 pub use planet::{
     Leaf, MeshLeaf, PatchId, PatchMesh, Planet, PlanetStats, RayHit, Revision, Transition,
 };

@@ -8,7 +8,10 @@ mod mesh;
 #[cfg(feature = "db")]
 mod migration;
 mod opening;
+pub mod path;
 mod picking;
+#[cfg(feature = "png")]
+pub(crate) mod picture;
 mod saved;
 mod saving;
 mod stepping;
@@ -28,12 +31,12 @@ pub use self::migration::PlanetMigration;
 pub use self::picking::RayHit;
 pub use self::saved::SavedPlanet;
 use crate::archive::Archive;
-use crate::changes::{Change, Changes};
+use crate::changes::{Change, Changes, Mark};
 use crate::plan::Watch;
 use crate::subdivide::Laws;
-use crate::tree::{NodeId, Tree, allocated};
+use crate::tree::{Kind, Measures, Node, NodeId, Tree, allocated};
 use crate::vector::Vector;
-use crate::{LodSettings, PlanetError, Site, Viewpoint};
+use crate::{LodSettings, PlanetError, Viewpoint};
 
 /// H3 cells of mixed resolution that cover the sphere exactly once, each with a state `S`.
 ///
@@ -78,6 +81,9 @@ pub struct Planet<S: Schema = Cell> {
     last_checkpoint: Mutex<Option<checkpoint::Base<S>>>,
 }
 
+/// Differs once any leaf or state may differ, so it tells whether a field or an area is stale.
+type Version = (Revision, Mark);
+
 /// A cell that has a state of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -86,13 +92,13 @@ pub struct Leaf<S> {
     pub cell: CellIndex,
     /// Its state.
     pub state: S,
-    /// As [`Site::centre`].
+    /// As [`Site::centre`](crate::Site::centre).
     pub centre: SpherePoint,
-    /// As [`Site::ground`].
+    /// As [`Site::ground`](crate::Site::ground).
     pub ground: Ground,
-    /// As [`Site::weight`].
+    /// As [`Site::weight`](crate::Site::weight).
     pub weight: u64,
-    /// As [`Site::area_m2`].
+    /// As [`Site::area_m2`](crate::Site::area_m2).
     pub area_m2: f64,
 }
 
@@ -208,13 +214,8 @@ impl<S: Schema> Planet<S> {
 
     /// Counts of leaves and bytes.
     pub fn stats(&self) -> PlanetStats {
-        let mut leaves_by_resolution = [0; 16];
-        for block in &self.tree.blocks {
-            leaves_by_resolution[usize::from(block.resolution)] +=
-                block.leaves.count_ones() as usize;
-        }
         PlanetStats {
-            leaves_by_resolution,
+            leaves_by_resolution: self.tree.leaves_by_resolution,
             grid_byte_size: self.tree.byte_size() + self.watch.byte_size(),
             state_byte_size: allocated(&self.states) + allocated(&self.next_states),
             kept_families: self.archive.totals.count,
@@ -230,14 +231,47 @@ impl<S: Schema> Planet<S> {
         }
     }
 
+    fn version(&self) -> Version {
+        (self.revision(), self.changes.end())
+    }
+
     fn leaf_id(&self, cell: CellIndex) -> Result<NodeId, PlanetError> {
         self.tree.find_leaf(cell).ok_or(PlanetError::NotALeaf(cell))
     }
 
     #[inline]
     fn leaf_of(&self, id: NodeId) -> Leaf<S> {
-        let Site { cell, centre, ground, weight, area_m2 } = self.tree.site(id);
-        Leaf { cell, state: self.states[id as usize], centre, ground, weight, area_m2 }
+        self.by_node().get(id)
+    }
+
+    #[inline(always)]
+    fn by_node(&self) -> Leaves<'_, S> {
+        let (nodes, len) = (&self.tree.nodes[..], self.tree.nodes.len());
+        let (kinds, measures) = (&self.tree.kinds[..len], &self.tree.measures[..len]);
+        Leaves { nodes, kinds, measures, states: &self.states[..len] }
+    }
+}
+
+/// The parts of the leaves, by node. They are equally long, so a loop checks each index once.
+struct Leaves<'a, S> {
+    nodes: &'a [Node],
+    kinds: &'a [Kind],
+    measures: &'a [Measures],
+    states: &'a [S],
+}
+
+impl<S: Copy> Leaves<'_, S> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    #[inline(always)]
+    fn get(&self, id: NodeId) -> Leaf<S> {
+        let Node { cell, centre, ground, .. } = self.nodes[id as usize];
+        let (state, weight) = (self.states[id as usize], self.kinds[id as usize].weight());
+        let area_m2 = self.measures[id as usize].area_m2.into();
+        Leaf { cell, state, centre, ground, weight, area_m2 }
     }
 }
 

@@ -19,7 +19,7 @@ use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
 pub(crate) use self::halo::{ACROSS, HALO, HALO_BESIDE};
-pub(crate) use self::outline::Corner;
+pub(crate) use self::outline::{Corner, Heights};
 pub(crate) use self::tidy::cut;
 use crate::{Family, Site, lattice, sides};
 
@@ -48,7 +48,7 @@ pub(crate) struct Node {
 /// What only a rule reads often of a node. It is too slow to work out in each step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Measures {
-    area_m2: f32,
+    pub(crate) area_m2: f32,
     /// The latitude and longitude, in steps of [`DEGREE`](Self::DEGREE).
     lat_lng: [i32; 2],
 }
@@ -116,6 +116,7 @@ pub(crate) struct Tree {
     pub(crate) kinds: Vec<Kind>,
     pub(crate) borders: Borders,
     pub(crate) leaf_count: usize,
+    pub(crate) leaves_by_resolution: [usize; 16],
     free_blocks: Vec<u32>,
     /// How many blocks were added or freed since they were last in order.
     untidy_blocks: usize,
@@ -138,6 +139,7 @@ impl Tree {
             kinds: Vec::new(),
             borders: Borders::default(),
             leaf_count: BASE_CELLS,
+            leaves_by_resolution: std::array::from_fn(|at| if at == 0 { BASE_CELLS } else { 0 }),
             free_blocks: Vec::new(),
             untidy_blocks: 0,
         };
@@ -188,6 +190,13 @@ impl Tree {
         }
         let first = self.node(id).children * BLOCK as NodeId;
         first..first + 1 + self.kind(id).side_count() as NodeId
+    }
+
+    /// The resolutions from the coarsest leaf's to the finest's.
+    pub(crate) fn resolutions(&self) -> std::ops::RangeInclusive<u8> {
+        let mut present = (0..16).filter(|&at| self.leaves_by_resolution[usize::from(at)] > 0);
+        let coarsest = present.next().unwrap_or(0);
+        coarsest..=present.next_back().unwrap_or(coarsest)
     }
 
     /// How many cells have given way to their children.
@@ -271,6 +280,9 @@ impl Tree {
         self.nodes[id as usize].children = self.add_block(id, family.children());
         self.set_leaf(id, false);
         self.leaf_count += family.children().len() - 1;
+        let resolution = usize::from(self.kind(id).resolution());
+        self.leaves_by_resolution[resolution] -= 1;
+        self.leaves_by_resolution[resolution + 1] += family.children().len();
         for child in self.children(id) {
             for (side, cell) in sides::around(self.node(child).cell).enumerate() {
                 let other = self.node_beside(id, cell);
@@ -295,6 +307,9 @@ impl Tree {
             }
         }
         self.leaf_count -= self.children(id).len() - 1;
+        let resolution = usize::from(self.kind(id).resolution());
+        self.leaves_by_resolution[resolution] += 1;
+        self.leaves_by_resolution[resolution + 1] -= self.children(id).len();
         let block = std::mem::replace(&mut self.nodes[id as usize].children, NONE);
         (self.blocks[block as usize].len, self.blocks[block as usize].leaves) = (0, 0);
         self.free_blocks.push(block);

@@ -1,10 +1,13 @@
 //! Greyscale PNGs as the heights of filled cells.
 
+mod greys;
+
 use std::io::{BufRead, Seek, Write};
 
 use hex_core::{Axial, CHUNK_SIDE, Cell, OffsetLayout, Shape};
 use hex_store::{HexWorld, Residency};
 
+pub use self::greys::Greys;
 use crate::FileError;
 use crate::picture::finish_png;
 use crate::span::Span;
@@ -141,15 +144,8 @@ struct Image {
 
 impl Image {
     fn decode(reader: impl BufRead + Seek) -> Result<Self, FileError> {
-        let mut decoder = png::Decoder::new(reader);
-        decoder.set_transformations(png::Transformations::normalize_to_color8());
-        let mut reader = decoder.read_info().map_err(unsound)?;
+        let (reader, samples) = decode_png(reader, png::Transformations::normalize_to_color8())?;
         let (size, channels) = (reader.info().size(), reader.output_color_type().0.samples());
-        check_size([size.0.into(), size.1.into()], channels)?;
-        let mut samples = vec![0; size.0 as usize * size.1 as usize * channels];
-        reader.next_frame(&mut samples).map_err(unsound)?;
-        reader.finish().map_err(unsound)?;
-
         let origin = recorded(reader.info(), ORIGIN_KEYWORD, parse_origin)?.unwrap_or_default();
         let layout = recorded(reader.info(), LAYOUT_KEYWORD, parse_layout)?;
         Ok(Self { origin, layout, width: size.0 as usize, channels, samples })
@@ -185,6 +181,23 @@ impl Image {
         }
         Ok(())
     }
+}
+
+/// Reads a whole PNG, unless it is past the limits, and gives its samples row by row.
+fn decode_png<R: BufRead + Seek>(
+    reader: R,
+    transformations: png::Transformations,
+) -> Result<(png::Reader<R>, Vec<u8>), FileError> {
+    let mut decoder = png::Decoder::new(reader);
+    decoder.set_transformations(transformations);
+    let mut reader = decoder.read_info().map_err(unsound)?;
+    let (size, (color, depth)) = (reader.info().size(), reader.output_color_type());
+    let pixel_bytes = color.samples() * depth as usize / 8;
+    check_size([size.0.into(), size.1.into()], pixel_bytes)?;
+    let mut samples = vec![0; size.0 as usize * size.1 as usize * pixel_bytes];
+    reader.next_frame(&mut samples).map_err(unsound)?;
+    reader.finish().map_err(unsound)?;
+    Ok((reader, samples))
 }
 
 /// The value of the text chunk with this keyword, if the file has one.

@@ -39,7 +39,7 @@ mod wrld;
 pub use self::csv::{CsvTable, csv_read, csv_write};
 pub use error::{FileError, WrldFault};
 #[cfg(feature = "png")]
-pub use heightmap::{heightmap_layout, heightmap_read, heightmap_write};
+pub use heightmap::{Greys, heightmap_layout, heightmap_read, heightmap_write};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
 pub use replace::{Unsynced, replace_file, resolve_output};
@@ -59,3 +59,10 @@ pub use wrld::{
     Saved, WrldSummary, try_world_load, world_decode, world_load, world_read, world_save,
     world_save_lossless, world_write, wrld_verify,
 };
+
+/// What the planet's pictures share with the plane's. It is not for users.
+#[cfg(feature = "png")]
+#[doc(hidden)]
+pub mod engine {
+    pub use crate::picture::raster::{draw_route, write_png};
+}

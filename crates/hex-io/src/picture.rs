@@ -4,6 +4,7 @@ mod borders;
 mod extent;
 mod layer;
 mod placement;
+pub(crate) mod raster;
 
 use std::io::Write;
 use std::path::Path;
@@ -12,7 +13,7 @@ pub use extent::Extent;
 use hex_core::{Axial, Layout, Orientation, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 use layer::Layer;
-use placement::{Placement, Point};
+use placement::Placement;
 
 use crate::span::non_zero;
 use crate::{FileError, replace_file};
@@ -179,16 +180,11 @@ impl Picture {
     /// touch. At the seam of a wrapping map it leaves on one side and comes in on the other.
     pub fn draw_route(&mut self, route: &[Axial], color: Rgb) {
         let half_width = (self.layout().radius * 0.2).max(1.0);
-        for (color, outline) in [(BACKGROUND, 1.0), (color, 0.0)] {
-            for &[from, to] in route.array_windows() {
-                for line in self.placement.step(from, to) {
-                    self.stroke(line, half_width + outline, color);
-                }
-            }
-            for &end in route.first().into_iter().chain(route.last()) {
-                self.stroke([self.placement.centre(end); 2], 2.5 * half_width + outline, color);
-            }
-        }
+        let steps = route.array_windows().flat_map(|&[from, to]| self.placement.step(from, to));
+        let ends = route.first().into_iter().chain(route.last());
+        let (lines, ends): (Vec<_>, Vec<_>) =
+            (steps.collect(), ends.map(|&end| self.placement.centre(end)).collect());
+        raster::draw_route(&mut self.pixels, self.placement.size, &lines, &ends, half_width, color);
     }
 
     /// Writes the picture as a PNG.
@@ -196,11 +192,8 @@ impl Picture {
     /// # Errors
     ///
     /// If the writer fails.
-    pub fn write_png(&self, mut writer: impl Write) -> Result<(), FileError> {
-        let [width, height] = self.size().map(|side| side as u32);
-        let mut encoder = png::Encoder::new(&mut writer as &mut dyn Write, width, height);
-        encoder.set_color(png::ColorType::Rgb);
-        Ok(finish_png(encoder, self.pixels.as_flattened())?)
+    pub fn write_png(&self, writer: impl Write) -> Result<(), FileError> {
+        raster::write_png(&self.pixels, self.size(), writer)
     }
 
     /// Saves the picture as a PNG file, which is replaced atomically.
@@ -210,22 +203,6 @@ impl Picture {
     /// As [`replace_file`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         replace_file(path, |file| self.write_png(file))
-    }
-
-    /// Paints what lies within `reach` pixels of the line between two points.
-    fn stroke(&mut self, [[x0, y0], [x1, y1]]: [Point; 2], reach: f64, color: Rgb) {
-        let (dx, dy) = (x1 - x0, y1 - y0);
-        let length_squared = (dx * dx + dy * dy).max(f64::MIN_POSITIVE);
-        for y in layer::pixels_near(y0 + dy / 2.0, dy.abs() / 2.0 + reach, self.size()[1]) {
-            for x in layer::pixels_near(x0 + dx / 2.0, dx.abs() / 2.0 + reach, self.size()[0]) {
-                let (px, py) = (x as f64 + 0.5 - x0, y as f64 + 0.5 - y0);
-                let along = ((px * dx + py * dy) / length_squared).clamp(0.0, 1.0);
-                let (off_x, off_y) = (px - along * dx, py - along * dy);
-                let cover = reach + 0.5 - (off_x * off_x + off_y * off_y).sqrt();
-                let pixel = &mut self.pixels[y * self.placement.size[0] + x];
-                *pixel = blend(*pixel, color.map(f32::from), cover.clamp(0.0, 1.0) as f32);
-            }
-        }
     }
 }
 

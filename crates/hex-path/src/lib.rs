@@ -47,3 +47,9 @@ pub use search::{DEFAULT_MAX_CHUNKS, MissingChunkPolicy};
 pub use sight::*;
 pub use turns::{Arrival, TurnRange, TurnRoute, TurnRules, turn_range, turn_route};
 pub use {components::*, crowd::*};
+
+/// What the planet's searches share with the plane's. It is not for users.
+#[doc(hidden)]
+pub mod engine {
+    pub use crate::search::{Queue, Ranked};
+}

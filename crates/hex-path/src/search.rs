@@ -24,7 +24,7 @@ use hex_core::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, InChunk, Region, Shape};
 use hex_store::StoreError;
 pub(crate) use labels::{Labels, Node, join, split};
 pub(crate) use numbers::ChunkNumbers;
-pub(crate) use queue::{Queue, Ranked};
+pub use queue::{Queue, Ranked};
 pub(crate) use source::{Fetching, Resident, Source, SourceScratch};
 pub(crate) use turns::{STRIDES, TURNS, behind, beside, is_inner};
 

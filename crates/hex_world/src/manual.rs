@@ -24,6 +24,10 @@ mod terrain {}
 #[doc = include_str!("../../../docs/planet.md")]
 mod planet {}
 
+#[cfg(all(doctest, feature = "globe", feature = "png"))]
+#[doc = include_str!("../../../docs/planet-paths.md")]
+mod planet_paths {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/paths.md")]
 mod paths {}

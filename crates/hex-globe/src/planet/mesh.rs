@@ -5,7 +5,7 @@ use std::ops::Range;
 use h3o::{CellIndex, Resolution};
 use hex_core::Schema;
 
-use crate::tree::{BASE_CELLS, Corner, NodeId, Tree};
+use crate::tree::{BASE_CELLS, Corner, Heights, NodeId, Tree};
 use crate::vector::Vector;
 use crate::{Leaf, Planet, Transition};
 
@@ -41,8 +41,8 @@ impl PatchId {
 
 /// The surface of one patch. Each leaf has vertices of its own, so it can have its own colour.
 ///
-/// Land is drawn at its height and the sea flat. Neighbouring patches overlap by a two-thousandth of
-/// a cell, so that rounding opens no crack between them.
+/// Unless you give heights, land is drawn at its own and the sea flat. Neighbouring patches overlap
+/// by a two-thousandth of a cell, so that rounding opens no crack between them.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PatchMesh {
@@ -141,7 +141,48 @@ impl<S: Schema> Planet<S> {
     /// # Ok::<(), hex_globe::PlanetError>(())
     /// ```
     pub fn patch_mesh(&self, patch: PatchId) -> Option<PatchMesh> {
-        mesh(&self.tree, self.tree.find(patch.0)?)
+        mesh(&self.tree, self.tree.find(patch.0)?, None)
+    }
+
+    /// As [`patch_mesh`](Self::patch_mesh), with each leaf at the height that you give it, in
+    /// millimetres above sea level. A height below 0 is drawn there.
+    ///
+    /// When heights change, replace the [`patches_around`](Self::patches_around) those leaves.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::Cell;
+    /// use hex_globe::{Leaf, Planet, PlanetConfig};
+    ///
+    /// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let height_mm = |leaf: Leaf<Cell>| i32::from(leaf.state.height) * 100_000;
+    /// let mound = planet.leaf_at(0.0, 0.0)?.cell;
+    /// planet.set_state(mound, Cell { color: 1, height: 90, age: 0 })?;
+    /// for patch in planet.patches_around([mound]) {
+    ///     assert_ne!(planet.patch_mesh_with(patch, height_mm), planet.patch_mesh_with(patch, |_| 0));
+    /// }
+    /// # Ok::<(), hex_globe::PlanetError>(())
+    /// ```
+    pub fn patch_mesh_with(
+        &self,
+        patch: PatchId,
+        height_mm: impl Fn(Leaf<S>) -> i32,
+    ) -> Option<PatchMesh> {
+        mesh(&self.tree, self.tree.find(patch.0)?, Some(&|id| height_mm(self.leaf_of(id))))
+    }
+
+    /// The patches, ascending, whose meshes depend on the heights of these leaves: their own, and
+    /// their neighbours'. Replace them all in one frame, or a hole shows in between. Cells that are
+    /// not leaves are ignored.
+    pub fn patches_around(&self, leaves: impl IntoIterator<Item = CellIndex>) -> Vec<PatchId> {
+        let tree = &self.tree;
+        let leaves = leaves.into_iter().filter_map(|cell| tree.find_leaf(cell));
+        let near = leaves.flat_map(|id| tree.neighbours(id).iter().copied().chain([id]));
+        let mut patches: Vec<_> = near.map(|id| PatchId::of(tree.node(id).cell)).collect();
+        patches.sort_unstable();
+        patches.dedup();
+        patches
     }
 }
 
@@ -158,9 +199,9 @@ fn patch_root(tree: &Tree, leaf: NodeId) -> NodeId {
     (0..DEPTH).fold(leaf, |id, _| if (id as usize) < BASE_CELLS { id } else { tree.parent(id) })
 }
 
-fn mesh(tree: &Tree, root: NodeId) -> Option<PatchMesh> {
+fn mesh(tree: &Tree, root: NodeId, heights: Heights) -> Option<PatchMesh> {
     let count = Some(patch_nodes(tree, root).count()).filter(|&count| count > 0)?;
-    let origin = tree.centre_position(root);
+    let origin = tree.centre_position(root, tree.height_mm(root, None));
     let mut mesh = PatchMesh {
         origin: origin.0,
         positions: Vec::with_capacity(count * 8),
@@ -170,12 +211,13 @@ fn mesh(tree: &Tree, root: NodeId) -> Option<PatchMesh> {
     };
     let (mut corners, mut spokes) = (Vec::new(), Vec::new());
     for id in patch_nodes(tree, root) {
-        let centre = tree.centre_position(id);
+        let centre = tree.centre_position(id, tree.height_mm(id, heights));
         tree.outline(id, &mut corners);
         spokes.clear();
         spokes.extend(corners.iter().map(|corner: &Corner| {
             let on_rim = corner.between.iter().any(|&other| patch_root(tree, other) != root);
-            (tree.corner_position(id, corner) - centre) * if on_rim { 1.0 + OVERLAP } else { 1.0 }
+            (tree.corner_position(id, corner, heights) - centre)
+                * if on_rim { 1.0 + OVERLAP } else { 1.0 }
         }));
         mesh.add_fan(tree.node(id).cell, centre - origin, &spokes);
     }

@@ -3,7 +3,7 @@
 use h3o::{CellIndex, Resolution};
 use hex_core::Schema;
 
-use crate::tree::{BASE_CELLS, Corner, NodeId, Tree};
+use crate::tree::{BASE_CELLS, Corner, Heights, NodeId, Tree};
 use crate::vector::Vector;
 use crate::viewpoint::lat_lng;
 use crate::{Leaf, Planet, PlanetError};
@@ -42,8 +42,23 @@ impl<S: Schema> Planet<S> {
     /// gives `None`.
     #[doc(alias("pick", "raycast"))]
     pub fn cast_ray(&self, origin: [f64; 3], direction: [f64; 3]) -> Option<RayHit<S>> {
+        self.cast(origin, direction, None)
+    }
+
+    /// As [`cast_ray`](Self::cast_ray), at the meshes that
+    /// [`patch_mesh_with`](Self::patch_mesh_with) makes of these heights.
+    pub fn cast_ray_with(
+        &self,
+        origin: [f64; 3],
+        direction: [f64; 3],
+        height_mm: impl Fn(Leaf<S>) -> i32,
+    ) -> Option<RayHit<S>> {
+        self.cast(origin, direction, Some(&|id| height_mm(self.leaf_of(id))))
+    }
+
+    fn cast(&self, origin: [f64; 3], direction: [f64; 3], heights: Heights) -> Option<RayHit<S>> {
         let ray = Ray { origin: Vector(origin), direction: Vector(direction).unit() };
-        let (id, distance_m) = ray.first_hit(&self.tree)?;
+        let (id, distance_m) = ray.first_hit(&self.tree, heights)?;
         Some(RayHit { leaf: self.leaf_of(id), position: ray.at(distance_m).0, distance_m })
     }
 
@@ -99,10 +114,12 @@ impl Ray {
     }
 
     /// Tries the leaves below the part of the ray that is at the height of any ground.
-    fn first_hit(&self, tree: &Tree) -> Option<(NodeId, f64)> {
-        let (entry, exit) = self.within(tree.surface_m(tree.highest_mm.into()) * (1.0 + 1e-6))?;
+    fn first_hit(&self, tree: &Tree, heights: Heights) -> Option<(NodeId, f64)> {
+        let range_mm = heights.map_or([0, tree.highest_mm.max(0)], |_| [i32::MIN, i32::MAX]);
+        let [lowest_m, highest_m] = range_mm.map(|height| tree.distance_m(height.into()));
+        let (entry, exit) = self.within(highest_m * (1.0 + 1e-6))?;
         let start = entry.max(0.0);
-        let floor = self.within(LOWEST * tree.radius_m).filter(|&(floor, _)| floor > 0.0);
+        let floor = self.within(LOWEST * lowest_m).filter(|&(floor, _)| floor > 0.0);
         let mut end = floor.map_or(exit, |(floor, _)| floor);
         let mut stack: Vec<_> = (0..BASE_CELLS as NodeId).collect();
         let (mut hit, mut corners, mut track) = (None, Vec::new(), self.track(start, end));
@@ -115,9 +132,10 @@ impl Ray {
             stack.extend(tree.children(id));
             if tree.kind(id).is_leaf() {
                 tree.outline(id, &mut corners);
-                let centre = tree.centre_position(id);
-                let mut before = tree.corner_position(id, &corners[corners.len() - 1]);
-                for corner in corners.iter().map(|corner| tree.corner_position(id, corner)) {
+                let centre = tree.centre_position(id, tree.height_mm(id, heights));
+                let position = |corner| tree.corner_position(id, corner, heights);
+                let mut before = position(&corners[corners.len() - 1]);
+                for corner in corners.iter().map(position) {
                     let distance = self.meets([centre, before, corner]);
                     if let Some(distance) = distance.filter(|t| (start..=end).contains(t)) {
                         (hit, end) = (Some((id, distance)), distance);

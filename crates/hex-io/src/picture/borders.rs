@@ -18,7 +18,13 @@ impl Picture {
                 // Seen from the second cell, the edge runs the other way.
                 let is_near = |at: Point| (at[0] - end[0]).abs() + (at[1] - end[1]).abs() < 0.5;
                 if !drawn.replace(start).is_some_and(is_near) {
-                    self.stroke([start, end], reach, color);
+                    super::raster::stroke(
+                        &mut self.pixels,
+                        self.placement.size,
+                        [start, end],
+                        reach,
+                        color,
+                    );
                 }
             }
         }
@@ -42,7 +48,13 @@ impl Picture {
                 let way = corners(direction, if other == cell { turn + 3 } else { along });
                 moved(moved(centre, corners(direction, turn), 1.0), way, inset)
             };
-            self.stroke([point(before, 0, 4), point(after, 1, 3)], reach, color);
+            super::raster::stroke(
+                &mut self.pixels,
+                self.placement.size,
+                [point(before, 0, 4), point(after, 1, 3)],
+                reach,
+                color,
+            );
         }
     }
 

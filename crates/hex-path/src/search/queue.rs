@@ -7,7 +7,8 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 const SEGMENT: usize = 128;
 
 /// What a queue can hold.
-pub(crate) trait Ranked: Copy + Default {
+pub trait Ranked: Copy + Default {
+    /// The lower it is, the sooner the entry comes out.
     fn queue_rank(self) -> u64;
 }
 
@@ -20,7 +21,8 @@ pub(crate) trait Ranked: Copy + Default {
 /// memory follows the number of entries and not their spread.
 ///
 /// Ranks must fit `LEVELS` digits of 6 bits.
-pub(crate) struct Queue<T, const LEVELS: usize> {
+#[derive(Debug)]
+pub struct Queue<T, const LEVELS: usize> {
     floor: u64,
     occupied: [u64; LEVELS],
     buckets: Box<[[Bucket; DIGITS]; LEVELS]>,
@@ -31,20 +33,23 @@ pub(crate) struct Queue<T, const LEVELS: usize> {
 }
 
 /// The index of the oldest entry, and the one past the newest, which is 0 if there is none.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Bucket {
     start: u32,
     end: u32,
 }
 
 impl<T: Ranked, const LEVELS: usize> Queue<T, LEVELS> {
-    pub(crate) fn new() -> Self {
+    /// An empty queue.
+    #[expect(clippy::new_without_default, reason = "it is not for users")]
+    pub fn new() -> Self {
         let (entries, following, free) = Default::default();
         let buckets = Box::new([[Bucket::default(); DIGITS]; LEVELS]);
         Self { floor: 0, occupied: [0; LEVELS], buckets, entries, following, free }
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// Empties it, and keeps its memory.
+    pub fn clear(&mut self) {
         for (level, occupied) in self.occupied.iter_mut().enumerate() {
             for digit in set_bits(std::mem::take(occupied)) {
                 self.buckets[level][digit].end = 0;
@@ -57,7 +62,7 @@ impl<T: Ranked, const LEVELS: usize> Queue<T, LEVELS> {
 
     /// The entry's rank must be no lower than the last that was taken.
     #[inline(always)]
-    pub(crate) fn push(&mut self, entry: T) {
+    pub fn push(&mut self, entry: T) {
         let rank = entry.queue_rank();
         let index = match rank ^ self.floor {
             near if near < DIGITS as u64 => rank as usize % DIGITS,
@@ -76,7 +81,7 @@ impl<T: Ranked, const LEVELS: usize> Queue<T, LEVELS> {
 
     /// Takes out the entries of the lowest rank, in runs, and returns that rank.
     #[inline]
-    pub(crate) fn take_lowest(&mut self, mut take: impl FnMut(&[T])) -> Option<u64> {
+    pub fn take_lowest(&mut self, mut take: impl FnMut(&[T])) -> Option<u64> {
         loop {
             let level = self.occupied.iter().position(|&digits| digits != 0)?;
             let digit = self.occupied[level].trailing_zeros() as usize;
