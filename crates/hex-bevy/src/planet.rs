@@ -1,7 +1,9 @@
 //! Planets as components, and the plugin that runs them.
 
 mod detail;
+mod heights;
 mod leaves;
+mod look;
 mod meshes;
 mod world;
 
@@ -14,7 +16,8 @@ use bevy_ecs::prelude::*;
 pub use detail::{Coarsening, PlanetViewpoint, Refining};
 use hex_world::{Cell, Schema};
 pub use leaves::{LeafEntities, PlanetLeaf};
-pub use meshes::{PlanetLook, PlanetMeshes, PlanetPatch};
+pub use look::PlanetLook;
+pub use meshes::{PlanetMeshes, PlanetPatch};
 pub use world::PlanetWorld;
 
 use crate::{DetailSystems, DetailUpdate, SimulationPlugin, StreamingSystems, StreamingUpdate};

@@ -13,8 +13,8 @@ use hex_world::globe::CellIndex;
 use hex_world::{Axial, Residency, Schema};
 
 use crate::{
-    Anchor, MeshData, PlaneLayout, PlaneLook, PlaneWorld, PlanetWorld, StreamingSystems,
-    StreamingUpdate,
+    Anchor, MeshData, PlaneLayout, PlaneLook, PlaneWorld, PlanetMeshes, PlanetWorld,
+    StreamingSystems, StreamingUpdate,
 };
 
 /// The material of a world's meshes, which multiplies their colours. Without one they are matt.
@@ -118,14 +118,18 @@ fn hover_cell<R: Residency, S: Schema>(
     }
 }
 
+type PickablePlanet<'a, S> =
+    (&'a PlanetWorld<S>, &'a PlanetMeshes, &'a Anchor, &'a GlobalTransform);
+
 fn hover_leaf<S: Schema>(
     cursor: Cursor,
-    mut planets: Query<(&PlanetWorld<S>, &Anchor, &GlobalTransform, &mut HoveredLeaf)>,
+    mut planets: Query<(PickablePlanet<S>, &mut HoveredLeaf)>,
 ) {
     let ray = cursor.ray();
-    for (planet, anchor, placed, mut hovered) in &mut planets {
+    for ((planet, meshes, anchor, placed), mut hovered) in &mut planets {
         let ray = ray.map(|ray| anchor.ray(placed, ray));
-        let hit = ray.and_then(|(start, heading)| planet.cast_ray(start.into(), heading.into()));
+        let hit =
+            ray.and_then(|(start, heading)| meshes.cast_ray(planet, start.into(), heading.into()));
         hovered.set_if_neq(HoveredLeaf(hit.map(|hit| hit.leaf.cell)));
     }
 }

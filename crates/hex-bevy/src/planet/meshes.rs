@@ -2,62 +2,31 @@
 //!
 //! The shapes of patches must change together, or a hole shows between them, so all that an update
 //! touches is rebuilt in the same frame. If frames are more frequent than updates, that is the
-//! frame after the update, which has less to do. Colours can wait, and are swept a part at a time.
+//! frame after the update, which has less to do. Colours and heights can wait, and are swept a
+//! part at a time.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::Bound;
 
 use bevy_ecs::event::EventPattern;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, ParallelSlice};
-use hex_world::globe::{Leaf, PatchId, PatchMesh, Planet, Revision, Transition};
-use hex_world::{Cell, Schema};
+use hex_world::Schema;
+use hex_world::globe::{PatchId, PatchMesh, Planet, RayHit, Revision, Transition};
 
+use super::heights::ShownHeights;
 use crate::mesh::linear;
-use crate::{MeshData, MeshOrigin, PlanetWorld};
+use crate::{MeshData, MeshOrigin, PlanetLook, PlanetWorld};
 
 /// The most patches whose colours are compared in one frame, and the most that are recoloured.
 const MAX_CHECKS: usize = 256;
 const MAX_RECOLOURS: usize = 64;
 
+/// The most patches whose heights change in one frame. The patches around them are rebuilt too.
+const MAX_MOVES: usize = 16;
+
 /// Fewer patches than this are not worth another thread.
 const PATCHES_PER_TASK: usize = 16;
-
-/// Has a planet meshed, with a colour for each leaf. Put it beside a [`PlanetWorld`], and insert
-/// another to recolour everything.
-///
-/// # Examples
-///
-/// ```
-/// use hex_bevy::PlanetLook;
-/// use hex_world::Cell;
-///
-/// let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
-/// ```
-#[derive(Component)]
-#[require(PlanetMeshes)]
-#[cfg_attr(feature = "render", require(crate::HoveredLeaf))]
-pub struct PlanetLook<S: Schema = Cell>(Box<dyn Fn(Leaf<S>) -> [u8; 3] + Send + Sync>);
-
-impl<S: Schema> PlanetLook<S> {
-    /// Takes the function that gives a leaf's colour, in sRGB.
-    pub fn new(color: impl Fn(Leaf<S>) -> [u8; 3] + Send + Sync + 'static) -> Self {
-        Self(Box::new(color))
-    }
-
-    fn colors(&self, planet: &Planet<S>, patch: PatchId) -> Vec<[u8; 3]> {
-        let mut colors = Vec::with_capacity(49);
-        planet.patch_leaves(patch).for_each(|leaf| colors.push((self.0)(leaf)));
-        colors
-    }
-}
-
-impl<S: Schema> fmt::Debug for PlanetLook<S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("PlanetLook")
-    }
-}
 
 /// Marks the child of a planet's entity that shows this patch.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +36,7 @@ pub struct PlanetPatch(pub PatchId);
 #[derive(Component, Debug, Default)]
 pub struct PlanetMeshes {
     patches: BTreeMap<PatchId, (Entity, Patch)>,
+    heights: ShownHeights,
     /// The transitions since the meshes were last built, or `None` if they are not all known.
     transitions: Option<Vec<Transition>>,
     built_at: Option<Revision>,
@@ -117,6 +87,17 @@ impl PlanetMeshes {
         self.built
     }
 
+    /// Where a ray first meets these meshes of `planet`, as [`Planet::cast_ray`], at the heights
+    /// that they show.
+    pub fn cast_ray<S: Schema>(
+        &self,
+        planet: &Planet<S>,
+        origin: [f64; 3],
+        direction: [f64; 3],
+    ) -> Option<RayHit<S>> {
+        self.heights.cast_ray(planet, origin, direction)
+    }
+
     /// Takes note of an update, which found the leaves as the last left them if `was_tracked`.
     pub(super) fn note(&mut self, was_tracked: bool, made: &[Transition]) {
         self.is_busy |= !made.is_empty();
@@ -132,14 +113,22 @@ impl PlanetMeshes {
         !std::mem::replace(&mut self.was_busy, is_busy) && is_busy && self.count() > 0
     }
 
-    fn changed_patches<S: Schema>(&mut self, planet: &PlanetWorld<S>) -> Vec<PatchId> {
+    /// The patches whose leaves have changed. The shown heights follow those leaves.
+    fn changed_patches<S: Schema>(&mut self, (_, planet, look): Subject<S>) -> Vec<PatchId> {
         let is_same = self.built_at.replace(planet.revision()) == Some(planet.revision());
         match self.transitions.replace(Vec::new()) {
             Some(known) if planet.is_tracked() || is_same && known.is_empty() => {
-                planet.patches_changed_by(&known)
+                let changed = planet.patches_changed_by(&known);
+                for &id in &changed {
+                    let old = self.patches.get(&id).map_or(&[][..], |(_, old)| &old.shape.leaves);
+                    self.heights.follow_leaves((planet, look), id, old);
+                }
+                changed
             }
             _ => {
                 let mut all = planet.patches();
+                self.heights.clear();
+                all.iter().for_each(|&id| self.heights.follow_leaves((planet, look), id, &[]));
                 all.extend(self.patches.keys());
                 all.sort_unstable();
                 all.dedup();
@@ -150,15 +139,16 @@ impl PlanetMeshes {
 
     fn reshape<S: Schema>(
         &mut self,
-        (parent, planet, look): (Entity, &PlanetWorld<S>, &PlanetLook<S>),
+        (parent, planet, look): Subject<S>,
+        changed: Vec<PatchId>,
         commands: &mut Commands,
     ) {
         let build = |&id: &PatchId| {
-            let patch = Patch { shape: planet.patch_mesh(id)?, colors: look.colors(planet, id) };
+            let patch =
+                Patch { shape: self.heights.mesh(planet, id)?, colors: look.colors(planet, id) };
             Some((patch.mesh(), patch))
         };
         let build_all = |_, ids: &[PatchId]| ids.iter().map(build).collect::<Vec<_>>();
-        let changed = self.changed_patches(planet);
         let built = match changed.len() {
             ..=PATCHES_PER_TASK => vec![build_all(0, &changed)],
             _ => changed.par_chunk_map(ComputeTaskPool::get(), PATCHES_PER_TASK, build_all),
@@ -178,28 +168,32 @@ impl PlanetMeshes {
     }
 
     /// Goes on round the patches from where the last frame stopped.
-    fn recolour<S: Schema>(
-        &mut self,
-        planet: &Planet<S>,
-        look: &PlanetLook<S>,
-        commands: &mut Commands,
-    ) {
+    fn sweep<S: Schema>(&mut self, subject: Subject<S>, commands: &mut Commands) {
+        let (_, planet, look) = subject;
         let after = self.swept.take().map_or(Bound::Unbounded, Bound::Excluded);
         let (next, before) = (self.patches.range_mut((after, Bound::Unbounded)), self.built);
+        let (mut moved, mut moves) = (Vec::new(), 0);
         for (&id, (entity, patch)) in next.take(self.unswept.min(MAX_CHECKS)) {
             (self.swept, self.unswept) = (Some(id), self.unswept - 1);
-            let colors = look.colors(planet, id);
-            if colors != patch.colors {
+            let (colors, moved_before) = (look.colors(planet, id), moved.len());
+            self.heights.catch_up((planet, look), id, &mut moved);
+            if moved.len() > moved_before {
+                moves += 1;
+            } else if colors != patch.colors {
                 patch.colors = colors;
                 commands.entity(*entity).try_insert(patch.mesh());
                 self.built += 1;
             }
-            if self.built - before == MAX_RECOLOURS as u64 {
+            if self.built - before == MAX_RECOLOURS as u64 || moves == MAX_MOVES {
                 break;
             }
         }
+        self.reshape(subject, planet.patches_around(moved), commands);
     }
 }
+
+/// A planet that is being meshed, with its entity and its look.
+type Subject<'a, S> = (Entity, &'a PlanetWorld<S>, &'a PlanetLook<S>);
 
 type Drawn<'a, S> = (Entity, Ref<'a, PlanetWorld<S>>, Ref<'a, PlanetLook<S>>, &'a mut PlanetMeshes);
 
@@ -211,12 +205,14 @@ pub(super) fn remesh<S: Schema>(mut planets: Query<Drawn<S>>, mut commands: Comm
             continue;
         }
         let (was_sweeping, before) = (meshes.unswept > 0, meshes.built);
-        meshes.reshape((entity, &planet, &look), &mut commands);
+        let subject = (entity, &*planet, &*look);
+        let changed = meshes.changed_patches(subject);
+        meshes.reshape(subject, changed, &mut commands);
         // A patch that has just come would otherwise use up the turn of one that has waited.
         if is_restyled || was_sweeping && meshes.built > before {
             meshes.unswept = meshes.count();
         }
-        meshes.recolour(&planet, &look, &mut commands);
+        meshes.sweep(subject, &mut commands);
     }
 }
 

@@ -92,3 +92,63 @@ fn an_edit_recolours_its_patch_and_no_other() {
         assert_eq!(mesh.colors.contains(&[1.0, 0.0, 0.0, 1.0]), is_edited);
     }
 }
+
+#[test]
+fn heights_catch_up_with_the_states_and_never_open_a_hole() {
+    let mut app = planet_game();
+    let height_mm = |leaf: Leaf<Cell>| {
+        (f64::from(i32::from(leaf.state.height) - 100)
+            * 4.0
+            * leaf.cell.resolution().edge_length_m()) as i32
+    };
+    let look = PlanetLook::new(|_| [0; 3]).with_height(height_mm);
+    let (planet, camera) =
+        (app.spawn((PlanetWorld::new(small_planet::<Cell>()), look)), app.spawn(()));
+    app.clock().pause();
+    let mut lagging_frames = 0;
+    for (frame, viewpoint) in (0_u64..).zip(journey().step_by(4)) {
+        app.put(camera, viewpoint);
+        app.part::<PlanetWorld>(planet).fill(|leaf| Cell {
+            height: ((u64::from(leaf.cell) % 251) * (frame + 1) % 200) as u8,
+            ..leaf.state
+        });
+        app.update();
+        lagging_frames += usize::from(app.part::<PlanetMeshes>(planet).pending() > 0);
+        check_corners_meet(&mut app);
+    }
+    assert!(lagging_frames > 2);
+
+    app.until(|app| {
+        app.part::<PlanetWorld>(planet).is_settled()
+            && app.part::<PlanetMeshes>(planet).pending() == 0
+    });
+    let patches = app.all::<PlanetPatch>();
+    let world = app.world();
+    let (meshes, planet) = world.entity(planet).components::<(&PlanetMeshes, &PlanetWorld)>();
+    for (entity, PlanetPatch(id)) in patches {
+        let fresh = planet.patch_mesh_with(id, height_mm).unwrap();
+        assert!(world.get::<MeshData>(entity).unwrap().positions == fresh.positions);
+    }
+    let (eye, down) = ([2e7, 1e6, 0.0], [-1.0, 0.0, 0.0]);
+    assert_eq!(meshes.cast_ray(planet, eye, down), planet.cast_ray_with(eye, down, height_mm));
+}
+
+/// Each corner of a leaf's outline has a corner of another leaf at the same place.
+fn check_corners_meet(app: &mut App) {
+    let mut corners = Vec::new();
+    for (entity, mesh) in app.all::<MeshData>() {
+        let origin = app.part::<MeshOrigin>(entity).0;
+        let mut centre = origin;
+        for (position, uv) in mesh.positions.iter().zip(&mesh.uvs) {
+            let point = origin + bevy_math::Vec3::from(*position).as_dvec3();
+            centre = if uv[0] == 0.0 { point } else { centre };
+            corners.extend((uv[0] > 0.0).then_some((point, point.distance(centre) / 100.0)));
+        }
+    }
+    corners.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    for &(point, slack) in &corners {
+        let first = corners.partition_point(|other| other.0.x < point.x - slack);
+        let near = corners[first..].iter().take_while(|other| other.0.x <= point.x + slack);
+        assert!(near.filter(|other| other.0.distance(point) <= slack).count() >= 2, "{point}");
+    }
+}
