@@ -49,9 +49,13 @@ pub(crate) enum Access {
 #[derive(Debug)]
 pub(crate) struct Unserved(String);
 
+const PLANET: &str = "it holds a planet";
+
 impl std::fmt::Display for Unserved {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}; only `info` and `verify` work on this file", self.0)
+        let others =
+            if self.0 == PLANET { "`info`, `verify` and `render`" } else { "`info` and `verify`" };
+        write!(f, "{}; only {others} work on this file", self.0)
     }
 }
 
@@ -128,7 +132,7 @@ impl Input {
         };
         let identity = database.identity().with_context(|| DbErrorKind::NoWorld.to_string())?;
         if identity.is_planet() {
-            bail!(Unserved("it holds a planet".to_owned()));
+            bail!(Unserved(PLANET.to_owned()));
         }
         let WorldIdentity { shape, schema, generator } = identity;
         if schema != Cell::identity() {

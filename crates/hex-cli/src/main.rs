@@ -10,6 +10,7 @@ mod parse;
 mod progress;
 mod report;
 mod resources;
+mod saved_planet;
 mod search;
 mod spill;
 mod stepping;

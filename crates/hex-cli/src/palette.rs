@@ -7,6 +7,8 @@ use hex_world::terrain::Ground;
 
 use crate::resources::World;
 
+pub(crate) const ROUTE_COLOR: Rgb = [255, 40, 110];
+
 const DISTINCT: [Rgb; 12] = [
     [236, 226, 198],
     [86, 170, 236],

@@ -33,6 +33,10 @@ pub(crate) fn lat_lng(text: &str) -> Result<[f64; 2], &'static str> {
     list(text).ok_or("write a latitude and a longitude in degrees, as in -33.9,151.2")
 }
 
+pub(crate) fn heights(text: &str) -> Result<[f64; 2], &'static str> {
+    list(text).ok_or("write the metres of black and of white, as in -11000,9000")
+}
+
 pub(crate) fn layout(text: &str) -> Result<OffsetLayout, &'static str> {
     let found =
         OffsetLayout::ALL.into_iter().find(|layout| text.eq_ignore_ascii_case(layout.name()));

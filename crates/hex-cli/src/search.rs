@@ -79,6 +79,15 @@ impl Search {
     }
 }
 
+/// How JSON names the end of a search.
+pub(crate) fn status_name(status: PathStatus) -> &'static str {
+    match status {
+        PathStatus::Found => "found",
+        PathStatus::NoPath => "no_path",
+        PathStatus::LimitReached | PathStatus::Indeterminate => "limit_reached",
+    }
+}
+
 fn by_color(costs: &[Option<u32>; 256]) -> impl Movement<Cell> {
     let least = costs.iter().flatten().min().copied().unwrap_or(1);
     EntryCost::new(least, |_, cell: Cell| costs[usize::from(cell.color)])

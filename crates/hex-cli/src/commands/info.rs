@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use crate::format::{Format, about};
 use crate::input::{Access, Input, Unserved};
-use crate::progress;
 use crate::resources::{Resources, World};
+use crate::{progress, saved_planet};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -69,22 +69,24 @@ impl Args {
     }
 
     fn print(&self, facts: Facts) -> Result<()> {
-        // A planet keeps its bytes in a world whose cells, shape and schema are not its own.
         let is_planet = facts.identity.is_planet();
-        let of_plane = |value| if is_planet { Value::Null } else { value };
         let shows_kind = self.json || self.input.format()? == Format::Hexdb;
-        let rows = [
+        let mut rows = vec![
             ("tick", json!(facts.tick)),
             ("chunks", json!(facts.chunks)),
-            ("cells", of_plane(json!(facts.cells))),
+            ("cells", json!(facts.cells)),
             ("hash", json!(facts.hash.map(|hash| format!("{hash:016x}")))),
             ("format", json!(self.input.format()?.extension())),
             ("kind", json!(shows_kind.then_some(if is_planet { "planet" } else { "plane" }))),
-            ("shape", of_plane(json!(facts.identity.shape))),
-            ("schema", of_plane(json!(facts.identity.schema))),
+            ("shape", json!(facts.identity.shape)),
+            ("schema", json!(facts.identity.schema)),
             ("generator", json!(facts.identity.generator)),
             ("blobs", json!(facts.blobs)),
         ];
+        // A planet keeps its bytes in a world whose cells, shape and schema are not its own.
+        if let Some(planet) = saved_planet::open(&self.input)? {
+            saved_planet::describe(&planet, &mut rows);
+        }
         if self.json {
             return Ok(writeln!(stdout(), "{}", Value::from_iter(rows))?);
         }

@@ -11,7 +11,7 @@ use crate::format::about;
 use crate::input::{Access, Input};
 use crate::parse;
 use crate::resources::Resources;
-use crate::search::{LIMIT_REACHED, Search};
+use crate::search::{LIMIT_REACHED, Search, status_name};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -72,11 +72,8 @@ impl Args {
 
 impl Answer {
     fn write_json(&self, out: &mut impl Write) -> std::io::Result<()> {
-        let (status, cost) = match self.status {
-            PathStatus::Found => ("found", Some(self.cost)),
-            PathStatus::NoPath => ("no_path", None),
-            PathStatus::LimitReached | PathStatus::Indeterminate => ("limit_reached", None),
-        };
+        let status = status_name(self.status);
+        let cost = (self.status == PathStatus::Found).then_some(self.cost);
         write!(out, r#"{{"status":"{status}","cost":{},"#, json!(cost))?;
         if let Some(ends) = &self.turn_ends {
             write!(

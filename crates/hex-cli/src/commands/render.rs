@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use hex_world::io::{Extent, Picture, Rgb};
+use hex_world::io::{Extent, Picture};
 use hex_world::path::{DistanceField, FieldRequest, PathStatus};
 use hex_world::prelude::*;
 use hex_world::{AnyShape, Orientation};
@@ -11,15 +11,13 @@ use hex_world::{AnyShape, Orientation};
 use crate::format::{Format, about};
 use crate::input::{Access, Input};
 use crate::output::{check_output, is_same_file, replaced};
-use crate::palette::Palette;
+use crate::palette::{Palette, ROUTE_COLOR};
 use crate::resources::{Resources, World};
 use crate::search::{LIMIT_REACHED, Search};
-use crate::{parse, progress, report};
+use crate::{parse, progress, report, saved_planet};
 
 /// How far around the origin a world of nothing but scenery is shown.
 const SCENERY_RADIUS: u32 = 256;
-
-const ROUTE_COLOR: Rgb = [255, 40, 110];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -66,11 +64,20 @@ impl Args {
         ensure!(is_png, "{}: a picture's extension must be .png", self.out.display());
         ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
         check_output(&self.out)?;
-        let (mut world, hints) = self.input.open(resources, Access::Read)?;
-        let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
-        let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
-        replaced(&self.out, picture.save(&self.out))?;
-        let [width, height] = picture.size();
+        let [width, height] = if let Some(planet) = saved_planet::open(&self.input)? {
+            let is_plain = self.region.is_none() && self.from.is_none() && self.field.is_empty();
+            ensure!(is_plain, "--region, --from and --field are for planes, and this is a planet");
+            let map =
+                about(&self.input.file, saved_planet::draw(&planet, self.size, self.palette))?;
+            replaced(&self.out, map.save(&self.out))?;
+            map.size()
+        } else {
+            let (mut world, hints) = self.input.open(resources, Access::Read)?;
+            let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
+            let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
+            replaced(&self.out, picture.save(&self.out))?;
+            picture.size()
+        };
         report::done(format_args!("{}: {width}x{height} pixels", self.out.display()));
         Ok(())
     }

@@ -9,8 +9,8 @@ use hex_world::prelude::*;
 
 use crate::format::{Format, about};
 use crate::input::{Access, Input};
-use crate::progress;
 use crate::resources::Resources;
+use crate::{progress, saved_planet};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +26,15 @@ impl Args {
             Format::Hexdb => about(file, self.verify_database())?,
             _ => self.input.open(resources, Access::Read)?.0.chunk_count() as u64,
         };
+        if let Some(planet) = saved_planet::open(&self.input)? {
+            about(file, planet.verify())?;
+            let cells = planet.leaf_count();
+            return Ok(writeln!(
+                stdout(),
+                "{}: ok, {chunks} chunks, {cells} cells",
+                file.display()
+            )?);
+        }
         Ok(writeln!(stdout(), "{}: ok, {chunks} chunks", file.display())?)
     }
 

@@ -1,5 +1,6 @@
 //! `hexworld globe`
 
+use hex_world::globe::h3o::LatLng;
 use hex_world::prelude::*;
 use hex_world::sim::{EcoCell, Ecosystem};
 
@@ -72,4 +73,90 @@ fn bad_input_is_named_and_the_old_file_stays() {
     }
     folder.assert_refuses("globe -o a.txt", ".png, .geojson, .csv");
     folder.assert_refuses("globe -o missing/a.csv", "no such folder");
+}
+
+/// A sea with a wall of land along the prime meridian, from the north pole to 50° south.
+pub(crate) fn write_wall(folder: &Folder, name: &str, width: u32) {
+    let is_land = |i: u32| (32..40).contains(&(i % width)) && i / width < 28;
+    let pixels: Vec<_> = (0..width * 36).map(|i| if is_land(i) { 255 } else { 0 }).collect();
+    let mut file = Vec::new();
+    let mut writer = png::Encoder::new(&mut file, width, 36).write_header().unwrap();
+    writer.write_image_data(&pixels).unwrap();
+    drop(writer);
+    folder.write(name, file);
+}
+
+#[test]
+fn routes_keep_to_the_sea_or_the_land_of_a_heightmap() {
+    let folder = Folder::new();
+    write_wall(&folder, "wall.png", 72);
+    let globe = "globe --heightmap wall.png --heights -100,100 --resolution 2 --from -20,-30";
+    let route = folder.json(&format!("{globe} --to -20,30 --by sea"));
+    let cell = |cell: &serde_json::Value| cell.as_str().unwrap().parse::<CellIndex>().unwrap();
+    let path: Vec<_> =
+        route["path"].as_array().unwrap().iter().map(cell).map(LatLng::from).collect();
+    let km: f64 = path.array_windows().map(|[from, to]| from.distance_km(*to)).sum();
+    assert!(route["status"] == "found" && (route["km"].as_f64().unwrap() - km).abs() < 0.01);
+    assert!(path.iter().any(|place| place.lat() < -50.0), "it goes round the cape");
+
+    let small = folder.json(&format!("{globe} --to -20,30 --by sea --radius 6371.007181"));
+    assert!((small["km"].as_f64().unwrap() - km / 1000.0).abs() < 0.001);
+    let none = folder.ok(&format!("{globe} --to -20,30 --by land --json"));
+    assert_eq!(none, "{\"status\":\"no_path\",\"km\":null,\"path\":[]}\n");
+    let notes = folder.notes(&format!("{globe} --to -20,0 --by SEA"));
+    assert!(notes.contains("--to is in cell") && notes.contains("land"), "{notes}");
+
+    for (camera, height) in [("", 100), ("--at -40,0", 150)] {
+        folder.json(&format!("{globe} --to -20,30 --by sea --size 200 {camera} -o a.png"));
+        let colors = folder.colors("a.png");
+        assert_eq!(colors.values().sum::<usize>(), 200 * height);
+        assert!(colors[&[255, 40, 110]] > 40);
+    }
+}
+
+#[test]
+fn a_bad_heightmap_radius_or_route_is_named() {
+    let folder = Folder::new();
+    write_wall(&folder, "wall.png", 72);
+    write_wall(&folder, "square.png", 36);
+    folder.write("text.png", "no picture at all");
+    for (arguments, reason) in [
+        ("--heightmap square.png --heights 0,9", "square.png: a planet's heightmap must be 2:1"),
+        ("--heightmap wall.png --heights 5,5", "no range"),
+        ("--heightmap wall.png", "no range"),
+        ("--heightmap wall.png --heights 0,nan", "white"),
+        ("--heightmap text.png --heights 0,9", "no sound PNG"),
+        ("--heightmap missing.png --heights 0,9", "missing.png"),
+        ("--heights 0,9", "--heightmap"),
+        ("--radius 0", "radius"),
+        ("--radius -5", "radius"),
+        ("--resolution 6", "0..=5"),
+        ("--from 0,0 --to 1,1", "--by"),
+        ("--resolution 0 --from 0,0 --to 95,1 --by sea", "--to: the latitude"),
+    ] {
+        folder.assert_refuses(&format!("globe {arguments} -o a.csv"), reason);
+    }
+    folder.assert_refuses("globe", "--out");
+}
+
+#[test]
+fn a_saved_planet_is_described_verified_and_drawn_without_its_heightmap() {
+    let folder = Folder::new();
+    write_wall(&folder, "wall.png", 72);
+    let globe =
+        "globe --heightmap wall.png --heights -100,100 --resolution 1 --radius 5e5 --steps 2";
+    let summary = folder.ok(&format!("{globe} -o a.hexdb"));
+    folder.ok(&format!("{globe} --map --size 200 -o direct.png"));
+    std::fs::remove_file(folder.path("wall.png")).unwrap();
+
+    let info = folder.json("info a.hexdb");
+    assert!(summary.contains(info["hash"].as_str().unwrap()), "{summary} {info}");
+    assert!(info["cells"] == 842 && info["tick"] == 2 && info["radius_m"] == 5e5, "{info}");
+    assert!(folder.ok("verify a.hexdb").contains("842 cells"));
+    folder.ok("render a.hexdb --size 200 -o saved.png");
+    assert!(folder.read("saved.png") == folder.read("direct.png"));
+    folder.assert_refuses("render a.hexdb --field 0,0 -o b.png", "this is a planet");
+
+    folder.ok("generate plane.hexdb --seed 1 --size 8");
+    folder.assert_refuses("globe --resolution 0 -o plane.hexdb", "plane");
 }

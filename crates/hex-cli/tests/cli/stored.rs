@@ -18,7 +18,10 @@ fn info_tells_a_planet_from_a_plane() {
     assert!(folder.ok("info round.hexdb").contains("kind      planet\n"));
     assert_eq!(folder.json("info flat.wrld")["kind"], "plane");
     let info = folder.json("info round.hexdb");
-    assert_eq!((&info["kind"], &info["schema"]), (&json!("planet"), &json!(null)));
+    assert_eq!(
+        (&info["kind"], &info["schema"]),
+        (&json!("planet"), &json!(hex_world::StoredSchema::of::<Cell>().to_string()))
+    );
     folder.ok("verify round.hexdb");
 }
 
