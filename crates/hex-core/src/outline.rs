@@ -1,6 +1,7 @@
 //! The closed loops around a set of cells.
 
 pub(crate) mod tracing;
+mod walking;
 
 use std::collections::BTreeMap;
 
@@ -86,7 +87,8 @@ impl Outline {
 pub(crate) fn around(shape: impl Shape, cells: impl Iterator<Item = Axial>) -> Vec<Outline> {
     let mut boards = BTreeMap::<ChunkKey, Bitboard>::new();
     cells.for_each(|cell| boards.entry(cell.chunk_key()).or_default().set(cell.slot(), true));
-    let tile = |(key, cells): (_, Bitboard)| Tile::new(key, |slot| cells.get(slot));
+    let tile =
+        |(key, cells): (_, Bitboard)| Tile::new(key, &std::array::from_fn(|slot| cells.get(slot)));
     let tiles: Vec<_> = boards.into_iter().filter_map(tile).collect();
     trace(shape, &tiles).into_iter().map(|(_, outline)| outline).collect()
 }

@@ -1,9 +1,9 @@
 //! Finding the loops around every territory: every run of touching cells with the same owner.
 //!
 //! First each chunk is compared with itself, moved one cell in each direction. That marks the sides
-//! at which a territory ends, and needs no branch. A walk then follows the marks, and clears each as
-//! it passes. Only three cells meet at a vertex, so a loop never has a choice of ways.
+//! at which a territory ends, and needs no branch. A [walk](super::walking) then follows the marks.
 
+use super::walking::Marks;
 use crate::{
     Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, FieldValue, InChunk, Outline, Shape,
 };
@@ -22,18 +22,14 @@ enum Owners<V> {
 }
 
 impl<V: FieldValue> Tile<V> {
-    /// The tile with `owner(slot)` in each slot, or `None` if nobody owns any.
+    /// The tile with `all` as its owners, or `None` if nobody owns any.
     #[inline(always)]
-    pub fn new(key: ChunkKey, owner: impl Fn(usize) -> V) -> Option<Self> {
-        let mut all = [V::ZERO; CHUNK_CELLS];
-        for (slot, place) in all.iter_mut().enumerate() {
-            *place = owner(slot);
-        }
+    pub fn new(key: ChunkKey, all: &[V; CHUNK_CELLS]) -> Option<Self> {
         let first = all[0];
         if all.iter().fold(true, |is_one, &owner| is_one & is_same(owner, first)) {
             return (!is_same(first, V::ZERO)).then_some(Self { key, owners: Owners::One(first) });
         }
-        Some(Self { key, owners: Owners::Many(Box::new(all)) })
+        Some(Self { key, owners: Owners::Many(Box::new(*all)) })
     }
 
     #[inline(always)]
@@ -57,11 +53,15 @@ fn is_same<V: FieldValue>(a: V, b: V) -> bool {
 /// The loops around the territories of `tiles`, which are in key order, each with its owner.
 #[inline(always)]
 pub fn trace<V: FieldValue>(shape: impl Shape, tiles: &[Tile<V>]) -> Vec<(V, Outline)> {
-    let (mut marked, mut marks) = (Vec::new(), Marks::default());
+    let (mut marked, mut marks) = (Vec::new(), Marks::with_capacity(tiles.len()));
     let (mut cursors, mut padded) = ([0; 6], Padded([V::ZERO; PADDED_SIDE * PADDED_SIDE]));
     for tile in tiles {
-        let around = Direction::ALL
-            .map(|way| seek(tiles, &mut cursors[way.index()], tile.key.neighbour(way)?));
+        let mut around = [None; 6];
+        for way in Direction::ALL {
+            if let Some(key) = tile.key.neighbour(way) {
+                around[way.index()] = seek(tiles, &mut cursors[way.index()], key);
+            }
+        }
         let is_inland =
             |other: Option<&Tile<V>>| other.is_some_and(|it| it.is_wholly(tile.owner(0)));
         if is_inland(Some(tile)) && around.into_iter().all(is_inland) {
@@ -69,13 +69,16 @@ pub fn trace<V: FieldValue>(shape: impl Shape, tiles: &[Tile<V>]) -> Vec<(V, Out
         }
         padded.fill(tile, around);
         let has_seam = padded.fill_across_seams(shape, tile.key, tiles);
-        marks.keys.push(tile.key);
-        marks.has_seam.push(has_seam);
-        let sides = marks.sides.push_mut([0; CHUNK_CELLS]);
+        let sides = marks.add(tile.key, has_seam);
         padded.mark(sides);
         if has_seam {
             // An image can lie within the chunk, but is no cell of it.
-            (!shape.mask(tile.key)).slots().for_each(|slot| sides[slot] = 0);
+            let inside = shape.mask(tile.key).rows;
+            for (sides, cells) in sides.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(inside) {
+                for (column, marks) in sides.iter_mut().enumerate() {
+                    *marks = if cells & 1 << column != 0 { *marks } else { 0 };
+                }
+            }
         }
         marked.push(tile);
     }
@@ -162,71 +165,5 @@ fn copy_row<V: FieldValue>(tile: Option<&Tile<V>>, row: usize, padded: &mut [V; 
         }
         Some(Owners::One(owner)) => inner.fill(*owner),
         None => inner.fill(V::ZERO),
-    }
-}
-
-/// The sides that no walk has passed yet, for each chunk that may have any, in key order.
-#[derive(Default)]
-struct Marks {
-    keys: Vec<ChunkKey>,
-    has_seam: Vec<bool>,
-    sides: Vec<[u8; CHUNK_CELLS]>,
-}
-
-impl Marks {
-    /// Hands `found` each loop, with the index of the chunk and the slot in which it starts.
-    fn walk_all(&mut self, shape: impl Shape, found: &mut dyn FnMut(usize, usize, Outline)) {
-        let mut path = Vec::new();
-        for chunk in 0..self.keys.len() {
-            for row in 0..CHUNK_SIDE {
-                while let sides = &self.sides[chunk].as_chunks::<CHUNK_SIDE>().0[row]
-                    && *sides != [0; CHUNK_SIDE]
-                    && let Some(column) = sides.iter().position(|&marks| marks != 0)
-                {
-                    let slot = row * CHUNK_SIDE + column;
-                    let direction = Direction::ALL[sides[column].trailing_zeros() as usize];
-                    self.walk(
-                        shape,
-                        chunk,
-                        (self.keys[chunk].position(slot), direction),
-                        &mut path,
-                    );
-                    found(chunk, slot, Outline { sides: path.clone() });
-                }
-            }
-        }
-    }
-
-    /// Follows the loop from `start` into `path`. A side's mark is cleared on arrival, so that of
-    /// the start is still there to lead the walk home.
-    fn walk(
-        &mut self,
-        shape: impl Shape,
-        mut chunk: usize,
-        start: (Axial, Direction),
-        path: &mut Vec<(Axial, Direction)>,
-    ) {
-        path.clear();
-        let (mut cell, mut direction) = start;
-        loop {
-            path.push((cell, direction));
-            let next = direction.rotated(1);
-            if self.sides[chunk][cell.slot()] >> next.index() & 1 != 0 {
-                direction = next;
-            } else {
-                // The next side is no border, so the cell beyond it has the same owner.
-                (cell, direction) = (cell + next, direction.rotated(-1));
-                if self.has_seam[chunk] {
-                    cell = shape.wrap(cell).unwrap_or(cell);
-                }
-                if cell.chunk_key() != self.keys[chunk] {
-                    chunk = self.keys.partition_point(|&key| key < cell.chunk_key());
-                }
-            }
-            self.sides[chunk][cell.slot()] &= !(1 << direction.index());
-            if (cell, direction) == start {
-                return;
-            }
-        }
     }
 }

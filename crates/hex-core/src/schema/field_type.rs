@@ -11,6 +11,23 @@ use std::fmt::Debug;
 
 use super::FieldValue;
 
+/// Repeats a statement for each element of `Self`. The first 16 are spelt out, as a loop within a
+/// loop over cells keeps that from being vectorised.
+macro_rules! each_layer {
+    ($layer:ident => $body:expr) => {
+        each_layer!($layer => $body; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        for $layer in 16..Self::LENGTH {
+            $body;
+        }
+    };
+    ($layer:ident => $body:expr; $($number:literal)+) => {$(
+        if const { $number < Self::LENGTH } {
+            let $layer: usize = $number;
+            $body;
+        }
+    )+};
+}
+
 /// One field of `N` cells: `[V; N]` for a single value, and `[[V; N]; LENGTH]` for an array.
 pub type Column<T, const N: usize> = <T as FieldType>::Column<N>;
 
@@ -65,9 +82,7 @@ pub trait FieldType: Blank + PartialEq {
     #[inline(always)]
     fn read<const N: usize>(column: &Self::Column<N>, index: usize) -> Self {
         let mut value = Self::BLANK;
-        for layer in 0..Self::LENGTH {
-            value.elements_mut()[layer] = Self::layers(column)[layer][index];
-        }
+        each_layer!(layer => value.elements_mut()[layer] = Self::layers(column)[layer][index]);
         value
     }
 
@@ -78,18 +93,16 @@ pub trait FieldType: Blank + PartialEq {
     /// If `index` is past the end.
     #[inline(always)]
     fn write<const N: usize>(column: &mut Self::Column<N>, index: usize, value: Self) {
-        for layer in 0..Self::LENGTH {
-            Self::layers_mut(column)[layer][index] = value.elements()[layer];
-        }
+        each_layer!(layer => Self::layers_mut(column)[layer][index] = value.elements()[layer]);
     }
 
     /// Whether every element has the same bits in both.
     #[inline(always)]
     fn has_bits_of(self, other: Self) -> bool {
         let mut is_same = true;
-        for layer in 0..Self::LENGTH {
-            is_same &= self.elements()[layer].to_bits() == other.elements()[layer].to_bits();
-        }
+        each_layer!(layer => {
+            is_same &= self.elements()[layer].to_bits() == other.elements()[layer].to_bits()
+        });
         is_same
     }
 }

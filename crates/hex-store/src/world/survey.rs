@@ -7,11 +7,11 @@ use std::fmt;
 
 use fearless_simd::dispatch;
 use hex_core::__private::{Blank, Tile, trace};
-use hex_core::{CHUNK_SIDE, Field, FieldValue, Outline, Region, Schema};
-use scope::{Absent, Cells};
+use hex_core::{CHUNK_CELLS, Column, Field, FieldValue, Outline, Region, Schema};
+use scope::{Absent, Cells, Room};
 pub use summand::Summand;
 
-use crate::{HexWorld, Residency};
+use crate::{HexWorld, Residency, VectorLevel};
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Starts a question about the field `F` of many cells: its sum, a count, a histogram, or the
@@ -80,7 +80,11 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     where
         F::Value: Summand,
     {
-        self.sum_by(|value| value)
+        self.add_up(
+            |value| value,
+            #[inline(always)]
+            |cells, room, level| Summand::sum_of(values_of(cells, room), level),
+        )
     }
 
     /// The sum of what `term` makes of each value, such as its square or one element of an array.
@@ -92,13 +96,25 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
         self,
         term: impl Fn(F::Value) -> N + Sync,
     ) -> Result<N::Total, R::Error> {
+        self.add_up(
+            &term,
+            #[inline(always)]
+            |cells, room, level| N::sum_of(cells.map(room, N::ZERO, &term), level),
+        )
+    }
+
+    fn add_up<N: Summand>(
+        self,
+        term: impl Fn(F::Value) -> N,
+        sum_of_chunk: impl Fn(&Cells<'_, F>, &mut Room<N>, VectorLevel) -> N::Total + Sync,
+    ) -> Result<N::Total, R::Error> {
         let mut total = N::Total::default();
         let absent = self.read(
             Absent::Count,
             GROUP_CHUNKS,
             || Vec::with_capacity(GROUP_CHUNKS),
             #[inline(always)]
-            |sums, cells| sums.push(sum_of_chunk(cells, &term)),
+            |sums, cells, room| sums.push(sum_of_chunk(cells, room, self.world.vector_level)),
             |sums| total = sums.into_iter().fold(total, N::add_totals),
         )?;
         if absent > 0 {
@@ -122,33 +138,33 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Panics
+    ///
+    /// If there are 2³² bins or more.
     pub fn histogram(
         self,
         bins: usize,
         bin_of: impl Fn(F::Value) -> usize + Sync,
     ) -> Result<Vec<u64>, R::Error> {
-        // Neighbours often share a bin. Taking turns among tallies, they need not wait for each other.
-        const TALLIES: usize = 4;
+        // One more bin takes the cells that are not counted.
+        let spare = u32::try_from(bins).expect("a histogram has fewer than 2³² bins");
         let mut counts = vec![0; bins];
         let absent = self.read(
             Absent::Count,
             (bins / 16).clamp(GROUP_CHUNKS, 1 << 20),
-            || vec![[0u32; TALLIES]; bins],
+            || vec![0; TALLIES * (bins + 1)],
             #[inline(always)]
-            |tallies, cells| {
-                let tallies = tallies.as_mut_slice();
-                cells.for_each(
-                    #[inline(always)]
-                    |column, value| {
-                        if let Some(tally) = tallies.get_mut(bin_of(value)) {
-                            tally[column % TALLIES] += 1;
-                        }
-                    },
-                );
+            |tallies, cells, room| {
+                let bin_or_spare = |value| u32::try_from(bin_of(value)).unwrap_or(spare).min(spare);
+                tally(tallies, cells.map(room, spare, bin_or_spare));
             },
             |tallies| {
-                for (count, tally) in counts.iter_mut().zip(tallies) {
-                    *count += u64::from(tally.into_iter().sum::<u32>());
+                for part in tallies.chunks_exact(bins + 1) {
+                    counts
+                        .iter_mut()
+                        .zip(part)
+                        .for_each(|(count, &more)| *count += u64::from(more));
                 }
             },
         )?;
@@ -185,7 +201,11 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     where
         F::Value: FieldValue,
     {
-        self.trace(Absent::Skip, |value| value)
+        self.trace(
+            Absent::Skip,
+            #[inline(always)]
+            |cells, room| Tile::new(cells.key, values_of(cells, room)),
+        )
     }
 
     /// As [`outlines`](Self::outlines), for the owner that `owner_of` gives each value. With
@@ -199,13 +219,17 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
         owner_of: impl Fn(F::Value) -> V + Sync,
     ) -> Result<Vec<(V, Outline)>, R::Error> {
         let is_absent_owned = !self.only_filled && owner_of(F::Value::BLANK).to_bits() != 0;
-        self.trace(if is_absent_owned { Absent::Read } else { Absent::Skip }, owner_of)
+        self.trace(
+            if is_absent_owned { Absent::Read } else { Absent::Skip },
+            #[inline(always)]
+            |cells, room| Tile::new(cells.key, cells.map(room, V::ZERO, &owner_of)),
+        )
     }
 
     fn trace<V: FieldValue>(
         self,
         absent: Absent,
-        owner_of: impl Fn(F::Value) -> V + Sync,
+        tile_of: impl Fn(&Cells<'_, F>, &mut Room<V>) -> Option<Tile<V>> + Sync,
     ) -> Result<Vec<(V, Outline)>, R::Error> {
         let mut tiles = Vec::new();
         self.read(
@@ -213,46 +237,43 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
             GROUP_CHUNKS,
             Vec::new,
             #[inline(always)]
-            |found, cells| found.extend(tile_of_chunk(cells, &owner_of)),
+            |found, cells, room| found.extend(tile_of(cells, room)),
             |found| tiles.extend(found),
         )?;
         Ok(dispatch!(self.world.vector_level.level, _ => trace(*self.world.shape(), &tiles)))
     }
 }
 
-/// Each column has a sum of its own, and those are added in pairs. The order is thus fixed, and
-/// suits vectors of any width.
+/// The values of the surveyed cells, and zero in every other slot. A whole chunk is not copied.
 #[inline(always)]
-fn sum_of_chunk<F: Field, N: Summand>(
-    cells: &Cells<'_, F>,
-    term: impl Fn(F::Value) -> N,
-) -> N::Total {
-    let mut sums = [N::Partial::default(); CHUNK_SIDE];
-    cells.for_each(
-        #[inline(always)]
-        |column, value| sums[column] = sums[column] + term(value).to_partial(),
-    );
-    N::total_of(sums)
+fn values_of<'a, F: Field<Value: FieldValue>>(
+    cells: &'a Cells<'_, F>,
+    room: &'a mut Room<F::Value>,
+) -> &'a [F::Value; CHUNK_CELLS] {
+    // Only for a type parameter does the compiler see that the two are one type.
+    fn plain<V: FieldValue>(column: &Column<V, CHUNK_CELLS>) -> &[V; CHUNK_CELLS] {
+        column
+    }
+    match cells.whole() {
+        Some(span) => plain::<F::Value>(span),
+        None => cells.map(room, F::Value::ZERO, |value| value),
+    }
 }
 
-#[inline(always)]
-fn tile_of_chunk<F: Field, V: FieldValue>(
-    cells: &Cells<'_, F>,
-    owner_of: impl Fn(F::Value) -> V,
-) -> Option<Tile<V>> {
-    match cells.only {
-        None => Tile::new(
-            cells.key,
-            #[inline(always)]
-            |slot| owner_of(cells.value(slot)),
-        ),
-        Some(only) => Tile::new(
-            cells.key,
-            #[inline(always)]
-            |slot| {
-                if only.get(slot) { owner_of(cells.value(slot)) } else { V::ZERO }
-            },
-        ),
+/// Neighbours often share a bin. Taking turns among this many tallies, they need not wait for each
+/// other.
+const TALLIES: usize = 4;
+
+/// Counts each of `indices` in one of the equal parts of `tallies`.
+fn tally(tallies: &mut [u32], indices: &[u32; CHUNK_CELLS]) {
+    let len = tallies.len() / TALLIES;
+    let mut parts = tallies.chunks_exact_mut(len);
+    let mut parts: [_; TALLIES] =
+        std::array::from_fn(|_| &mut parts.next().unwrap_or_default()[..len]);
+    for run in indices.as_chunks::<TALLIES>().0 {
+        for (part, &index) in parts.iter_mut().zip(run) {
+            part[index as usize] += 1;
+        }
     }
 }
 

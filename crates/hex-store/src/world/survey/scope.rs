@@ -1,12 +1,15 @@
 //! Which cells a survey covers, and reading them chunk by chunk on every core.
 
 use fearless_simd::dispatch;
+use hex_core::__private::Aligned;
 use hex_core::{
-    Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, FieldType, Region, Shape, Span,
+    Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Field, FieldSet, FieldType, FieldValue, Region,
+    Shape, Span,
 };
 
 use super::Survey;
 use crate::Residency;
+use crate::page::SharedPage;
 use crate::parallel::{for_each_batch, thread_count};
 
 /// What a question needs of the cells that it covers in chunks that do not exist.
@@ -24,51 +27,61 @@ pub(super) enum Absent {
 pub(super) struct Cells<'a, F: Field> {
     pub(super) key: ChunkKey,
     /// Which they are, unless they are all of it.
-    pub(super) only: Option<&'a Bitboard>,
+    only: Option<&'a Bitboard>,
     span: &'a Span<F>,
 }
 
 impl<F: Field> Cells<'_, F> {
+    /// The values, if the whole chunk is surveyed.
     #[inline(always)]
-    pub(super) fn value(&self, slot: usize) -> F::Value {
-        F::Value::read(self.span, slot)
+    pub(super) fn whole(&self) -> Option<&Span<F>> {
+        self.only.is_none().then_some(self.span)
     }
 
-    /// Calls `visit` with the column and the value of each cell, in slot order.
+    /// Fills `room` with what `convert` makes of each surveyed cell, and `other` in every other slot.
     #[inline(always)]
-    pub(super) fn for_each(&self, mut visit: impl FnMut(usize, F::Value)) {
+    pub(super) fn map<'r, T: Copy>(
+        &self,
+        room: &'r mut Room<T>,
+        other: T,
+        convert: impl Fn(F::Value) -> T,
+    ) -> &'r [T; CHUNK_CELLS] {
         let Some(only) = self.only else {
-            for row in 0..CHUNK_SIDE {
-                for column in 0..CHUNK_SIDE {
-                    visit(column, self.value(row * CHUNK_SIDE + column));
-                }
+            for (slot, place) in room.0.iter_mut().enumerate() {
+                *place = convert(F::Value::read(self.span, slot));
             }
-            return;
+            return &room.0;
         };
         for (row, &cells) in only.rows.iter().enumerate() {
             for column in 0..CHUNK_SIDE {
-                let value = self.value(row * CHUNK_SIDE + column);
-                if cells & 1 << column != 0 {
-                    visit(column, value);
-                }
+                let slot = row * CHUNK_SIDE + column;
+                let value = F::Value::read(self.span, slot);
+                room.0[slot] = if cells & 1 << column != 0 { convert(value) } else { other };
             }
         }
+        &room.0
     }
 }
 
+/// A place for one value for each cell of a chunk.
+pub(super) type Room<T> = Aligned<[T; CHUNK_CELLS]>;
+
 /// The groups of chunks that each thread is given before their results are merged.
 const GROUPS_PER_THREAD: usize = 16;
+
+/// A field of up to this size is likely to be in the cache, so that fetching ahead would only cost.
+const CACHED_BYTES: usize = 1 << 20;
 
 impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// Shows `visit` each chunk, in groups of `group_chunks`. Each group has a result of its own
     /// from `start`, and `merge` gets those in key order. With [`Absent::Count`], returns the number
     /// of surveyed cells that were not shown.
-    pub(super) fn read<T: Send>(
+    pub(super) fn read<T: Send, V: FieldValue>(
         self,
         absent: Absent,
         group_chunks: usize,
         start: impl Fn() -> T + Sync,
-        visit: impl Fn(&mut T, &Cells<'_, F>) + Sync,
+        visit: impl Fn(&mut T, &Cells<'_, F>, &mut Room<V>) + Sync,
         mut merge: impl FnMut(T),
     ) -> Result<u64, R::Error> {
         let scope = Scope::of(self, absent);
@@ -103,6 +116,8 @@ struct Scope<'w, R: Residency, F: Field> {
     region: Option<Region>,
     /// The parts of that region on each side of a seam, unless it covers the whole shape.
     pieces: Option<Vec<Region>>,
+    /// Whether to go through the chunks of the region, and not through those that exist.
+    lists_region: bool,
 }
 
 impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
@@ -114,22 +129,34 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
         };
         let pieces = survey.region.filter(|&region| !covers_all(region));
         let pieces = pieces.map(|region| shape.pieces(region).collect());
-        Self { survey, absent, region: survey.region.or(whole_map), pieces }
+        let needs_absent = survey.world.generator().is_some() || absent == Absent::Read;
+        let is_small = |region: Region| {
+            let [along_q, along_r] =
+                <[_; 2]>::from(region.size()).map(|it| it.div_ceil(CHUNK_SIDE as u64));
+            along_q * along_r < survey.world.chunk_count() as u64
+        };
+        let region = survey.region.or(whole_map);
+        let lists_region = region.is_some() && needs_absent || survey.region.is_some_and(is_small);
+        Self { survey, absent, region, pieces, lists_region }
     }
 
     /// Chunks in key order, among which are all that have to be read.
     fn keys(&self) -> Box<dyn Iterator<Item = ChunkKey> + '_> {
-        let world = self.survey.world;
-        let needs_absent = world.generator().is_some() || self.absent == Absent::Read;
-        let is_small = |region: Region| {
-            let (along_q, along_r) = region.size();
-            let chunks = |cells: u64| cells.div_ceil(CHUNK_SIDE as u64);
-            self.pieces.is_some() && chunks(along_q) * chunks(along_r) < world.chunk_count() as u64
-        };
-        match self.region.filter(|&region| needs_absent || is_small(region)) {
-            Some(region) => Box::new(world.shape().chunk_keys(region)),
-            None => Box::new(world.chunk_keys().into_iter()),
+        match self.region.filter(|_| self.lists_region) {
+            Some(region) => Box::new(self.survey.world.shape().chunk_keys(region)),
+            None => Box::new(self.survey.world.chunk_keys().into_iter()),
         }
+    }
+
+    /// Whether a chunk is known, by two corners, to have no cell that is not covered.
+    #[inline(always)]
+    fn covers_all_of(&self, key: ChunkKey) -> bool {
+        let (shape, corners) =
+            (self.survey.world.shape(), [0, CHUNK_CELLS - 1].map(|it| key.position(it)));
+        let holds = |piece: &Region| piece.contains(corners[0]) && piece.contains(corners[1]);
+        shape.contains(corners[0])
+            && shape.contains(corners[1])
+            && self.pieces.as_ref().is_none_or(|pieces| pieces.iter().any(holds))
     }
 
     /// The cells of a chunk that are covered, whether or not they are filled.
@@ -157,38 +184,69 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
 
     /// Shows `visit` the covered cells of some chunks, and returns how many those were.
     #[inline(always)]
-    fn read<T>(
+    fn read<T, V: FieldValue>(
         &self,
         keys: &[ChunkKey],
         result: &mut T,
-        visit: &impl Fn(&mut T, &Cells<'_, F>),
+        visit: &impl Fn(&mut T, &Cells<'_, F>, &mut Room<V>),
     ) -> Result<u64, R::Error> {
-        let (world, mut shown) = (self.survey.world, 0);
-        for &key in keys {
-            let mut mask = self.mask(key);
-            if mask.is_empty() {
-                continue;
+        let (mut room, mut shown) = (Aligned([V::ZERO; CHUNK_CELLS]), 0);
+        // Finding the pages first lets each be fetched while an earlier one is read.
+        let pages: Vec<_> = keys.iter().map(|&key| self.ready_page(key)).collect();
+        let is_large = self.survey.world.chunk_count() * size_of::<Span<F>>() > CACHED_BYTES;
+        for (index, &key) in keys.iter().enumerate() {
+            // Of an array, a question often reads only one element.
+            if let Some(Some(ahead)) =
+                pages.get(index + 2).filter(|_| is_large && F::Value::LENGTH == 1)
+            {
+                ahead.prefetch_slots::<CHUNK_CELLS>(FieldSet::of::<F>(), 0);
             }
-            // Whether an absent chunk has a page in memory depends on the residency.
-            let chunk =
-                world.read_chunk(key)?.filter(|it| it.exists() || world.generator().is_some());
-            let settled;
-            let page = match &chunk {
-                Some(chunk) if F::IS_AGE => {
-                    settled = chunk.clone().into_settled_page();
-                    &settled
+            let prepared;
+            let (page, only) = match pages[index] {
+                Some(page) => (page, None),
+                None => {
+                    prepared = self.prepare(key)?;
+                    let Some((page, mask)) = &prepared else { continue };
+                    (page, (*mask != Bitboard::FULL).then_some(mask))
                 }
-                Some(chunk) => chunk.stored_page(),
-                None if self.absent == Absent::Read => &world.resident.blank,
-                None => continue,
             };
-            if let Some(chunk) = chunk.as_ref().filter(|_| self.survey.only_filled) {
-                mask = mask & chunk.filled();
-            }
-            let only = (!(!mask).is_empty()).then_some(&mask);
             shown += only.map_or(CHUNK_CELLS as u64, |only| only.count().into());
-            visit(result, &Cells { key, only, span: page.span::<F>() });
+            visit(result, &Cells { key, only, span: page.span::<F>() }, &mut room);
         }
         Ok(shown)
     }
+
+    /// The page of a chunk that is wholly surveyed, if it can be read as it lies in memory.
+    #[inline(always)]
+    fn ready_page(&self, key: ChunkKey) -> Option<&'w SharedPage<F::Schema>> {
+        let world = self.survey.world;
+        if F::IS_AGE || self.survey.only_filled || !self.covers_all_of(key) {
+            return None;
+        }
+        let (id, slot) = world.find(key)?;
+        (!self.lists_region || world.resident.frame(id).exists()).then_some(&slot.page)
+    }
+
+    /// Any chunk's page, with true ages if those are asked about, and its surveyed cells.
+    #[inline(never)]
+    fn prepare(&self, key: ChunkKey) -> Result<Option<Part<F::Schema>>, R::Error> {
+        let (world, mask) = (self.survey.world, self.mask(key));
+        if mask.is_empty() {
+            return Ok(None);
+        }
+        // Whether an absent chunk has a page in memory depends on the residency.
+        let Some(chunk) =
+            world.read_chunk(key)?.filter(|it| world.generator().is_some() || it.exists())
+        else {
+            return Ok((self.absent == Absent::Read).then(|| (world.resident.blank.clone(), mask)));
+        };
+        let mask = if self.survey.only_filled { mask & chunk.filled() } else { mask };
+        Ok(Some((
+            if F::IS_AGE { chunk.into_settled_page() } else { chunk.stored_page().clone() },
+            mask,
+        )))
+    }
 }
+
+/// A page, and some of its cells.
+type Part<S> = (SharedPage<S>, Bitboard);

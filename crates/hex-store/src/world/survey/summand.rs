@@ -1,8 +1,9 @@
 //! The numbers that a survey can add up.
 
-use std::ops::Add;
+use fearless_simd::dispatch;
+use hex_core::{CHUNK_CELLS, CHUNK_SIDE, FieldValue};
 
-use hex_core::CHUNK_SIDE;
+use crate::VectorLevel;
 
 /// A number that a [`Survey`](crate::Survey) can add up, and the wider type of its sum.
 ///
@@ -14,20 +15,13 @@ use hex_core::CHUNK_SIDE;
 /// | `f32`, `f64` | `f64` |
 ///
 /// A sum of integers is exact for up to 2³² cells. With more, it stops at the end of its range.
-pub trait Summand: Copy + sealed::Sealed {
+pub trait Summand: FieldValue + sealed::Sealed {
     /// The type of a sum.
     type Total: Copy + Default + Send;
 
-    /// The narrowest type that holds the sum of one column of a chunk.
+    /// The sum of a chunk's values. It is compiled here, where no caller can stop it vectorising.
     #[doc(hidden)]
-    type Partial: Copy + Default + Add<Output = Self::Partial>;
-
-    #[doc(hidden)]
-    fn to_partial(self) -> Self::Partial;
-
-    /// The sum of a chunk, from those of its columns.
-    #[doc(hidden)]
-    fn total_of(columns: [Self::Partial; CHUNK_SIDE]) -> Self::Total;
+    fn sum_of(values: &[Self; CHUNK_CELLS], level: VectorLevel) -> Self::Total;
 
     #[doc(hidden)]
     fn add_totals(a: Self::Total, b: Self::Total) -> Self::Total;
@@ -42,22 +36,26 @@ mod sealed {
     pub trait Sealed {}
 }
 
+/// Each run of 256 values is added in the narrowest type that holds its sum, to fit more in a vector.
 macro_rules! integers {
-    ($($type:ty => $partial:ty, $chunk:ty, $total:ty;)+) => {$(
+    ($($type:ty => $run:ty, $total:ty;)+) => {$(
         impl sealed::Sealed for $type {}
 
         impl Summand for $type {
             type Total = $total;
-            type Partial = $partial;
 
-            #[inline(always)]
-            fn to_partial(self) -> $partial {
-                self.into()
-            }
-
-            #[inline(always)]
-            fn total_of(columns: [$partial; CHUNK_SIDE]) -> $total {
-                columns.into_iter().map(<$chunk>::from).sum::<$chunk>().into()
+            fn sum_of(values: &[Self; CHUNK_CELLS], level: VectorLevel) -> $total {
+                dispatch!(level.level, _ => {
+                    let mut total = 0;
+                    for run in values.as_chunks::<256>().0 {
+                        let mut sum: $run = 0;
+                        for &value in run {
+                            sum += <$run>::from(value);
+                        }
+                        total += <$total>::from(sum);
+                    }
+                    total
+                })
             }
 
             #[inline]
@@ -73,32 +71,36 @@ macro_rules! integers {
 }
 
 integers! {
-    bool => u8, u16, u64;
-    u8 => u16, u32, u64;
-    u16 => u32, u32, u64;
-    u32 => u64, u64, u64;
-    u64 => u128, u128, u128;
-    i8 => i16, i32, i64;
-    i16 => i32, i32, i64;
-    i32 => i64, i64, i64;
-    i64 => i128, i128, i128;
+    bool => u16, u64;
+    u8 => u16, u64;
+    u16 => u32, u64;
+    u32 => u64, u64;
+    u64 => u128, u128;
+    i8 => i16, i64;
+    i16 => i32, i64;
+    i32 => i64, i64;
+    i64 => i128, i128;
 }
 
+/// Each column has a sum of its own, and those are added in pairs. The order is thus fixed, and
+/// suits vectors of any width.
 macro_rules! floats {
     ($($type:ty)+) => {$(
         impl sealed::Sealed for $type {}
 
         impl Summand for $type {
             type Total = f64;
-            type Partial = f64;
 
-            #[inline(always)]
-            fn to_partial(self) -> f64 {
-                self.into()
-            }
-
-            #[inline(always)]
-            fn total_of(columns: [f64; CHUNK_SIDE]) -> f64 {
+            fn sum_of(values: &[Self; CHUNK_CELLS], level: VectorLevel) -> f64 {
+                let columns = dispatch!(level.level, _ => {
+                    let mut sums = [0.0; CHUNK_SIDE];
+                    for row in values.as_chunks::<CHUNK_SIDE>().0 {
+                        for column in 0..CHUNK_SIDE {
+                            sums[column] += f64::from(row[column]);
+                        }
+                    }
+                    sums
+                });
                 let [a, b, c, d] = halve::<4>(&halve::<8>(&halve::<16>(&columns)));
                 (a + c) + (b + d)
             }
