@@ -45,17 +45,23 @@ pub(crate) enum Access {
     Update,
 }
 
-/// A stored world that only the program that made it can open.
+/// A stored world that only the program that made it can open: why, and the commands that do work.
 #[derive(Debug)]
-pub(crate) struct Unserved(String);
+pub(crate) struct Unserved(String, &'static str);
 
-const PLANET: &str = "it holds a planet";
+impl Unserved {
+    const LISTING: &str = "`info` and `verify`";
+    const SHOWING: &str = "`info`, `verify`, `render`, and `convert` to a .csv";
+
+    /// Whether `error` says that a file's cells can be looked at, though not opened as a world.
+    pub(crate) fn has_fields(error: &anyhow::Error) -> bool {
+        error.downcast_ref::<Self>().is_some_and(|unserved| unserved.1 == Self::SHOWING)
+    }
+}
 
 impl std::fmt::Display for Unserved {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let others =
-            if self.0 == PLANET { "`info`, `verify` and `render`" } else { "`info` and `verify`" };
-        write!(f, "{}; only {others} work on this file", self.0)
+        write!(f, "{}; only {} work on this file", self.0, self.1)
     }
 }
 
@@ -132,20 +138,23 @@ impl Input {
         };
         let identity = database.identity().with_context(|| DbErrorKind::NoWorld.to_string())?;
         if identity.is_planet() {
-            bail!(Unserved(PLANET.to_owned()));
+            bail!(Unserved("it holds a planet".to_owned(), "`info`, `verify` and `render`"));
         }
         let WorldIdentity { shape, schema, generator } = identity;
         if schema != Cell::identity() {
-            bail!(Unserved(format!("its cells are a program's own ({schema})")));
+            bail!(Unserved(format!("its cells are a program's own ({schema})"), Unserved::SHOWING));
         }
-        let shape = AnyShape::from_identity(&shape)
-            .ok_or_else(|| Unserved(format!("its shape ({shape}) is unknown to this release")))?;
+        let shape = AnyShape::from_identity(&shape).ok_or_else(|| {
+            Unserved(format!("its shape ({shape}) is unknown to this release"), Unserved::LISTING)
+        })?;
         let mut config = ResidencyConfig::with_budget(resources.budget())
             .store(database)
             .spill_folder(spill::folder());
         if let Some(identity) = generator {
             let terrain = Terrain::from_identity(&identity);
-            config = config.generator(terrain.map_err(|error| Unserved(error.to_string()))?);
+            config = config.generator(
+                terrain.map_err(|error| Unserved(error.to_string(), Unserved::SHOWING))?,
+            );
         }
         Ok(World::with_shape(shape, config)?)
     }

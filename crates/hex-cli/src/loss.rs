@@ -12,16 +12,18 @@ use crate::resources::World;
 
 /// What only a `.hexdb` holds: the shape and the blobs.
 pub(crate) fn beside_cells(world: &World) -> Result<Vec<String>> {
-    let shape = world.shape();
+    Ok(shape_and_blobs(world.shape(), &world.blob_names()?))
+}
+
+pub(crate) fn shape_and_blobs(shape: &impl Shape, blobs: &[String]) -> Vec<String> {
     let mut lost =
         Vec::from_iter(shape.bounds().map(|_| format!("the shape ({})", shape.identity())));
-    let blobs = world.blob_names()?;
-    match &blobs[..] {
+    match blobs {
         [] => {}
         [name] => lost.push(format!("the blob {name:?}")),
         _ => lost.push(format!("{} blobs", blobs.len())),
     }
-    Ok(lost)
+    lost
 }
 
 /// The bounded grid that a Golly rule names after its colon, if it does.

@@ -5,6 +5,7 @@ mod format;
 mod input;
 mod loss;
 mod output;
+mod own_fields;
 mod palette;
 mod parse;
 mod progress;

@@ -9,6 +9,7 @@ use hex_world::{OffsetLayout, db, io};
 
 use crate::format::{Format, about};
 use crate::input::Hints;
+use crate::own_fields::OwnFields;
 use crate::resources::World;
 use crate::{loss, progress, report};
 
@@ -82,6 +83,22 @@ impl<'a> Output<'a> {
         drop(spinner);
         loss::tell(self.path, &[&self.lost[..], &lost].concat());
         Ok(())
+    }
+
+    /// Replaces the file, which must be a table, with the fields of a program's own cells. Returns
+    /// the number of cells.
+    pub(crate) fn save_fields(&self, save: &OwnFields) -> Result<u64> {
+        let (spinner, mut written) = (progress::spinner("writing"), (0, Vec::new()));
+        let outcome =
+            io::replace_file(&self.target, |file| save.write_csv(file).map(|it| written = it));
+        replaced(self.path, outcome)?;
+        drop(spinner);
+        loss::tell(self.path, &written.1);
+        Ok(written.0)
+    }
+
+    pub(crate) fn is_table(&self) -> bool {
+        self.format == Format::Csv
     }
 
     /// What the file will lack. Whole cells are refused unless that was asked for.

@@ -38,6 +38,7 @@ mod migrate;
 mod page;
 mod paths;
 mod record;
+mod stored_world;
 mod summary;
 mod tables;
 mod verify;
@@ -47,6 +48,7 @@ pub use database::Database;
 pub use error::{DbError, DbErrorKind};
 pub use header::FORMAT_VERSION;
 pub use migrate::{Converter, Migration, Releases, Upgrade};
+pub use stored_world::{StoredPage, StoredWorld, stored_shape};
 pub use verify::Verification;
 
 #[cfg(doctest)]

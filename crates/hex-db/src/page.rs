@@ -42,17 +42,14 @@ pub(crate) fn outline(schema: &StoredSchema, page: &[u8]) -> u64 {
         marks
     }
     let mut hash = 0;
-    for (field, bytes) in schema.planes().filter(|(field, _)| !field.is_age) {
-        let size = field.kind.byte_size();
-        for plane in page[bytes].chunks_exact(size * CHUNK_CELLS) {
-            let marks = match size {
-                1 => marks::<1>(plane),
-                2 => marks::<2>(plane),
-                4 => marks::<4>(plane),
-                _ => marks::<8>(plane),
-            };
-            hash = xxh3_64_with_seed(&marks, hash);
-        }
+    for (field, plane) in schema.layers(page).filter(|(field, _)| !field.is_age) {
+        let marks = match field.kind.byte_size() {
+            1 => marks::<1>(plane),
+            2 => marks::<2>(plane),
+            4 => marks::<4>(plane),
+            _ => marks::<8>(plane),
+        };
+        hash = xxh3_64_with_seed(&marks, hash);
     }
     hash
 }

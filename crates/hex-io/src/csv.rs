@@ -1,28 +1,22 @@
 //! Tables of cells, as spreadsheets save them.
 
+mod column;
 mod number;
+mod write;
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
-use hex_core::{Axial, Cell, Shape};
-use hex_store::{ChunkRef, HexWorld, Residency};
+use hex_core::{Axial, Planes, Schema, Shape, StoredSchema};
+use hex_store::{HexWorld, Residency};
 
-use self::number::whole_number;
+use self::column::Column;
+pub use self::write::{CsvWriter, csv_write};
 use crate::FileError;
 use crate::line_feeds::LineFeeds;
-use crate::span::non_zero;
 use crate::stage::Stage;
-use crate::wrld::{BUFFER_BYTES, check_plain};
 
-/// The name and the range of each column. All but the last two are required.
-const COLUMNS: [(&str, i32, i32); 5] = [
-    ("q", i32::MIN, i32::MAX),
-    ("r", i32::MIN, i32::MAX),
-    ("color", 0, u8::MAX as i32),
-    ("height", 0, u8::MAX as i32),
-    ("age", 0, u16::MAX as i32),
-];
+/// A table must have `q`, `r` and the schema's first column.
 const REQUIRED_COLUMNS: usize = 3;
 
 const SEPARATORS: &[u8] = b",;\t|";
@@ -46,14 +40,15 @@ pub struct CsvTable {
 }
 
 /// Adds the rows of a table with the columns `q`, `r`, `color` and, optionally, `height` and
-/// `age`. Of two rows for one cell the later wins.
+/// `age`. Of two rows for one cell the later wins. For another schema the columns are those of
+/// [`csv_write`], of which the first three are required.
 ///
 /// Columns may come in any order and letter case, among others, separated by commas, semicolons,
 /// tabs or bars. Rows above the header and empty rows are skipped.
 ///
 /// # Errors
 ///
-/// If there is no header, a value is not a whole number in its range (reported with the line and
+/// If there is no header, a value is none of its field's (reported with the line and
 /// column), or a cell is outside the world's shape. The world is then as it was.
 ///
 /// # Examples
@@ -64,8 +59,8 @@ pub struct CsvTable {
 /// assert_eq!(world.get_cell((-1, 5)).color, 3);
 /// # Ok::<(), hex_io::FileError>(())
 /// ```
-pub fn csv_read<R: Residency>(
-    world: &mut HexWorld<R>,
+pub fn csv_read<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
     reader: impl Read,
 ) -> Result<CsvTable, FileError> {
     let mut stage = Stage::new(world);
@@ -73,46 +68,16 @@ pub fn csv_read<R: Residency>(
     Ok(CsvTable { cells: stage.apply(world)?, ignored_columns })
 }
 
-/// Writes the header `q,r,color,height,age` and a row for each cell that is not all zero, in key
-/// order and then slot order. The tick is not kept.
-///
-/// # Errors
-///
-/// If the world has a generator, or the writer or the store fails.
-pub fn csv_write<R: Residency>(
-    world: &HexWorld<R>,
-    mut writer: impl Write,
-) -> Result<(), FileError> {
-    check_plain(world)?;
-    let mut rows = format!("{}\n", COLUMNS.map(|(name, ..)| name).join(",")).into_bytes();
-    for chunk in world.chunks() {
-        write_rows(&chunk.map_err(FileError::store)?, &mut rows);
-        if rows.len() >= BUFFER_BYTES {
-            writer.write_all(&rows)?;
-            rows.clear();
-        }
-    }
-    writer.write_all(&rows)?;
-    Ok(writer.flush()?)
-}
-
-fn write_rows(chunk: &ChunkRef<'_, Cell>, rows: &mut Vec<u8>) {
-    let mut digits = itoa::Buffer::new();
-    for slot in non_zero(chunk).slots() {
-        let (Axial { q, r }, cell) = (chunk.key().position(slot), chunk.get(slot));
-        let values = [q, r, cell.color.into(), cell.height.into(), cell.age.into()];
-        for (value, &end) in values.into_iter().zip(b",,,,\n") {
-            rows.extend_from_slice(digits.format(value).as_bytes());
-            rows.push(end);
-        }
-    }
-}
-
 /// Stages every row, and returns the names of the columns that it passed over.
-fn parse(input: &mut dyn Read, stage: &mut Stage<impl Shape>) -> Result<Vec<String>, FileError> {
+fn parse<S: Schema>(
+    input: &mut dyn Read,
+    stage: &mut Stage<impl Shape, S>,
+) -> Result<Vec<String>, FileError> {
     let mut start = Vec::new();
     input.take(HEADER_SEARCH_BYTES).read_to_end(&mut start)?;
-    let header = Header::find(&start)?;
+    let columns = Column::all(&StoredSchema::of::<S>());
+    let header = Header::find(&start, &columns)?;
+    let (mut bytes, mut cell) = (Vec::new(), <S::Planes<1>>::EMPTY);
     let input = start.chain(input).chain(LAST_ROW).take(MAX_ROW_BYTES);
     let (mut table, mut row) = (table(input, header.separator), ByteRecord::new());
     loop {
@@ -131,9 +96,9 @@ fn parse(input: &mut dyn Read, stage: &mut Stage<impl Shape>) -> Result<Vec<Stri
         } else if row.as_slice() == LAST_ROW.trim_ascii() {
             return Ok(header.ignored);
         } else if table.position().record() > header.rows && !row.iter().all(is_blank) {
-            let (position, cell) =
-                header.cell(&row).map_err(|(index, cause)| fault(1, index, cause))?;
-            stage.push(position, position.q, cell)?;
+            let position = (header.decode(&row, &mut bytes, &mut cell))
+                .map_err(|(index, cause)| fault(1, index, cause))?;
+            stage.push(position, position.q, cell.get(0))?;
         }
     }
 }
@@ -151,25 +116,31 @@ fn text(field: &[u8]) -> String {
     String::from_utf8_lossy(field).trim().trim_matches('"').to_owned()
 }
 
-struct Header {
+struct Header<'c> {
+    columns: &'c [Column],
     separator: u8,
     /// The rows up to and including the header.
     rows: u64,
     width: usize,
-    /// Where each of [`COLUMNS`] is.
-    indices: [Option<usize>; COLUMNS.len()],
+    /// Where in a row each of the columns is.
+    indices: Vec<Option<usize>>,
     ignored: Vec<String>,
 }
 
-impl Header {
+/// The index of a row's field that is at fault, and what is wrong with it.
+type Fault = (usize, String);
+
+impl<'c> Header<'c> {
     /// The first row that names the required columns, under any separator.
-    fn find(start: &[u8]) -> Result<Self, FileError> {
+    fn find(start: &[u8], columns: &'c [Column]) -> Result<Self, FileError> {
+        let plain_names: Vec<_> = columns.iter().map(|column| plain(&column.name)).collect();
         for &separator in SEPARATORS {
             for (rows, row) in (1..).zip(table(start, separator).byte_records().flatten()) {
-                let (indices, ignored) = Default::default();
-                let mut header = Self { separator, rows, width: row.len(), indices, ignored };
+                let (indices, ignored) = (vec![None; columns.len()], Vec::new());
+                let mut header =
+                    Self { columns, separator, rows, width: row.len(), indices, ignored };
                 let repeated = (row.iter().enumerate()).fold(None, |repeated, (index, name)| {
-                    header.add(index, text(name)).or(repeated)
+                    header.add(index, text(name), &plain_names).or(repeated)
                 });
                 if header.indices[..REQUIRED_COLUMNS].iter().all(Option::is_some) {
                     return repeated.map_or(Ok(header), |name| {
@@ -178,47 +149,73 @@ impl Header {
                 }
             }
         }
-        let cause = "no header row names the columns q, r and color; the file must be UTF-8 text, \
-                     separated by commas, semicolons, tabs or bars";
-        Err(FileError::Invalid(cause.to_owned()))
+        Err(FileError::Invalid(format!(
+            "no header row names the columns q, r and {}; the file must be UTF-8 text, separated by \
+             commas, semicolons, tabs or bars",
+            columns[2].name
+        )))
     }
 
     /// Notes a column, and returns its name if it is one of ours and was seen before.
-    fn add(&mut self, index: usize, name: String) -> Option<&'static str> {
-        let plain = name.trim_start_matches(['#', ' ']).to_lowercase().replace("colour", "color");
-        let Some(column) = COLUMNS.iter().position(|(known, ..)| *known == plain) else {
+    fn add(&mut self, index: usize, name: String, plain_names: &[String]) -> Option<&'c str> {
+        let (columns, plain) = (self.columns, plain(&name));
+        let exact = columns.iter().position(|column| column.name == name);
+        let Some(column) = exact.or_else(|| plain_names.iter().position(|it| *it == plain)) else {
             self.ignored.extend((!name.is_empty()).then_some(name));
             return None;
         };
-        self.indices[column].replace(index).map(|_| COLUMNS[column].0)
+        self.indices[column].replace(index).map(|_| columns[column].name.as_str())
     }
 
-    /// The cell in a row, or the index of the field at fault and what is wrong with it.
-    fn cell(&self, row: &ByteRecord) -> Result<(Axial, Cell), (usize, String)> {
+    /// Makes `cell` that of a row, and returns its position. `bytes` is room to work in.
+    #[inline]
+    fn decode<S>(
+        &self,
+        row: &ByteRecord,
+        bytes: &mut Vec<u8>,
+        cell: &mut impl Planes<S>,
+    ) -> Result<Axial, Fault> {
+        self.read_values(row, bytes)?;
+        cell.decode(&bytes[8..]).map_err(|invalid| {
+            let found = self.columns.iter().zip(&self.indices).find_map(|(column, &index)| {
+                let (index, field) = (index?, row.get(index?)?);
+                let is_it = column.parse(field, self.separator) == Some(invalid.bits);
+                (is_it && column.field.name == invalid.field)
+                    .then(|| (index, column.complaint(field)))
+            });
+            found.unwrap_or_else(|| (0, invalid.to_string()))
+        })?;
+        Ok(Axial::from([0, 1].map(|axis| i32::from_le_bytes(bytes.as_chunks().0[axis]))))
+    }
+
+    /// Puts the value of each column in `bytes`, little-endian.
+    fn read_values(&self, row: &ByteRecord, bytes: &mut Vec<u8>) -> Result<(), Fault> {
         if let Some(index) = (self.width..row.len()).find(|&index| !is_blank(&row[index])) {
             return Err((index, "the row has more fields than the header".to_owned()));
         }
-        let mut values = [0; COLUMNS.len()];
-        for (column, (name, min, max)) in COLUMNS.into_iter().enumerate() {
-            let Some(index) = self.indices[column] else { continue };
-            let field = row.get(index).unwrap_or_default();
-            values[column] = match whole_number(field) {
-                Some(value) if (min..=max).contains(&value) => value,
-                _ if !is_blank(field) => {
-                    let found: String = text(field).chars().take(40).collect();
-                    let range = format!("from {min} to {max} in plain digits");
-                    return Err((
-                        index,
-                        format!("{name} is {found:?}, not a whole number {range}"),
-                    ));
+        bytes.clear();
+        for (place, (column, &index)) in self.columns.iter().zip(&self.indices).enumerate() {
+            let field = index.and_then(|index| row.get(index)).unwrap_or_default();
+            let fault = |cause| (index.unwrap_or(0), cause);
+            let bits = match is_blank(field) {
+                false => column
+                    .parse(field, self.separator)
+                    .ok_or_else(|| fault(column.complaint(field)))?,
+                true if place < REQUIRED_COLUMNS => {
+                    return Err(fault(format!("{} is missing", column.name)));
                 }
-                _ if column < REQUIRED_COLUMNS => {
-                    return Err((index, format!("{name} is missing")));
-                }
-                _ => 0,
+                true => 0,
             };
+            // Eight bytes are quicker to copy than a varying number.
+            let end = bytes.len() + column.field.kind.byte_size();
+            bytes.extend_from_slice(&bits.to_le_bytes());
+            bytes.truncate(end);
         }
-        let [q, r, color, height, age] = values;
-        Ok((Axial::new(q, r), Cell { color: color as u8, height: height as u8, age: age as u16 }))
+        Ok(())
     }
+}
+
+/// A column's name without what people vary in it.
+fn plain(name: &str) -> String {
+    name.trim_start_matches(['#', ' ']).to_lowercase().replace("colour", "color")
 }

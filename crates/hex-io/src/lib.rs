@@ -36,7 +36,7 @@ mod tmx;
 mod wrld;
 
 #[cfg(feature = "csv")]
-pub use self::csv::{CsvTable, csv_read, csv_write};
+pub use self::csv::{CsvTable, CsvWriter, csv_read, csv_write};
 pub use error::{FileError, WrldFault};
 #[cfg(feature = "png")]
 pub use heightmap::{Greys, heightmap_layout, heightmap_read, heightmap_write};

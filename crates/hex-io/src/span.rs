@@ -56,7 +56,7 @@ impl<const N: usize> Span<N> {
 }
 
 /// The cells of a chunk that have any field other than zero.
-#[cfg(any(feature = "csv", feature = "png"))]
+#[cfg(feature = "png")]
 pub(crate) fn non_zero<S: Schema>(chunk: &ChunkRef<'_, S>) -> Bitboard {
     use hex_core::Planes;
 

@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Read, Seek, Write};
 
 use ahash::AHashSet;
-use hex_core::{Axial, CHUNK_SIDE, Cell, ChunkKey, InChunk, Schema, Shape};
+use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, InChunk, Planes, Schema, Shape};
 use hex_store::{HexWorld, Residency};
 use tempfile::SpooledTempFile;
 
@@ -93,48 +93,60 @@ impl<'w, R: Residency, S: Schema> CellWriter<'w, R, S> {
 }
 
 /// Runs of equal cells along `q`, surveyed and spooled as a text file is parsed.
-pub(crate) struct Stage<H> {
+pub(crate) struct Stage<H, S: Schema = Cell> {
     pub(crate) survey: Survey<H>,
     spool: BufWriter<SpooledTempFile>,
     pub(crate) run_count: u64,
+    /// Room to turn a cell into bytes and back.
+    cell: S::Planes<1>,
 }
 
-impl<H: Shape> Stage<H> {
-    pub(crate) fn new<R: Residency<Shape = H>>(world: &HexWorld<R>) -> Self {
+impl<H: Shape, S: Schema> Stage<H, S> {
+    /// The bytes of a spooled run: its first `q`, its `r`, its last `q`, and its cell.
+    const RUN_BYTES: usize = 12 + S::PAGE_BYTE_SIZE / CHUNK_CELLS;
+
+    pub(crate) fn new<R: Residency<Shape = H>>(world: &HexWorld<R, S>) -> Self {
         let spool = BufWriter::with_capacity(BUFFER_BYTES, spool(world));
-        Self { survey: Survey::new(*world.shape()), spool, run_count: 0 }
+        Self { survey: Survey::new(*world.shape()), spool, run_count: 0, cell: Planes::EMPTY }
     }
 
     /// Keeps the cells from `first` to `last_q`. A shape has no gap along `q`, so the ends and one
     /// cell of each chunk between them stand for the run.
     #[inline(always)]
-    pub(crate) fn push(&mut self, first: Axial, last_q: i32, cell: Cell) -> Result<(), FileError> {
+    pub(crate) fn push(&mut self, first: Axial, last_q: i32, cell: S) -> Result<(), FileError> {
         let mut q = first.q;
         while q < last_q {
             self.survey.add(Axial::new(q, first.r))?;
             q = q.saturating_add(CHUNK_SIDE as i32);
         }
         self.survey.add(Axial::new(last_q, first.r))?;
-        let [age_low, age_high] = cell.age.to_le_bytes();
-        let [q, r, last_q] = [first.q, first.r, last_q].map(i32::to_le_bytes);
+        let mut run = [0; 12 + 256];
+        run[..12].copy_from_slice([first.q, first.r, last_q].map(i32::to_le_bytes).as_flattened());
+        self.cell.set(0, cell);
+        self.cell.encode(&mut run[12..]);
         self.run_count += 1;
-        let run = [q, r, last_q, [cell.color, cell.height, age_low, age_high]];
-        Ok(self.spool.write_all(run.as_flattened())?)
+        Ok(self.spool.write_all(&run[..Self::RUN_BYTES])?)
     }
 
     /// Writes every run, and returns the number of cells.
-    pub(crate) fn apply<R: Residency>(self, world: &mut HexWorld<R>) -> Result<u64, FileError> {
+    pub(crate) fn apply<R: Residency>(
+        mut self,
+        world: &mut HexWorld<R, S>,
+    ) -> Result<u64, FileError> {
         drop(self.survey);
         let mut spool = self.spool.into_inner().map_err(|failure| failure.into_error())?;
         spool.rewind()?;
         let (mut writer, mut cells) = (CellWriter::new(world), 0);
-        let mut block = vec![[[0; 4]; 4]; BLOCK_RUNS.min(self.run_count as usize)];
+        let mut block = vec![0; Self::RUN_BYTES * BLOCK_RUNS.min(self.run_count as usize)];
         for first in (0..self.run_count).step_by(BLOCK_RUNS) {
-            let runs = &mut block[..(self.run_count - first).min(BLOCK_RUNS as u64) as usize];
-            spool.read_exact(runs.as_flattened_mut().as_flattened_mut())?;
-            for &mut [first_q, r, last_q, [color, height, age @ ..]] in runs {
-                let [first_q, r, last_q] = [first_q, r, last_q].map(i32::from_le_bytes);
-                let cell = Cell { color, height, age: u16::from_le_bytes(age) };
+            let count = (self.run_count - first).min(BLOCK_RUNS as u64) as usize;
+            let runs = &mut block[..count * Self::RUN_BYTES];
+            spool.read_exact(runs)?;
+            for run in runs.chunks(Self::RUN_BYTES) {
+                let [first_q, r, last_q] =
+                    [0, 1, 2].map(|i| i32::from_le_bytes(run.as_chunks().0[i]));
+                self.cell.decode(&run[12..]).map_err(|it| FileError::Invalid(it.to_string()))?;
+                let cell = self.cell.get(0);
                 for q in first_q..=last_q {
                     writer.write(Axial::new(q, r), cell)?;
                 }

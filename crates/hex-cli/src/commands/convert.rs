@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 use hex_world::prelude::*;
 
 use crate::format::about;
-use crate::input::{Access, Input};
+use crate::input::{Access, Input, Unserved};
 use crate::output::{Output, is_same_file};
+use crate::own_fields::OwnFields;
 use crate::resources::{Resources, World, check_chunk_count, temporary};
 use crate::{loss, parse, report};
 
@@ -32,7 +33,14 @@ impl Args {
     pub(crate) fn run(&self, resources: &Resources) -> Result<()> {
         let mut output = Output::new(&self.out)?;
         ensure!(!is_same_file(&self.input.file, &self.out), "the input and output are one file");
-        let (mut world, hints) = self.input.open(resources, Access::Read)?;
+        let (mut world, hints) = match self.input.open(resources, Access::Read) {
+            Err(error) if Unserved::has_fields(&error) && output.is_table() => {
+                let cells = output.save_fields(&OwnFields::open(&self.input.file, self.region)?)?;
+                report::done(format_args!("{}: {cells} cells", self.out.display()));
+                return Ok(());
+            }
+            opened => opened?,
+        };
         if let Some(region) = self.region {
             output.lost = about(&self.input.file, loss::beside_cells(&world))?;
             world = about(&self.input.file, bake(&world, region))?;

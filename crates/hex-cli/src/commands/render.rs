@@ -9,8 +9,9 @@ use hex_world::prelude::*;
 use hex_world::{AnyShape, Orientation};
 
 use crate::format::{Format, about};
-use crate::input::{Access, Input};
+use crate::input::{Access, Input, Unserved};
 use crate::output::{check_output, is_same_file, replaced};
+use crate::own_fields::OwnFields;
 use crate::palette::{Palette, ROUTE_COLOR};
 use crate::resources::{Resources, World};
 use crate::search::{LIMIT_REACHED, Search};
@@ -36,6 +37,10 @@ pub(crate) struct Args {
     /// How cells are coloured [default: terrain if they look like it, else distinct]
     #[arg(long)]
     palette: Option<Palette>,
+    /// Colour a .hexdb by this field, or by an array's element such as 'flow[2]' [default: for a
+    /// program's own cells, their first field]
+    #[arg(long, value_name = "FIELD")]
+    show: Option<String>,
     /// Draw flat-topped hexagons [default: only for a map that has them]
     #[arg(long)]
     flat: bool,
@@ -67,14 +72,15 @@ impl Args {
         let [width, height] = if let Some(planet) = saved_planet::open(&self.input)? {
             let is_plain = self.region.is_none() && self.from.is_none() && self.field.is_empty();
             ensure!(is_plain, "--region, --from and --field are for planes, and this is a planet");
+            ensure!(self.show.is_none(), "--show is for planes, and this is a planet");
             let map =
                 about(&self.input.file, saved_planet::draw(&planet, self.size, self.palette))?;
             replaced(&self.out, map.save(&self.out))?;
             map.size()
         } else {
-            let (mut world, hints) = self.input.open(resources, Access::Read)?;
-            let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
-            let picture = about(&self.input.file, self.draw(&mut world, orientation))?;
+            let (mut world, orientation, palette) = self.open(resources)?;
+            let orientation = if self.flat { Orientation::Flat } else { orientation };
+            let picture = about(&self.input.file, self.draw(&mut world, orientation, palette))?;
             replaced(&self.out, picture.save(&self.out))?;
             picture.size()
         };
@@ -82,13 +88,36 @@ impl Args {
         Ok(())
     }
 
-    fn draw(&self, world: &mut World, orientation: Orientation) -> Result<Picture> {
+    /// The world to draw, how its hexagons stand, and its palette if that is settled.
+    fn open(&self, resources: &Resources) -> Result<(World, Orientation, Option<Palette>)> {
+        if self.show.is_none() {
+            match self.input.open(resources, Access::Read) {
+                Err(error) if Unserved::has_fields(&error) => {}
+                opened => return opened.map(|(world, it)| (world, it.orientation, self.palette)),
+            }
+        }
+        ensure!(self.input.format()? == Format::Hexdb, "--show is for a .hexdb; try --palette");
+        let is_search = self.from.is_some() || !self.field.is_empty();
+        ensure!(!is_search, "--from and --field need the built-in cells, without --show");
+        let save = OwnFields::open(&self.input.file, self.region)?;
+        let painted = save.paint(self.show.as_deref(), self.palette, resources);
+        let (world, palette) = about(&self.input.file, painted)?;
+        let layout = world.shape().rectangle().map(|map| map.layout());
+        Ok((world, layout.unwrap_or_default().orientation(), Some(palette)))
+    }
+
+    fn draw(
+        &self,
+        world: &mut World,
+        orientation: Orientation,
+        palette: Option<Palette>,
+    ) -> Result<Picture> {
         let (route, field) = (self.route(world)?, self.field(world)?);
         let distances = || field.iter().flat_map(DistanceField::iter);
         let _spinner = progress::spinner("drawing");
         let overlaid = route.iter().copied().chain(distances().map(|(position, _)| position));
         let mut picture = Picture::new(self.extent(world, overlaid)?, orientation, self.size);
-        let palette = self.palette.map_or_else(|| Palette::guess(world), Ok)?;
+        let palette = palette.map_or_else(|| Palette::guess(world), Ok)?;
         picture.draw_world(world, |_, cell| palette.color(cell))?;
         if let Some(farthest) = distances().map(|(_, cost)| cost).max() {
             picture.draw_field(distances(), farthest);

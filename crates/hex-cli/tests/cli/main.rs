@@ -7,6 +7,7 @@ mod globe;
 mod manual;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod own_fields;
 mod refusals;
 mod seams;
 mod stored;

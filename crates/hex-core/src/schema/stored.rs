@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::{CHUNK_CELLS, FieldInfo, FieldKind, Schema, ValueNames};
+use crate::{Bitboard, CHUNK_CELLS, FieldInfo, FieldKind, Schema, ValueNames};
 
 /// No text is believed that gives a cell more bytes than this, as readers set aside a page of them.
 const MAX_CELL_BYTES: usize = 4096;
@@ -102,6 +102,30 @@ impl StoredSchema {
             .collect()
     }
 
+    /// The values of each of the [`columns`](Self::columns) in a stored page, with their field.
+    ///
+    /// # Panics
+    ///
+    /// If `page` is shorter than a page.
+    pub fn layers<'a>(
+        &'a self,
+        page: &'a [u8],
+    ) -> impl Iterator<Item = (&'a StoredField, &'a [u8])> {
+        self.planes().flat_map(move |(field, bytes)| {
+            let layers = page[bytes].chunks_exact(field.kind.byte_size() * CHUNK_CELLS);
+            layers.map(move |layer| (field, layer))
+        })
+    }
+
+    /// The cells of a stored page that are not all zero.
+    ///
+    /// # Panics
+    ///
+    /// If `page` is shorter than a page.
+    pub fn not_zero(&self, page: &[u8]) -> Bitboard {
+        self.layers(page).fold(Bitboard::EMPTY, |all, (field, layer)| all | field.not_zero(layer))
+    }
+
     /// Each field, with the bytes that it takes in a page.
     pub fn planes(&self) -> impl Iterator<Item = (&StoredField, std::ops::Range<usize>)> {
         self.fields.iter().scan(0, |end, field| {
@@ -121,6 +145,60 @@ impl StoredField {
     pub fn bits_in<'a>(&self, plane: &'a [u8]) -> impl Iterator<Item = u64> + use<'a> {
         let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |all, &b| all << 8 | u64::from(b));
         plane.chunks_exact(self.kind.byte_size()).map(little_endian)
+    }
+
+    /// The bits of the value in `slot` of one of this field's [`layers`](StoredSchema::layers).
+    ///
+    /// # Panics
+    ///
+    /// If `slot` is past the end.
+    #[inline]
+    pub fn bits_at(&self, layer: &[u8], slot: usize) -> u64 {
+        match self.kind.byte_size() {
+            1 => layer[slot].into(),
+            2 => u16::from_le_bytes(layer.as_chunks().0[slot]).into(),
+            4 => u32::from_le_bytes(layer.as_chunks().0[slot]).into(),
+            _ => u64::from_le_bytes(layer.as_chunks().0[slot]),
+        }
+    }
+
+    /// The cells that are not zero in one of this field's [`layers`](StoredSchema::layers).
+    ///
+    /// # Panics
+    ///
+    /// If `layer` is too short.
+    pub fn not_zero(&self, layer: &[u8]) -> Bitboard {
+        fn of<const SIZE: usize>(layer: &[u8]) -> Bitboard {
+            let values = &layer.as_chunks::<SIZE>().0[..CHUNK_CELLS];
+            Bitboard::from_fn(|slot| values[slot] != [0; SIZE])
+        }
+        match self.kind.byte_size() {
+            1 => of::<1>(layer),
+            2 => of::<2>(layer),
+            4 => of::<4>(layer),
+            _ => of::<8>(layer),
+        }
+    }
+
+    /// A value as text: its name, its flags as in `ROAD | FORT`, or else its number. A name that
+    /// is no identifier, which only a forged file has, is not shown.
+    pub fn display(&self, bits: u64) -> impl fmt::Display {
+        fmt::from_fn(move |f| {
+            let is_word =
+                |name: &str| name.chars().all(|c| c.is_alphanumeric() || "_#".contains(c));
+            let applies = |flag: u64| flag == bits || self.names.are_flags && flag & !bits == 0;
+            let (mut names, mut named) = (Vec::new(), None::<u64>);
+            for (name, flag) in &self.names.values {
+                if applies(*flag) && is_word(name) && named.is_none_or(|named| flag & !named != 0) {
+                    names.push(name.as_str());
+                    named = Some(named.unwrap_or(0) | flag);
+                }
+            }
+            match named {
+                Some(named) if named == bits => f.write_str(&names.join(" | ")),
+                _ => write!(f, "{}", self.kind.display(bits)),
+            }
+        })
     }
 
     fn of(field: &FieldInfo) -> Self {

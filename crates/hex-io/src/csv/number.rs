@@ -1,16 +1,18 @@
-//! Whole numbers, as programs and spreadsheets spell them.
+//! Numbers, as programs and spreadsheets spell them.
+
+use std::str::FromStr;
 
 use super::text;
 
 /// Reads `12`, and also `12.0`, `12,00` and `1.20e+01`. It does not read `12.000`, which may mean
 /// twelve thousand, nor `1.2E+09`, whose last digits a spreadsheet may have rounded away.
 #[inline]
-pub(super) fn whole_number(field: &[u8]) -> Option<i32> {
+pub(super) fn whole_number(field: &[u8]) -> Option<i128> {
     plain(field).or_else(|| spelled_out(field))
 }
 
 #[inline]
-fn plain(field: &[u8]) -> Option<i32> {
+fn plain(field: &[u8]) -> Option<i128> {
     let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
     if !(1..=10).contains(&digits.len()) {
         return None;
@@ -18,11 +20,11 @@ fn plain(field: &[u8]) -> Option<i32> {
     let value = digits.iter().try_fold(0, |value: i64, digit| {
         digit.is_ascii_digit().then(|| value * 10 + i64::from(digit - b'0'))
     });
-    (sign * value?).try_into().ok()
+    Some((sign * value?).into())
 }
 
 #[inline(never)]
-fn spelled_out(field: &[u8]) -> Option<i32> {
+fn spelled_out(field: &[u8]) -> Option<i128> {
     let text = text(field).replace('\u{2212}', "-");
     let (mantissa, exponent) = match text.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<usize>().ok()?)),
@@ -33,4 +35,17 @@ fn spelled_out(field: &[u8]) -> Option<i32> {
     let may_be_grouped = exponent.is_none() && zeros.len() == 3;
     let is_whole = !may_be_grouped && zeros.bytes().all(|digit| digit == b'0');
     [whole, moved].concat().parse().ok().filter(|_| is_whole)
+}
+
+/// Reads `0.5`, `5e-1`, `0,5`, `inf` and `NaN`. It does not read a number too large for `F`, nor
+/// `1,200` unless semicolons separate the fields, which tells that a comma starts a fraction.
+pub(super) fn float<F: FromStr + Copy + Into<f64>>(field: &[u8], separator: u8) -> Option<F> {
+    let text = text(field).replace('\u{2212}', "-");
+    let may_be_grouped = text.split_once(',').is_some_and(|(whole, fraction)| {
+        let whole = whole.trim_start_matches(['-', '+']);
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3
+    });
+    let value: F = text.replace(',', ".").parse().ok()?;
+    let overflows = value.into().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
+    (!overflows && (separator == b';' || !may_be_grouped)).then_some(value)
 }

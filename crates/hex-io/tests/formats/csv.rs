@@ -108,3 +108,73 @@ fn rows_in_any_order_load_each_page_about_once() {
     assert_eq!(world.cell_count(), 128 * 128);
     assert!(world.stats().evictions <= 16);
 }
+
+mod own_fields {
+    use hex_core::{Schema, Unbounded, field_enum, field_flags, schema};
+
+    use super::*;
+
+    field_enum! { enum Ground: i8 { Void, Grass, Chasm = -3 } }
+    field_flags! { struct Works: u8 { ROAD = 1, FORT = 2 } }
+    schema! {
+        struct Tile {
+            ground: Ground as GroundField,
+            works: Works as WorksField,
+            flow: [f32; 2] as FlowField,
+            r: u64 as RField,
+            wet: bool as WetField,
+        }
+        filled = |tile| tile.wet;
+    }
+
+    const TILE: Tile =
+        Tile { ground: Ground::Chasm, works: Works(3), flow: [0.1, -1.25], r: u64::MAX, wet: true };
+
+    fn read(text: &str) -> Result<AlwaysResidentWorld<Unbounded, Tile>, String> {
+        let mut world = AlwaysResidentWorld::new();
+        csv_read(&mut world, text.as_bytes()).map_err(|error| error.to_string())?;
+        Ok(world)
+    }
+
+    #[test]
+    fn every_kind_of_field_is_written_and_comes_back() {
+        let (mut world, mut text) = (AlwaysResidentWorld::<Unbounded, Tile>::new(), Vec::new());
+        world.set_cell((-1, 5), TILE);
+        world.set_cell(
+            (2, 0),
+            Tile { works: Works(5), flow: [f32::NAN, f32::INFINITY], ..Tile::EMPTY },
+        );
+        csv_write(&world, &mut text).unwrap();
+        let expected = "q,r,ground,works,flow[0],flow[1],cell_r,wet\n\
+                        -1,5,Chasm,ROAD | FORT,0.1,-1.25,18446744073709551615,true\n\
+                        2,0,Void,5,NaN,inf,0,false\n";
+        assert_eq!(String::from_utf8(text).unwrap(), expected);
+        assert_eq!(read(expected).unwrap().content_hash(), world.content_hash());
+    }
+
+    #[test]
+    fn a_spreadsheet_s_spellings_read_alike() {
+        for text in [
+            "Q;R;Ground;Works;Flow[0];Flow[1];cell_r;Wet\n0;0;CHASM;fort|road;0,1;-1,250;18446744073709551615;TRUE",
+            "wet,q,r,ground,works,flow[1],flow[0],cell_r\n1,0,0,-3,3,\"-1,25\",1E-01,18446744073709551615",
+        ] {
+            assert_eq!(read(text).unwrap().get_cell((0, 0)), TILE);
+        }
+    }
+
+    #[test]
+    fn a_value_that_its_field_cannot_hold_is_named() {
+        for (values, expected) in [
+            ("Lava,,,", "column 3: ground is \"Lava\", not one of Void, Grass, Chasm"),
+            ("7,,,", "column 3: ground is \"7\", not one of"),
+            ("0,ROAD|MINE,,", "column 4: works is \"ROAD|MINE\", not any of ROAD, FORT"),
+            ("0,,1e50,", "column 5: flow[1] is \"1e50\", not an f32"),
+            ("0,,\"1,200\",", "column 5: flow[1] is \"1,200\""),
+            ("0,,,2", "column 6: wet is \"2\", not true or false"),
+        ] {
+            let text = format!("q,r,ground,works,flow[1],wet\n0,0,{values}\n");
+            assert_has(&read(&text).unwrap_err(), expected);
+        }
+        assert_has(&read("q,r,color\n").unwrap_err(), "q, r and ground");
+    }
+}

@@ -1,0 +1,118 @@
+//! The columns of a table, and the text of their values.
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+
+use hex_core::{FieldKind, StoredField, StoredSchema};
+
+use super::number::{float, whole_number};
+use super::text;
+
+/// `q`, `r`, a field, or one element of an array.
+#[derive(Debug)]
+pub(super) struct Column {
+    pub(super) name: String,
+    pub(super) field: StoredField,
+    /// The whole numbers that its type holds.
+    range: RangeInclusive<i128>,
+}
+
+impl Column {
+    /// `q`, `r`, and a column for each plane of a page.
+    pub(super) fn all(schema: &StoredSchema) -> Vec<Self> {
+        let position = StoredSchema::parse("q:i32 r:i32").expect("that is a schema").fields;
+        let mut all: Vec<_> = position.iter().map(|it| Self::new(it.name.clone(), it)).collect();
+        let fields =
+            schema.fields.iter().flat_map(|field| std::iter::repeat_n(field, field.length));
+        for (name, field) in schema.columns().into_iter().zip(fields) {
+            // A stored name can be any text, and must not end the header or start a formula.
+            let is_odd = |c: char| !c.is_alphanumeric() && !"_[]".contains(c);
+            let mut name = name.trim_start_matches("r#").replace(is_odd, "_");
+            while ["q", "r"].contains(&name.to_lowercase().as_str())
+                || name.starts_with("cell_") && all.iter().any(|other| other.name == name)
+            {
+                name.insert_str(0, "cell_");
+            }
+            all.push(Self::new(name, field));
+        }
+        all
+    }
+
+    fn new(name: String, field: &StoredField) -> Self {
+        let (kind, ones) = (field.kind, mask(field.kind));
+        let [top, all] = [ones / 2 + 1, ones].map(|bits| kind.to_integer(bits).unwrap_or(0));
+        let range = match kind {
+            FieldKind::Bool => 0..=1,
+            _ if top < 0 => top..=-top - 1,
+            _ => 0..=all,
+        };
+        Self { name, field: field.clone(), range }
+    }
+
+    /// Appends the text of a value.
+    #[inline]
+    pub(super) fn write(&self, bits: u64, out: &mut Vec<u8>) {
+        let (kind, mut digits) = (self.field.kind, itoa::Buffer::new());
+        match kind.to_integer(bits).map(i32::try_from) {
+            Some(Ok(whole)) if self.field.names.values.is_empty() && kind != FieldKind::Bool => {
+                out.extend_from_slice(digits.format(whole).as_bytes());
+            }
+            _ => write!(out, "{}", self.field.display(bits)).expect("a vector takes any bytes"),
+        }
+    }
+
+    /// The bits of the value that `field` spells, if it is one of this column's.
+    #[inline]
+    pub(super) fn parse(&self, field: &[u8], separator: u8) -> Option<u64> {
+        match self.field.kind {
+            FieldKind::F32 => float::<f32>(field, separator).map(|it| it.to_bits().into()),
+            FieldKind::F64 => float::<f64>(field, separator).map(f64::to_bits),
+            kind => match whole_number(field) {
+                Some(whole) => self.range.contains(&whole).then(|| whole as u64 & mask(kind)),
+                None => self.parse_names(&text(field)),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn parse_names(&self, text: &str) -> Option<u64> {
+        let names = &self.field.names;
+        let bits_of = |name: &str| {
+            let mut in_any_case = names.values.iter().filter(|it| it.0.eq_ignore_ascii_case(name));
+            let only = in_any_case.next().filter(|_| in_any_case.next().is_none());
+            names.bits_of(name).or(only.map(|&(_, bits)| bits))
+        };
+        if self.field.kind == FieldKind::Bool {
+            text.to_lowercase().parse::<bool>().ok().map(u64::from)
+        } else if names.are_flags {
+            text.split('|').try_fold(0, |all, name| Some(all | bits_of(name.trim())?))
+        } else {
+            bits_of(text)
+        }
+    }
+
+    /// Says what is wrong with a `field` that holds no value of this column.
+    pub(super) fn complaint(&self, field: &[u8]) -> String {
+        let (names, range) = (&self.field.names, &self.range);
+        let list = Vec::from_iter(names.values.iter().map(|(name, _)| name.as_str())).join(", ");
+        let wanted = match self.field.kind {
+            FieldKind::Bool => "true or false".to_owned(),
+            kind @ (FieldKind::F32 | FieldKind::F64) => {
+                format!("an {} in plain digits, with a point before any fraction", kind.name())
+            }
+            _ if names.are_flags => format!("any of {list}, joined by |"),
+            _ if !list.is_empty() => format!("one of {list}"),
+            _ => {
+                format!("a whole number from {} to {} in plain digits", range.start(), range.end())
+            }
+        };
+        let found: String = text(field).chars().take(40).collect();
+        format!("{} is {found:?}, not {wanted}", self.name)
+    }
+}
+
+/// The bits that a value of this kind has.
+#[inline]
+fn mask(kind: FieldKind) -> u64 {
+    u64::MAX >> (64 - 8 * kind.byte_size())
+}
