@@ -15,14 +15,14 @@ use tracing::{Tile, trace};
 /// set of cells, and a world's `survey` those of every territory of a field.
 ///
 /// A loop starts at its first side in order of chunk key, slot and direction, and loops come in the
-/// order of their starts.
+/// order of their starts. So a hole can come before the loop around it.
 ///
 /// # Examples
 ///
 /// ```
 /// use hex_core::{Axial, Shape, Unbounded};
 ///
-/// let loops = Unbounded.outlines(Axial::ORIGIN.ring(1));
+/// let loops = Unbounded.outlines(Axial::new(5, 5).ring(1));
 /// let lengths: Vec<_> = loops.iter().map(|it| (it.sides().len(), it.is_hole())).collect();
 /// assert_eq!(lengths, [(18, false), (6, true)]);
 /// ```
