@@ -24,7 +24,7 @@ use tracing::{Tile, trace};
 ///
 /// let loops = Unbounded.outlines(Axial::new(5, 5).ring(1));
 /// let lengths: Vec<_> = loops.iter().map(|it| (it.sides().len(), it.is_hole())).collect();
-/// assert_eq!(lengths, [(18, false), (6, true)]);
+/// assert_eq!(lengths, [(6, true), (18, false)]);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outline {
