@@ -10,16 +10,16 @@ use crate::plane::Rule;
 
 /// Shows a hex world: a file, endless terrain or a planet.
 #[derive(clap::Parser, Resource, Clone, Debug)]
-#[command(version)]
+#[command(version, group = clap::ArgGroup::new("globe").multiple(true).conflicts_with_all(["rule", "from", "to", "budget"]))]
 pub(crate) struct Args {
-    /// A .wrld or .hexdb file. With --seed, the .hexdb that keeps your edits to that terrain
-    /// [default: terrain-SEED.hexdb, made when there is something to keep]
+    /// A .wrld or .hexdb file. With --seed or a planet, the .hexdb that keeps your edits
+    /// [default: terrain-SEED.hexdb, planet-SEED.hexdb or planet-HEIGHTMAP.hexdb, made when there is something to keep]
     pub(crate) file: Option<PathBuf>,
     /// The seed of the terrain or the planet [default: 7]
     #[arg(long)]
     pub(crate) seed: Option<u64>,
     /// Show a planet instead of a plane
-    #[arg(long, conflicts_with_all = ["file", "rule", "from", "to", "budget"])]
+    #[arg(long, group = "globe")]
     pub(crate) planet: bool,
 
     /// Where to look: a cell, or on a planet a latitude and a longitude in degrees
@@ -48,8 +48,24 @@ pub(crate) struct Args {
     #[arg(long, value_name = "Q,R", requires = "from", allow_hyphen_values = true, value_parser = pair::<i32>, help_heading = "Plane")]
     pub(crate) to: Option<[i32; 2]>,
 
+    /// Show the planet of an equirectangular greyscale PNG, twice as wide as it is high
+    #[arg(
+        long,
+        value_name = "FILE",
+        group = "globe",
+        requires = "heights",
+        conflicts_with = "seed",
+        help_heading = "Planet"
+    )]
+    pub(crate) heightmap: Option<PathBuf>,
+    /// The metres of the heightmap's black and white
+    #[arg(long, value_name = "LOW,HIGH", requires = "heightmap", allow_hyphen_values = true, value_parser = pair::<f64>, help_heading = "Planet")]
+    pub(crate) heights: Option<[f64; 2]>,
+    /// The radius of the sea's surface [default: the Earth's]
+    #[arg(long, value_name = "METRES", requires = "globe", allow_hyphen_values = true, value_parser = positive, help_heading = "Planet")]
+    pub(crate) radius: Option<f64>,
     /// A leaf refines once the camera is nearer than this many of its edge lengths, from 4 to 200
-    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u8).range(4..=200), requires = "planet", help_heading = "Planet")]
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u8).range(4..=200), requires = "globe", help_heading = "Planet")]
     pub(crate) detail: u8,
 
     /// Write a PNG once everything has loaded, and exit. The world's file is not changed
@@ -70,6 +86,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    pub(crate) fn is_planet(&self) -> bool {
+        self.planet || self.heightmap.is_some()
+    }
+
     pub(crate) fn seed(&self) -> u64 {
         self.seed.unwrap_or(7)
     }

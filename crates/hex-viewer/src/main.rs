@@ -7,6 +7,7 @@ mod hud;
 mod palette;
 mod plane;
 mod planet;
+mod saving;
 mod screenshot;
 mod window;
 
@@ -18,7 +19,7 @@ use crate::args::Args;
 
 fn main() -> ExitCode {
     let args = Args::parse();
-    let app = if args.planet { planet::app(&args) } else { plane::app(&args) };
+    let app = if args.is_planet() { planet::app(&args) } else { plane::app(&args) };
     match app.map(|mut app| app.run()) {
         Ok(exit) if exit.is_success() => ExitCode::SUCCESS,
         Ok(_) => ExitCode::FAILURE,

@@ -6,7 +6,6 @@ mod look;
 mod minimap;
 mod route;
 mod rule;
-mod saving;
 mod tools;
 
 use anyhow::{Result, anyhow};
@@ -46,9 +45,9 @@ fn scene<H: Shape>(args: &Args, source: Source, shape: H) -> Result<App> {
     let mut app = window::open(args, &path.display().to_string())?;
     app.add_plugins(PlanePlugin::<SparseResident<H>>::default())
         .add_plugins((camera::plugin::<H>, minimap::plugin::<H>, tools::plugin::<H>))
-        .add_plugins((route::plugin::<H>, saving::plugin::<H>))
+        .add_plugins((route::plugin::<H>, crate::saving::plugin::<Plane<H>>))
         .insert_resource(sea_level)
-        .insert_resource(saving::Saving::to(path))
+        .insert_resource(crate::saving::Saving::to(path))
         .add_systems(PostUpdate, count::<H>);
     app.world_mut().resource_mut::<SimulationClock>().pause();
     let anchor = Anchor(PlaneLayout::default().centre(start));

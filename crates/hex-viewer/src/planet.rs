@@ -1,57 +1,52 @@
 //! The scene of a planet.
 
 mod camera;
+mod digging;
+mod file;
 mod look;
 mod sky;
 
 use anyhow::Result;
 use bevy::prelude::*;
-use bevy::window::WindowCloseRequested;
 use hex_bevy::PlanetMeshes;
 use hex_bevy::prelude::*;
-use hex_world::globe::{LodSettings, Planet, PlanetConfig};
 use hex_world::sim::{EcoCell, Ecosystem};
 
 use self::camera::Orbit;
 use crate::args::Args;
 use crate::controls::KEYS;
 use crate::hud::{Hud, grouped, mebibytes, tick_line};
+use crate::saving::Saving;
 use crate::screenshot::Settled;
-use crate::window;
+use crate::{saving, window};
 
 /// The planet on screen.
 type Globe = PlanetWorld<EcoCell>;
 
 pub(crate) fn app(args: &Args) -> Result<App> {
-    let lod = LodSettings {
-        refine_distance: args.detail.into(),
-        max_leaves: 400_000,
-        max_transitions: 128,
-        ..default()
-    };
-    let mut planet = Planet::new(PlanetConfig::with_seed(args.seed()).lod(lod))?;
-    let orbit = Orbit::new(args)?;
+    let path = file::path(args);
+    let mut planet = file::open(args, &path)?;
+    let orbit = Orbit::new(args, planet.radius_m())?;
     planet.settle(&[orbit.viewpoint()?])?;
 
-    let mut app = window::open(args, &format!("planet {}", args.seed()))?;
+    let mut app = window::open(args, &path.display().to_string())?;
     app.add_plugins((
         PlanetPlugin::<EcoCell>::default(),
         camera::plugin,
+        digging::plugin,
         look::plugin,
+        saving::plugin::<Globe>,
         sky::plugin,
     ))
     .insert_resource(orbit)
-    .add_systems(PostUpdate, (count, close.run_if(on_message::<WindowCloseRequested>)));
+    .insert_resource(Saving::to(path))
+    .add_systems(PostUpdate, count);
     if args.screenshot.is_some() {
         app.world_mut().resource_mut::<SimulationClock>().pause();
     }
-    let planet = Globe::new(planet).with_rule(Ecosystem::default());
-    app.world_mut().spawn((planet, PlanetLook::new(look::color)));
+    let planet = planet.with_rule(Ecosystem::default());
+    app.world_mut().spawn((planet, PlanetLook::new(look::color).with_height(look::height_mm)));
     Ok(app)
-}
-
-fn close(mut exits: MessageWriter<AppExit>) {
-    exits.write(AppExit::Success);
 }
 
 fn count(
@@ -75,9 +70,9 @@ fn count(
         format!("camera  {lat:.4},{lng:.4} at {} m", grouped(orbit.altitude_m.round())),
     ];
     if let Some(leaf) = hovered.and_then(|cell| planet.leaf(cell)) {
-        let height = leaf.ground.height_mm / 1000;
+        let height = leaf.state.height_mm / 1000;
         lines.push(format!("leaf    {}: {:?}, {height} m", leaf.cell, leaf.ground.biome));
     }
     hud.counts = lines.join("\n");
-    KEYS.clone_into(&mut hud.keys);
+    hud.keys = format!("{KEYS}\n{}", digging::KEYS);
 }

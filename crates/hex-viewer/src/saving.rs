@@ -1,44 +1,100 @@
 //! Saving on request, and closing without losing an edit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use bevy::ecs::component::Mutable;
 use bevy::prelude::*;
 use bevy::window::WindowCloseRequested;
+use hex_world::BoxError;
 use hex_world::prelude::*;
 
-use super::Plane;
 use crate::console;
 use crate::controls::is_command;
 use crate::hud::Hud;
 
-#[derive(Resource)]
-pub(super) struct Saving {
+/// A plane or a planet, as far as saving goes.
+pub(crate) trait Saved: Component<Mutability = Mutable> {
+    fn save(&mut self) -> Result<(), BoxError>;
+    fn is_unsaved(&self) -> bool;
+    fn set_autosave(&mut self, period: Option<Duration>);
+    /// Writes a copy to a `.hexdb`.
+    fn copy_to(&mut self, path: &Path) -> anyhow::Result<()>;
+}
+
+/// The methods of [`Saved`] that both kinds of world have already.
+macro_rules! own_methods {
+    () => {
+        fn save(&mut self) -> Result<(), BoxError> {
+            Self::save(self)
+        }
+
+        fn is_unsaved(&self) -> bool {
+            Self::is_unsaved(self)
+        }
+
+        fn set_autosave(&mut self, period: Option<Duration>) {
+            Self::set_autosave(self, period);
+        }
+    };
+}
+
+impl<R: Residency, S: Schema> Saved for hex_bevy::PlaneWorld<R, S> {
+    own_methods!();
+
+    fn copy_to(&mut self, path: &Path) -> anyhow::Result<()> {
+        Ok(hex_world::db::save_as(self, path)?)
+    }
+}
+
+impl<S: Schema> Saved for hex_bevy::PlanetWorld<S> {
+    own_methods!();
+
+    fn copy_to(&mut self, path: &Path) -> anyhow::Result<()> {
+        Ok(self.save_to(&Database::open_or_create(path)?)?)
+    }
+}
+
+/// Saves a world that has no file yet. Once made, the file is held, so that no other program's edits
+/// are ever written over.
+pub(crate) fn to_new_file<W, E: Into<BoxError>>(
     path: PathBuf,
-    /// Whether the user has painted, and so means to change the file.
-    painted: bool,
+    save_to: fn(&mut W, &Database) -> Result<(), E>,
+) -> impl FnMut(&mut W) -> Result<(), BoxError> {
+    let mut held = None;
+    move |world| {
+        let database = held.take().map_or_else(|| Database::create(&path), Ok)?;
+        save_to(world, held.insert(database)).map_err(Into::into)
+    }
+}
+
+#[derive(Resource)]
+pub(crate) struct Saving {
+    path: PathBuf,
+    /// Whether the user has painted or dug, and so means to change the file.
+    edited: bool,
     /// Whether the user was told that closing would lose edits.
     warned: bool,
 }
 
 impl Saving {
-    pub(super) fn to(path: PathBuf) -> Self {
-        Self { path, painted: false, warned: false }
+    pub(crate) fn to(path: PathBuf) -> Self {
+        Self { path, edited: false, warned: false }
     }
 
-    pub(super) fn note_painting<H: Shape>(&mut self, world: &mut Plane<H>) {
-        (self.painted, self.warned) = (true, false);
+    pub(crate) fn note_edit(&mut self, world: &mut impl Saved) {
+        (self.edited, self.warned) = (true, false);
         world.set_autosave(Some(Duration::from_secs(10)));
     }
 }
 
-pub(super) fn plugin<H: Shape>(app: &mut App) {
-    app.add_systems(Last, (save_on_key::<H>, close::<H>).chain());
+pub(crate) fn plugin<W: Saved>(app: &mut App) {
+    app.add_systems(Last, (save_on_key::<W>, close::<W>).chain());
 }
 
-fn save_on_key<H: Shape>(
+fn save_on_key<W: Saved>(
     keys: Res<ButtonInput<KeyCode>>,
-    mut world: Single<&mut Plane<H>>,
+    mut world: Single<&mut W>,
     saving: Res<Saving>,
     mut hud: ResMut<Hud>,
 ) {
@@ -52,9 +108,9 @@ fn save_on_key<H: Shape>(
 }
 
 /// Edits that their own file refuses go to another, and failing that the window stays open.
-fn close<H: Shape>(
+fn close<W: Saved>(
     mut requests: MessageReader<WindowCloseRequested>,
-    mut world: Single<&mut Plane<H>>,
+    mut world: Single<&mut W>,
     mut saving: ResMut<Saving>,
     mut hud: ResMut<Hud>,
     mut exits: ResMut<Messages<AppExit>>,
@@ -62,7 +118,7 @@ fn close<H: Shape>(
     if requests.read().count() == 0 && exits.is_empty() {
         return;
     }
-    if !(saving.painted && world.is_unsaved()) {
+    if !(saving.edited && world.is_unsaved()) {
         exits.write(AppExit::Success);
         return;
     }
@@ -72,7 +128,7 @@ fn close<H: Shape>(
         return;
     };
     console::complain(format_args!("error: cannot save: {error}"));
-    match rescue(&mut world) {
+    match rescue(&mut **world) {
         Ok(copy) => console::complain(format_args!("Your edits are in {}.", copy.display())),
         Err(_) if saving.warned => console::complain("The edits since the last save are lost."),
         Err(_) => {
@@ -86,9 +142,9 @@ fn close<H: Shape>(
 }
 
 /// Writes a copy under a new name in the folder for temporary files.
-fn rescue<H: Shape>(world: &mut Plane<H>) -> anyhow::Result<PathBuf> {
+fn rescue<W: Saved>(world: &mut W) -> anyhow::Result<PathBuf> {
     let copy = tempfile::Builder::new().prefix("hex-viewer-").suffix(".hexdb").tempfile()?;
     let copy = copy.into_temp_path();
-    hex_world::db::save_as(world, &copy)?;
+    world.copy_to(&copy)?;
     Ok(copy.keep()?)
 }

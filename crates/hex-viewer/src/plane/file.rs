@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use hex_world::WorldIdentity;
 use hex_world::db::Database;
 use hex_world::prelude::*;
-use hex_world::{BoxError, WorldIdentity};
 
 use super::Plane;
 use crate::args::Args;
+use crate::saving::to_new_file;
 use crate::screenshot::check_folder;
 
 pub(super) enum Source {
@@ -75,14 +76,8 @@ impl Source {
                 Plane::new(SparseResidentWorld::with_shape(shape, config.store(*database))?)
             }
             Self::Fresh(path) => {
-                // Once made it is held, so that no other program's edits are ever written over.
-                let mut held = None;
-                Plane::new(SparseResidentWorld::with_shape(shape, config)?).with_saver(
-                    move |world| {
-                        let database = held.take().map_or_else(|| Database::create(&path), Ok)?;
-                        world.save_to(&*held.insert(database)).map_err(BoxError::from)
-                    },
-                )
+                let saver = to_new_file(path, |world: &mut HexWorld<_>, file| world.save_to(file));
+                Plane::new(SparseResidentWorld::with_shape(shape, config)?).with_saver(saver)
             }
         })
     }

@@ -10,9 +10,9 @@ use hex_world::prelude::*;
 use super::Plane;
 use super::look::SeaLevel;
 use super::rule::FIRE;
-use super::saving::Saving;
 use crate::controls::KEYS;
 use crate::hud::Hud;
+use crate::saving::Saving;
 
 /// Each brush's key, name and colour.
 const BRUSHES: [(KeyCode, &str, u8); 8] = [
@@ -106,7 +106,7 @@ fn paint<H: Shape>(
     let start = std::mem::replace(&mut *last, end).filter(|_| !clicked);
     let Some(end) = end.filter(|_| start != end) else { return };
 
-    saving.note_painting(&mut world);
+    saving.note_edit(&mut *world);
     let (shape, color) = (*world.shape(), BRUSHES[tool.brush].2);
     let is_water = Biome::from_color(color).is_some_and(Biome::is_sea);
     let mut stroke = start.unwrap_or(end).line_to(end).flat_map(|at| shape.range(at, tool.radius));

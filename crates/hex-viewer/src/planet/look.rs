@@ -12,17 +12,23 @@ use super::Globe;
 use super::camera::Orbit;
 use crate::palette::{grain, sea, shaded};
 
-/// The planet is a wireframe above the first altitude, and shaded below the second.
+/// A planet of the Earth's size is a wireframe above the first altitude, and shaded below the second.
 const FADE_M: [f64; 2] = [15e6, 10.5e6];
+
+/// The ground as it has been dug and built, with the sea flat.
+pub(super) fn height_mm(leaf: Leaf<EcoCell>) -> i32 {
+    leaf.state.height_mm.max(0)
+}
 
 /// The biome, with the ecosystem's water and plants over it.
 pub(super) fn color(leaf: Leaf<EcoCell>) -> [u8; 3] {
     let grain = grain(leaf.cell.into());
     let (biome, living) = (leaf.ground.biome.rgb(), leaf.state.rgb(leaf.weight));
+    if leaf.state.height_mm < 0 && leaf.ground.biome != Biome::SeaIce {
+        return shaded(sea(leaf.state.height_mm as f32 / -300e3), 1.0 + 0.02 * grain);
+    }
     let eighths = match leaf.ground.biome {
-        Biome::Ocean | Biome::Shallows => {
-            return shaded(sea(leaf.ground.height_mm.min(0) as f32 / -300e3), 1.0 + 0.02 * grain);
-        }
+        Biome::Ocean | Biome::Shallows => 8,
         Biome::Snow | Biome::SeaIce | Biome::Beach => 0,
         Biome::Mountain | Biome::Tundra | Biome::Desert => 2,
         _ => 3,
@@ -74,7 +80,8 @@ fn fade(
     material: Single<&WorldMaterial>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let solid = f64::inverse_lerp(FADE_M[0], FADE_M[1], orbit.altitude_m).clamp(0.0, 1.0) as f32;
+    let solid = f64::inverse_lerp(FADE_M[0], FADE_M[1], orbit.altitude_m / orbit.scale())
+        .clamp(0.0, 1.0) as f32;
     let emissive = LinearRgba::rgb(0.15, 0.65, 0.9) * (1.0 - solid);
     // Touching the material costs work for every patch.
     if materials.get(&material.0).is_some_and(|material| material.emissive != emissive)

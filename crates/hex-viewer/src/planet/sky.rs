@@ -1,4 +1,6 @@
 //! The air: a sky from below, a glow from above, and haze over the distance.
+//!
+//! It is worked out for the Earth, and scaled to the planet.
 
 use std::f64::consts::{PI, TAU};
 
@@ -40,21 +42,23 @@ fn spawn(mut materials: ResMut<Assets<StandardMaterial>>, mut commands: Commands
 }
 
 fn paint(
-    anchor: Single<&Anchor>,
+    (anchor, orbit): (Single<&Anchor>, Res<Orbit>),
     (dome, camera): (Single<Entity, With<Dome>>, Single<Entity, With<Camera>>),
     mut meshes: ResMut<Assets<Mesh>>,
     mut commands: Commands,
 ) {
-    let height_m = (anchor.0.length() - PLANET_RADIUS_M).max(1.0);
+    let height_m = (anchor.0.length() / orbit.scale() - PLANET_RADIUS_M).max(1.0);
     let upright = Quat::from_rotation_arc(Vec3::Z, anchor.0.normalize().as_vec3());
     let mesh = Mesh3d(meshes.add(dome_mesh(height_m)));
-    commands.entity(*dome).insert((mesh, Transform::from_rotation(upright)));
+    let scale = orbit.scale() as f32;
+    let placed = Transform::from_rotation(upright).with_scale(Vec3::splat(scale));
+    commands.entity(*dome).insert((mesh, placed));
 
     let horizon_m = (height_m * (height_m + 2.0 * PLANET_RADIUS_M)).sqrt().max(120e3);
     let start = height_m.lerp(horizon_m, (height_m / PLANET_RADIUS_M).min(0.5));
     commands.entity(*camera).insert(DistanceFog {
         color: HAZE.mix(&BLUE, (height_m / 4e6).min(0.7) as f32).with_alpha(0.6).into(),
-        falloff: FogFalloff::Linear { start: start as f32, end: horizon_m as f32 },
+        falloff: FogFalloff::Linear { start: start as f32 * scale, end: horizon_m as f32 * scale },
         ..default()
     });
 }

@@ -53,6 +53,10 @@ fn a_bad_argument_is_named() {
         ("--seed 1 gone/a.hexdb", "does not exist"),
         ("--planet --at 91,0", "latitude"),
         ("--planet --detail 1", "--detail"),
+        ("--planet --radius 0", "above 0"),
+        ("--planet a.wrld", "only a .hexdb"),
+        ("--heightmap gone.png", "--heights"),
+        ("--heightmap gone.png --heights 0,9", "gone.png"),
     ] {
         check(folder.path(), arguments, expected);
     }
