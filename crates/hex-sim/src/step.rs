@@ -15,7 +15,7 @@ mod scope;
 mod sleep;
 mod staging;
 
-use hex_core::{CHUNK_CELLS, InChunk, Schema, Shape};
+use hex_core::{CHUNK_CELLS, FieldSet, InChunk, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
@@ -24,6 +24,9 @@ pub use self::scope::StepOptions;
 pub(crate) use self::scope::{Reach, Scope};
 pub(crate) use self::sleep::Sleep;
 use crate::{Simulation, StepReport};
+
+/// The most bytes in a cell of which a rule is taken to use every field.
+const NARROW_CELL_BYTES: usize = 8;
 
 /// The most cells outside the chunks that exist that a step will visit: a map of 131,072 a side.
 const MAX_EMPTY_CELLS: u64 = 1 << 34;
@@ -162,6 +165,12 @@ impl<'a, S: Schema> Step<'a, S> {
 
     pub(crate) fn salted(self, salt: u64) -> Self {
         Self { salt, ..self }
+    }
+
+    /// The fields that the rule says it uses, or else all of a narrow cell's.
+    fn likely_fields(self) -> FieldSet {
+        let declared = self.rule.as_steady().map_or(FieldSet::ALL, |rule| rule.fields);
+        if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES { FieldSet::NONE } else { declared }
     }
 
     /// Refuses a step that would have no end.

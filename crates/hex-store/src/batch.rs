@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ahash::AHashMap;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Field, FieldSet, Page, Schema, Span, set_bits};
 
 use crate::StoreError;
@@ -91,20 +91,27 @@ impl<S: Schema> NextPage<S> {
     }
 
     /// Works out which cells of some `rows` are filled, once the page has all its values. The
-    /// other rows are as in `filled`.
+    /// other rows are as `known`.
     #[inline]
-    pub fn seal(&mut self, old: &SharedPage<S>, mut filled: Bitboard, rows: u32, level: Level) {
-        let (page, own) = (&self.content.page, self.own);
-        let count = dispatch!(level, simd => {
-            for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
-                filled.rows[row] = row_where(simd, #[inline(always)] |column| {
-                    page.get_over(old, own, row * CHUNK_SIDE + column).is_filled()
-                });
-            }
-            filled.count()
+    pub fn seal(&mut self, old: &SharedPage<S>, known: &Bitboard, rows: u32, level: Level) {
+        let (Content { page, filled, count, .. }, own) = (&mut *self.content, self.own);
+        dispatch!(level, simd => {
+            *filled = *known;
+            *count = refill(simd, [page, old], own, rows, filled);
         });
-        (self.content.filled, self.content.count) = (filled, count);
     }
+}
+
+/// Works out some `rows` of `filled` for the page that has its `own` fields over those of the old
+/// one, and returns the count.
+#[inline(always)]
+fn refill<S: Schema>(simd: impl Simd, [page, old]: [&SharedPage<S>; 2], own: FieldSet, rows: u32, filled: &mut Bitboard) -> u32 {
+    for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
+        filled.rows[row] = row_where(simd, #[inline(always)] |column| {
+            page.get_over(old, own, row * CHUNK_SIDE + column).is_filled()
+        });
+    }
+    filled.count()
 }
 
 /// New pages and removals that wait to go into a world together. Dropping it changes nothing.

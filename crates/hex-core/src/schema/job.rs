@@ -5,9 +5,9 @@
 //! [`schema!`](crate::schema!) declares them and a [`Local`] holds only references.
 
 use super::{Column, Field, FieldType, FieldValue, Schema};
-use crate::CHUNK_SIDE;
+use crate::CHUNK_CELLS;
 
-/// Work that needs a copy of `N` values, and a row of results, for each field.
+/// Work that needs a copy of `N` values, and a plane of results, for each field.
 pub trait FieldJob<S: Schema, const N: usize> {
     /// Does the work.
     fn run(self, locals: &mut impl Locals<S, N>);
@@ -19,7 +19,7 @@ pub trait Locals<S: Schema, const N: usize> {
     fn get(&self, index: usize) -> S;
 
     /// Keeps the result of a rule that turned `old` into `new`.
-    fn put(&mut self, column: usize, old: S, new: S);
+    fn put(&mut self, slot: usize, old: S, new: S);
 
     /// Runs `visitor` for each field, in the order declared.
     fn visit(&mut self, visitor: impl LocalVisitor<S, N>);
@@ -36,13 +36,13 @@ pub trait LocalVisitor<S: Schema, const N: usize> {
 pub struct Local<'a, V: FieldType, const N: usize> {
     /// The values that the rule's neighbours are read from.
     pub copy: &'a mut Column<V, N>,
-    /// The results of the row that is being stepped.
-    pub row: &'a mut Column<V, CHUNK_SIDE>,
-    /// How those differ from the old values. If the compiler can tell that they never do, it drops
-    /// all that depends on this.
-    pub differences: Differences,
-    /// The rows of the chunk in which the field has changed.
-    pub changed_rows: u32,
+    /// What the rule made of each slot.
+    pub results: &'a mut Column<V, CHUNK_CELLS>,
+    /// How the present row of those differs from the old one.
+    differences: Differences,
+    /// Whether a row of the chunk has differed. If the compiler can tell that none ever does, it
+    /// drops all that depends on this.
+    pub differs: bool,
 }
 
 impl<'a, V: FieldType, const N: usize> Local<'a, V, N> {
@@ -50,26 +50,31 @@ impl<'a, V: FieldType, const N: usize> Local<'a, V, N> {
     #[inline(always)]
     pub fn new(
         copy: &'a mut Aligned<Column<V, N>>,
-        row: &'a mut Aligned<Column<V, CHUNK_SIDE>>,
+        results: &'a mut Aligned<Column<V, CHUNK_CELLS>>,
     ) -> Self {
         Self {
             copy: &mut copy.0,
-            row: &mut row.0,
-            differences: Differences::default(),
-            changed_rows: 0,
+            results: &mut results.0,
+            differences: Differences::NONE, differs: false,
         }
     }
 
-    /// Keeps what a rule made of `old`. A computed `-0.0` is kept as `0.0`.
+    /// Keeps what a rule made of `old`.
     #[inline(always)]
-    pub fn put(&mut self, column: usize, old: V, new: V) {
+    pub fn put(&mut self, slot: usize, old: V, new: V) {
+        V::write::<CHUNK_CELLS>(self.results, slot, new);
         for layer in 0..V::LENGTH {
-            let (old, new) = (old.elements()[layer], new.elements()[layer]);
-            let new =
-                if new.to_bits() == old.to_bits() { old } else { new.without_negative_zero() };
-            V::layers_mut::<CHUNK_SIDE>(self.row)[layer][column] = new;
-            self.differences.note(old, new);
+            self.differences.note(old.elements()[layer], new.elements()[layer]);
         }
+    }
+
+    /// Notes whether the row that has been [put](Self::put) differs.
+    #[inline(always)]
+    pub fn end_row(&mut self) {
+        self.differs |= self.differences.any();
+        // Written as a whole, the words would be packed into one, which no vector loop can keep.
+        let Differences(a, b, c, d) = &mut self.differences;
+        (*a, *b, *c, *d) = (0, 0, 0, 0);
     }
 }
 
@@ -84,6 +89,8 @@ pub struct Aligned<T>(pub T);
 pub struct Differences(u8, u16, u32, u64);
 
 impl Differences {
+    const NONE: Self = Self(0, 0, 0, 0);
+
     /// Notes the bits in which two values differ.
     #[inline(always)]
     pub fn note<V: FieldValue>(&mut self, old: V, new: V) {
@@ -119,8 +126,8 @@ macro_rules! __run_field_job {
             }
 
             #[inline(always)]
-            fn put(&mut self, column: usize, old: $name, new: $name) {
-                $(self.$field.put(column, old.$field, new.$field);)+
+            fn put(&mut self, slot: usize, old: $name, new: $name) {
+                $(self.$field.put(slot, old.$field, new.$field);)+
             }
 
             #[inline(always)]

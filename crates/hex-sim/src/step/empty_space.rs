@@ -120,11 +120,11 @@ const RIM: Bitboard = {
 
 /// If the rule changed a cell or counted an event against the law, steps the `rows` of the chunk
 /// again without those cells. `filled` are the cells known to have been filled.
-#[inline]
+#[inline(never)]
 pub(super) fn keep_law<S: Schema>(
     step: Step<'_, S>,
     level: Level,
-    (cells, rows, filled): (&Neighbourhood<'_, S>, u32, Option<Bitboard>),
+    (cells, rows, filled): (&Neighbourhood<'_, S>, u32, &Bitboard),
     next: &mut NextPage<S>,
     stepped: &mut Stepped,
 ) {
@@ -132,7 +132,7 @@ pub(super) fn keep_law<S: Schema>(
     // Each test clears most of what the one before left, and costs more.
     let mut suspects = dispatch!(level, _ => {
         let active = |row| if is_eventful(row) { u32::MAX } else { stepped.changed.rows[row] };
-        Bitboard { rows: std::array::from_fn(active) } & !filled.unwrap_or(Bitboard::EMPTY).grown()
+        Bitboard { rows: std::array::from_fn(active) } & !filled.grown()
     });
     for fields in [stepped.fields, FieldSet::ALL.without(stepped.fields)] {
         if suspects.is_empty() {

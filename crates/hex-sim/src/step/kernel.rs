@@ -8,14 +8,14 @@
 use std::hint::black_box;
 
 use fearless_simd::{Level, Simd, dispatch};
-use hex_core::__private::{Differences, FieldJob, Locals};
-use hex_core::{Axial, Bitboard, CHUNK_SIDE, Direction, FieldSet, Schema, set_bits};
+use hex_core::__private::{FieldJob, Locals};
+use hex_core::{Axial, Bitboard, CHUNK_SIDE, Direction, FieldSet, Schema};
 use hex_store::engine::NextPage;
 
 use super::neighbourhood::Neighbourhood;
 use super::prefetch::Ahead;
 use super::ring::{self, RING_LEN};
-use super::rows::{CompletePlanes, CopyIn, StoreRow};
+use super::rows::{CopyIn, CopyOut, EndRow, spanning};
 use super::staging::Ending;
 use super::{Step, empty_space};
 use crate::{Context, Neighbour, Simulation, Steady};
@@ -60,8 +60,6 @@ impl<S: Schema> Queue<S> for Option<Task<'_, S>> {
 pub(crate) struct Stepped {
     pub(super) fields: FieldSet,
     pub(super) changed: Bitboard,
-    /// The rows in which a cell became filled, or ceased to be.
-    pub(super) refilled_rows: u32,
     pub(super) events: [u64; Context::EVENT_KINDS],
     pub(super) eventful_rows: u32,
 }
@@ -70,7 +68,6 @@ impl Stepped {
     const NOTHING: Self = Self {
         fields: FieldSet::NONE,
         changed: Bitboard::EMPTY,
-        refilled_rows: 0,
         events: [0; _],
         eventful_rows: 0,
     };
@@ -106,7 +103,7 @@ impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
     fn run(self, locals: &mut impl Locals<S, RING_LEN>) {
         let Self { simd, rule, seed, tick, queue, stepped } = self;
         let mut fence = [0; CHUNK_SIDE];
-        while let Some(task) = queue.next() {
+        while let Some(mut task) = queue.next() {
             *stepped = Stepped::NOTHING;
             if task.is_in_empty_space() && empty_space::stays_empty(rule, seed, tick, &task.cells) {
                 continue;
@@ -114,40 +111,34 @@ impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
             let Task { cells, rows, columns, ahead, .. } = &task;
             let (cells, rows, columns, ahead) = (*cells, *rows, *columns, *ahead);
             locals.visit(CopyIn { cells: &cells, rows });
-            for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
-                if let Some(ahead) = &ahead {
-                    ahead.fetch(row);
-                }
+            for row in spanning(rows).map(|row| row % CHUNK_SIDE) {
                 let mut run = Row {
                     rule,
                     seed,
                     tick,
                     cells: &cells,
-                    row,
-                    fence: &mut fence,
-                    tally: Tally::default(),
+                    row, ahead, fence: &mut fence,
                 };
                 match columns.map_or(u32::MAX, |columns| columns.rows[row]) {
-                    0 => continue,
-                    u32::MAX => run.step::<false>(locals, u32::MAX),
-                    columns => run.step::<true>(locals, columns),
+                    
+                    u32::MAX => run.step::<false>(locals, u32::MAX, stepped),
+                    columns => run.step::<true>(locals, columns, stepped),
                 }
-                run.tally.add_to(stepped, row);
-                let changed = &mut stepped.changed.rows[row];
-                locals.visit(StoreRow {
-                    simd,
-                    old: cells.middle,
-                    next: &mut *task.next,
-                    row,
-                    changed,
-                });
             }
-            let fields = &mut stepped.fields;
-            locals.visit(CompletePlanes { old: cells.middle, next: &mut *task.next, fields });
+            locals.visit(CopyOut { simd, rows, old: cells.middle, next: &mut *task.next, stepped });
             task.finish(stepped);
         }
-        black_box(&fence);
+        black_box(fence[black_box(0) % CHUNK_SIDE]);
     }
+}
+
+/// Repeats a statement for each kind of event. In a loop, the counts would not stay in registers.
+macro_rules! each_kind {
+    ($kind:ident => $body:expr) => { each_kind!($kind => $body; 0 1 2 3 4 5 6 7) };
+    ($kind:ident => $body:expr; $($number:literal)+) => {$({
+        let $kind: usize = $number;
+        $body;
+    })+};
 }
 
 /// The step of one row.
@@ -157,17 +148,18 @@ struct Row<'a, Rule, S: Schema> {
     tick: u64,
     cells: &'a Neighbourhood<'a, S>,
     row: usize,
+    ahead: Option<Ahead<'a, S>>,
     /// Written between reading a cell's neighbours and running the rule. Without that, the compiler
     /// moves a read into the branch that needs it, and then cannot vectorise the loop.
     fence: &'a mut [u8; CHUNK_SIDE],
-    tally: Tally,
 }
 
 impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
     /// Steps all cells of the row or, if `SOME`, those in `columns`.
     #[inline(always)]
-    fn step<const SOME: bool>(&mut self, locals: &mut impl Locals<S, RING_LEN>, columns: u32) {
-        let (Neighbourhood { key, middle, marks, .. }, row) = (*self.cells, self.row);
+    fn step<const SOME: bool>(&mut self, locals: &mut impl Locals<S, RING_LEN>, columns: u32, stepped: &mut Stepped) {
+        let (Neighbourhood { key, middle, marks, .. }, row) = (*self.cells, self.row % CHUNK_SIDE);
+        let mut tally = [const { Count { low: 0, high: 0 } }; Context::EVENT_KINDS];
         for column in 0..CHUNK_SIDE {
             let position =
                 Axial { q: key.origin().q + row as i32, r: key.origin().r + column as i32 };
@@ -175,7 +167,7 @@ impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
             macro_rules! neighbours {
                 ($($direction:literal)+) => {[$({
                     let step = const { Direction::ALL[$direction].offset() };
-                    let at = ring::index(row as i32 + step.q, column as i32 + step.r);
+                    let at = (row * ring::STRIDE + column) + ring::index(step.q, step.r);
                     // This wraps only beyond the coordinate range, where a neighbour is frozen and
                     // needs just an id.
                     let position = Axial {
@@ -191,49 +183,37 @@ impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
             let context = Context::on_plane(self.seed, self.tick, position);
             let is_stepped = !SOME || columns & 1 << column != 0;
             let new = if is_stepped { self.rule.next(old, &neighbours, &context) } else { old };
-            locals.put(column, old, new);
-            self.tally.note(old.is_filled(), new.is_filled(), context.events());
+            locals.put(row * CHUNK_SIDE + column, old, new);
+            let events = context.events();
+            each_kind!(kind => tally[kind].add(events[kind]));
         }
+        locals.visit(EndRow { row, ahead: self.ahead });
+        each_kind!(kind => {
+            stepped.events[kind] = stepped.events[kind].wrapping_add(tally[kind].sum());
+            stepped.eventful_rows |= u32::from(tally[kind].sum() != 0) << row;
+        });
     }
 }
 
-/// What a row's step adds up.
+/// The events of one kind in one row.
 ///
-/// A count is split into its three lowest bits and the rest. A row's sum of the former fits a byte,
-/// so it takes the narrowest lanes. The compiler drops the latter if it can tell that they are 0.
-#[derive(Default)]
-struct Tally {
-    filled: Differences,
-    low_counts: [u8; Context::EVENT_KINDS],
-    high_counts: [u64; Context::EVENT_KINDS],
+/// A cell's count is split into its three lowest bits and the rest. A row's sum of the former fits
+/// a byte, so it takes the narrowest lanes. The compiler drops the latter if it can tell that they
+/// are 0.
+struct Count {
+    low: u8,
+    high: u64,
 }
 
-/// Repeats a statement for each kind of event. In a loop, the counts would not stay in registers.
-macro_rules! each_kind {
-    ($kind:ident => $body:expr) => { each_kind!($kind => $body; 0 1 2 3 4 5 6 7) };
-    ($kind:ident => $body:expr; $($number:literal)+) => {$({
-        let $kind: usize = $number;
-        $body;
-    })+};
-}
-
-impl Tally {
+impl Count {
     #[inline(always)]
-    fn note(&mut self, was_filled: bool, is_filled: bool, events: [u64; Context::EVENT_KINDS]) {
-        self.filled.note(u8::from(was_filled), u8::from(is_filled));
-        each_kind!(kind => {
-            self.low_counts[kind] = self.low_counts[kind].wrapping_add(events[kind] as u8 & 7);
-            self.high_counts[kind] = self.high_counts[kind].wrapping_add(events[kind] & !7);
-        });
+    fn add(&mut self, count: u64) {
+        self.low = self.low.wrapping_add(count as u8 & 7);
+        self.high = self.high.wrapping_add(count & !7);
     }
 
     #[inline(always)]
-    fn add_to(&self, stepped: &mut Stepped, row: usize) {
-        stepped.refilled_rows |= u32::from(self.filled.any()) << row;
-        each_kind!(kind => {
-            let count = self.high_counts[kind].wrapping_add(self.low_counts[kind].into());
-            stepped.events[kind] = stepped.events[kind].wrapping_add(count);
-            stepped.eventful_rows |= u32::from(count != 0) << row;
-        });
+    fn sum(&self) -> u64 {
+        self.high.wrapping_add(self.low.into())
     }
 }

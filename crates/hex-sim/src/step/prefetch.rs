@@ -2,62 +2,60 @@
 
 use std::hint::black_box;
 
-use hex_core::{CHUNK_SIDE, ChunkKey, Direction, FieldSet, Schema};
+use hex_core::{CHUNK_SIDE, ChunkKey, Direction, Field, FieldSet, Schema};
 use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency};
 
+use super::rows::spanning;
 use super::staging::Work;
 
 /// How many chunks are looked up together, so that their cache misses overlap.
 const GROUP: usize = 32;
 
-/// The planes that a later chunk reads and writes.
+/// The pages that a later chunk reads and writes.
 ///
 /// A processor can wait for only so many cache lines at once. So they are asked for a row at a
 /// time, between the rows of the chunk that is being stepped, and arrive while the rule runs.
 #[derive(Clone, Copy)]
-pub(super) struct Ahead<'a, S: Schema> {
-    pages: [&'a SharedPage<S>; 2],
-    fields: FieldSet,
-}
+pub(super) struct Ahead<'a, S: Schema>([&'a SharedPage<S>; 2]);
 
 impl<'a, S: Schema> Ahead<'a, S> {
-    /// Picks one of the `later` chunks of a run, and asks for the row that borders on it.
+    /// Picks one of the `later` chunks of a run, if all its rows are awake. It asks for those rows of
+    /// `fields` that will not come with the rows of the present chunk.
     #[inline]
-    pub(super) fn of<R: Residency>(
-        world: &'a HexWorld<R, S>,
-        later: &'a [Work<S>],
-        fields: FieldSet,
-    ) -> Option<Self> {
+    pub(super) fn of<R: Residency>(world: &'a HexWorld<R, S>, later: &'a [Work<S>], fields: FieldSet) -> Option<Self> {
         let page = |key| world.try_page(key).ok()??.settled();
         // Of a chunk's neighbours, only this one is not among those just stepped or about to be.
-        let east = |key: ChunkKey| page(key.neighbour(Direction::East)?);
+        let beside = |key: ChunkKey, direction| page(key.neighbour(direction)?);
+        let east = |key| beside(key, Direction::East);
         if later.len().is_multiple_of(GROUP) {
             for Work { key, next, .. } in later.iter().skip(2).take(GROUP) {
                 black_box((world.chunk_cell_count(*key), east(*key).is_some()));
                 next.prefetch_handle();
             }
         }
-        let Work { key, next, .. } = later.get(1).filter(|work| work.rows == u32::MAX)?;
+        let Work { key, next, rows, .. } = later.get(1)?;
+        let own = page(*key)?;
+        if *rows != u32::MAX {
+            let sides = [Direction::NorthWest, Direction::SouthEast].map(|way| beside(*key, way));
+            for row in spanning(rows | rows << 1 | rows >> 1) {
+                for page in sides.into_iter().flatten().chain([own]) {
+                    page.prefetch_slots::<CHUNK_SIDE>(fields, row * CHUNK_SIDE);
+                }
+            }
+            return None;
+        }
         if let Some(page) = east(*key) {
             page.prefetch_slots::<CHUNK_SIDE>(fields, 0);
         }
-        let own = page(*key)?;
-        Some(Self { pages: [own, next.planes()], fields })
+        Some(Self([own, next.planes()]))
     }
 
-    /// Asks for eight rows, if `row` is the first of them.
+    /// Asks for one row of one field.
     #[inline(always)]
-    pub(super) fn fetch(&self, row: usize) {
-        if row.is_multiple_of(8) {
-            self.fetch_from(row * CHUNK_SIDE);
-        }
-    }
-
-    #[inline(never)]
-    fn fetch_from(&self, first: usize) {
-        for page in self.pages {
-            page.prefetch_slots::<{ 8 * CHUNK_SIDE }>(self.fields, first);
-        }
+    pub(super) fn fetch<F: Field<Schema = S>>(self, row: usize) {
+        let Self([own, next]) = self;
+        own.prefetch_slots::<CHUNK_SIDE>(FieldSet::of::<F>(), row * CHUNK_SIDE);
+        next.prefetch_slots::<CHUNK_SIDE>(FieldSet::of::<F>(), row * CHUNK_SIDE);
     }
 }

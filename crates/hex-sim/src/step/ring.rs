@@ -12,7 +12,7 @@
 use hex_core::CHUNK_SIDE;
 
 /// The places from one row to the next. Six are unused, so that each row starts a vector.
-const STRIDE: usize = 40;
+pub(super) const STRIDE: usize = 40;
 
 /// The place of row -1, column 0.
 const START: usize = 8;

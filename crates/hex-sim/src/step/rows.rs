@@ -1,14 +1,26 @@
 //! Moving each field between a chunk's planes and the kernel's local arrays.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use fearless_simd::Simd;
 use hex_core::__private::{Local, LocalVisitor};
-use hex_core::{CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, Schema, set_bits};
+use hex_core::{Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, Schema};
 use hex_store::engine::{NextPage, SharedPage, row_where};
 
+use super::kernel::Stepped;
 use super::neighbourhood::Neighbourhood;
+use super::prefetch::Ahead;
 use super::ring::{RING_LEN, index};
 
 const LAST: usize = CHUNK_SIDE - 1;
+
+/// The rows from the first of `rows` to the last. Stepping a row between them that is asleep
+/// changes nothing, and spares every loop a test.
+#[inline(always)]
+pub(super) fn spanning(rows: u32) -> Range<usize> {
+    rows.trailing_zeros() as usize..rows.bit_width() as usize
+}
 
 /// Copies the cells that some `rows` of a chunk can see.
 pub(super) struct CopyIn<'a, S: Schema> {
@@ -19,99 +31,100 @@ pub(super) struct CopyIn<'a, S: Schema> {
 impl<S: Schema> LocalVisitor<S, RING_LEN> for CopyIn<'_, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
+        let Self { cells: &Neighbourhood { middle, around: [e, se, sw, w, nw, ne], .. }, rows } = *self;
         for layer in 0..F::Value::LENGTH {
-            self.copy_layer::<F>(layer, &mut F::Value::layers_mut(local.copy)[layer]);
-        }
-    }
-}
-
-impl<'a, S: Schema> CopyIn<'a, S> {
-    #[inline(always)]
-    fn copy_layer<F: Field<Schema = S>>(
-        &self,
-        layer: usize,
-        copy: &mut [<F::Value as FieldType>::Element; RING_LEN],
-    ) {
-        let Self { cells: &Neighbourhood { middle, around: [e, se, sw, w, nw, ne], .. }, rows } =
-            *self;
-        let field = |page: &'a SharedPage<S>| &page.layers::<F>()[layer];
-        let (middle, se, nw) = (field(middle), field(se), field(nw));
-        let seen = rows | rows << 1 | rows >> 1;
-        // A counted loop, so that the compiler can drop it for a field that is not read.
-        for row in 0..CHUNK_SIDE {
-            if seen & 1 << row != 0 {
+            let copy = &mut F::Value::layers_mut::<RING_LEN>(local.copy)[layer];
+            let plane = |page| &SharedPage::layers::<F>(page)[layer];
+            let (middle, se, nw) = (plane(middle), plane(se), plane(nw));
+            for row in spanning(rows | rows << 1 | rows >> 1).map(|row| row % CHUNK_SIDE) {
                 copy[index(row as i32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(middle, row));
                 copy[index(row as i32, -1)] = row_of(nw, row)[LAST];
                 copy[index(row as i32, 32)] = row_of(se, row)[0];
             }
-        }
-        if rows & 1 != 0 {
-            copy[index(-1, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(field(w), LAST));
-            copy[index(-1, 32)] = row_of(field(sw), LAST)[0];
-        }
-        if rows >> LAST != 0 {
-            copy[index(32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(field(e), 0));
-            copy[index(32, -1)] = row_of(field(ne), 0)[LAST];
+            if rows & 1 != 0 {
+                copy[index(-1, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(plane(w), LAST));
+                copy[index(-1, 32)] = row_of(plane(sw), LAST)[0];
+            }
+            if rows >> LAST != 0 {
+                copy[index(32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(plane(e), 0));
+                copy[index(32, -1)] = row_of(plane(ne), 0)[LAST];
+            }
         }
     }
 }
 
-/// Writes the results of a row to the next page where they differ, and notes the `changed` columns.
-pub(super) struct StoreRow<'a, V, S: Schema> {
-    pub(super) simd: V,
-    pub(super) old: &'a SharedPage<S>,
-    pub(super) next: &'a mut NextPage<S>,
+/// Ends a row. For each field that the rule is changing, it asks for the same row of a later chunk.
+pub(super) struct EndRow<'a, S: Schema> {
     pub(super) row: usize,
-    pub(super) changed: &'a mut u32,
+    pub(super) ahead: Option<Ahead<'a, S>>,
 }
 
-impl<V: Simd, S: Schema> LocalVisitor<S, RING_LEN> for StoreRow<'_, V, S> {
+impl<S: Schema> LocalVisitor<S, RING_LEN> for EndRow<'_, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
-        if std::mem::take(&mut local.differences).any() {
-            for layer in 0..F::Value::LENGTH {
-                let old = row_of(&self.old.layers::<F>()[layer], self.row);
-                let new = &F::Value::layers::<CHUNK_SIDE>(local.row)[layer];
-                *self.changed |= row_where(
-                    self.simd,
-                    #[inline(always)]
-                    |at| old[at].to_bits() != new[at].to_bits(),
-                );
-                let next = F::Value::layers_mut(self.next.overwrite::<F>());
-                next[layer].as_chunks_mut().0[self.row] = *new;
-            }
-            local.changed_rows |= 1 << self.row;
+        local.end_row();
+        if let Some(ahead) = self.ahead.filter(|_| local.differs) {
+            ahead.fetch::<F>(self.row);
         }
     }
 }
 
-/// Gives each changed field of the next page its unchanged rows, and notes those `fields`.
-pub(super) struct CompletePlanes<'a, S: Schema> {
+/// Gives the next page the whole of each field that changed in the stepped `rows`, and notes the
+/// fields and the cells.
+pub(super) struct CopyOut<'a, V, S: Schema> {
+    pub(super) simd: V,
+    pub(super) rows: u32,
     pub(super) old: &'a SharedPage<S>,
     pub(super) next: &'a mut NextPage<S>,
-    pub(super) fields: &'a mut FieldSet,
+    pub(super) stepped: &'a mut Stepped,
 }
 
-impl<S: Schema> LocalVisitor<S, RING_LEN> for CompletePlanes<'_, S> {
+impl<V: Simd, S: Schema> LocalVisitor<S, RING_LEN> for CopyOut<'_, V, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
-        let changed_rows = std::mem::take(&mut local.changed_rows);
-        if changed_rows != 0 {
-            *self.fields |= FieldSet::of::<F>();
-        }
         // The last fields of a very wide cell go by one name, so all must be there.
-        if changed_rows != 0 || const { F::INDEX >= FieldSet::DISTINCT } {
-            let next = F::Value::layers_mut(self.next.overwrite::<F>());
-            for (old, next) in self.old.layers::<F>().iter().zip(next) {
-                for row in set_bits(!changed_rows) {
-                    next.as_chunks_mut().0[row % CHUNK_SIDE] = *row_of(old, row);
-                }
+        if !std::mem::take(&mut local.differs) && const { F::INDEX < FieldSet::DISTINCT } {
+            return;
+        }
+        let next = F::Value::layers_mut::<CHUNK_CELLS>(self.next.overwrite::<F>());
+        let results = F::Value::layers::<CHUNK_CELLS>(local.results);
+        for ((old, results), next) in self.old.layers::<F>().iter().zip(results).zip(next) {
+            if copy_out(self.simd, old, results, self.rows, next, &mut self.stepped.changed) {
+                self.stepped.fields |= FieldSet::of::<F>();
             }
         }
     }
+}
+
+/// Makes `next` the `results` in the stepped `rows`, and the `old` values in the others. It adds the
+/// cells that differ to `changed`, and returns whether there are any.
+#[inline(always)]
+fn copy_out<V: FieldValue>(
+    simd: impl Simd,
+    old: &[V; CHUNK_CELLS],
+    results: &[V; CHUNK_CELLS],
+    rows: u32,
+    next: &mut [V; CHUNK_CELLS],
+    changed: &mut Bitboard,
+) -> bool {
+    if spanning(rows).len() < CHUNK_SIDE {
+        *next = *old;
+    }
+    let mut any = 0;
+    for row in spanning(rows).map(|row| row % CHUNK_SIDE) {
+        let (old, mut new) = (row_of(old, row), *row_of(results, row));
+        for (new, &old) in new.iter_mut().zip(old) {
+            // A computed -0.0 is stored as 0.0, but one that is passed through stays.
+            *new = select_unpredictable(new.to_bits() == old.to_bits(), old, new.without_negative_zero());
+        }
+        let columns = row_where(simd, #[inline(always)] |at| old[at].to_bits() != new[at].to_bits());
+        next.as_chunks_mut().0[row] = new;
+        (changed.rows[row], any) = (changed.rows[row] | columns, any | columns);
+    }
+    any != 0
 }
 
 #[inline(always)]
-fn row_of<V>(span: &[V; CHUNK_CELLS], row: usize) -> &[V; CHUNK_SIDE] {
-    &span.as_chunks().0[row % CHUNK_SIDE]
+fn row_of<V>(plane: &[V; CHUNK_CELLS], row: usize) -> &[V; CHUNK_SIDE] {
+    &plane.as_chunks().0[row % CHUNK_SIDE]
 }

@@ -3,13 +3,13 @@
 use std::sync::Mutex;
 
 use fearless_simd::Level;
-use hex_core::{Bitboard, ChunkKey, FieldSet, Schema};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, FieldSet, Schema};
 use hex_store::engine::{Batch, Engine, Footprint, NextPage, for_each_batch, thread_count};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::awake::Awake;
 use super::kernel::{Queue, Stepped, Task};
-use super::neighbourhood::Gatherer;
+use super::neighbourhood::{Gatherer, Neighbourhood};
 use super::prefetch::Ahead;
 use super::{Step, empty_space};
 use crate::StepReport;
@@ -17,8 +17,8 @@ use crate::StepReport;
 /// A run of chunks shorter than this is not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 64;
 
-/// Pages of no more than this size in all stay in the cache from one step to the next.
-const CACHED_BYTES: usize = 6 << 20;
+/// Pages of no more than this size in all stay in a core's own cache from one step to the next.
+const CACHED_BYTES: usize = 256 << 10;
 
 /// A step that is ready to be put in.
 pub(super) struct Staged<S: Schema> {
@@ -115,8 +115,8 @@ struct Run<'a, R: Residency, S: Schema> {
     taken: usize,
     prefetches: bool,
     totals: Totals,
-    /// The fields that the rule has changed so far: the best guess at those that it will touch.
-    written: FieldSet,
+    /// The best guess at the fields that the rule touches, which takes in those that it has changed.
+    touched: FieldSet,
 }
 
 impl<'a, R: Residency, S: Schema> Run<'a, R, S> {
@@ -127,7 +127,7 @@ impl<'a, R: Residency, S: Schema> Run<'a, R, S> {
         works: &'a mut [Work<S>],
     ) -> Self {
         let (gatherer, totals) = (Gatherer::new(world, step.scope), Totals::default());
-        Self { world, step, gatherer, works, taken: 0, prefetches, totals, written: FieldSet::NONE }
+        Self { world, step, gatherer, works, taken: 0, prefetches, totals, touched: step.likely_fields() }
     }
 }
 
@@ -136,12 +136,12 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
         let (done, [work, later @ ..]) = self.works.split_at_mut(self.taken) else { return None };
         self.taken += 1;
         match done.last_mut() {
-            Some(last) if last.outcome == Outcome::Changed => self.written |= last.next.changed(),
+            Some(last) if last.outcome == Outcome::Changed => self.touched |= last.next.changed(),
             // A page that was not needed is still in the cache.
             Some(last) => std::mem::swap(&mut last.next, &mut work.next),
             None => {}
         }
-        let ahead = if self.prefetches { Ahead::of(self.world, later, self.written) } else { None };
+        let ahead = if self.prefetches { Ahead::of(self.world, later, self.touched) } else { None };
         let cells = match self.gatherer.gather(work.key) {
             Ok(cells) => cells,
             Err(error) => {
@@ -154,8 +154,7 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
             step: self.step,
             level: self.world.simd_level(),
             filled: if is_absent {
-                Some(Bitboard::EMPTY)
-            } else {
+                Some(&Bitboard::EMPTY.rows) } else {
                 self.world.known_filled(work.key)
             },
             is_absent,
@@ -180,7 +179,7 @@ pub(super) struct Ending<'a, S: Schema> {
     step: Step<'a, S>,
     level: Level,
     /// The cells that were filled before the step, if the world knows.
-    filled: Option<Bitboard>,
+    filled: Option<&'a [u32; CHUNK_SIDE]>,
     is_absent: bool,
     outcome: &'a mut Outcome,
     eventful_rows: &'a mut u32,
@@ -196,33 +195,43 @@ impl<S: Schema> Task<'_, S> {
 
     /// Makes what the rule wrote into a page that the world can take.
     #[inline(never)]
-    pub(super) fn finish(self, stepped: &mut Stepped) {
-        let Self { cells, rows, next, ending: Some(ending), .. } = self else { return };
-        let Ending { step, level, filled, .. } = ending;
-        if step.scope.is_endless {
-            empty_space::keep_law(step, level, (&cells, rows, filled), next, stepped);
+    pub(super) fn finish(&mut self, stepped: &mut Stepped) {
+        if let Self { cells, rows, next, ending: Some(ending), .. } = self {
+            fearless_simd::dispatch!(ending.level, _ => ending.finish(cells, *rows, next, stepped));
         }
-        *ending.eventful_rows = stepped.eventful_rows;
+    }
+}
+
+impl<S: Schema> Ending<'_, S> {
+    #[inline(always)]
+    fn finish(&mut self, cells: &Neighbourhood<'_, S>, rows: u32, next: &mut NextPage<S>, stepped: &mut Stepped) {
+        let Self { step, level, is_absent, .. } = *self;
+        let filled = Bitboard { rows: self.filled.copied().unwrap_or_default() };
+        let is_active = !stepped.fields.is_empty() || stepped.eventful_rows != 0;
+        if step.scope.is_endless && is_active && !(!filled).is_empty() {
+            empty_space::keep_law(step, level, (cells, rows, &filled), next, stepped);
+        }
+        *self.eventful_rows = stepped.eventful_rows;
+        if stepped.eventful_rows != 0 {
+            self.report.add(0, &stepped.events);
+        }
         if stepped.fields.is_empty() {
-            ending.report.add(0, &stepped.events);
-            let may_be_blank =
-                step.scope.is_endless && !ending.is_absent && filled.is_none_or(|it| it.is_empty());
-            if may_be_blank && cells.middle.is_blank() {
-                *ending.outcome = Outcome::Blank;
+            if step.scope.is_endless && !is_absent && filled.is_empty() && cells.middle.is_blank() {
+                *self.outcome = Outcome::Blank;
             }
             return;
         }
-        let (count, footprint) = fearless_simd::dispatch!(level, _ => (stepped.changed.count(), Footprint::of(&stepped.changed)));
-        ending.report.add(count.into(), &stepped.events);
+        let footprint = Footprint::of(&stepped.changed);
+        self.report.changed += u64::from(stepped.changed.count());
         next.note_stepped(stepped.fields, footprint);
         if !cells.is_worlds_own {
             next.complete(cells.middle);
         }
-        if let Some(inside) = cells.marks.inside.filter(|_| cells.has_cells_across) {
-            next.empty_cells(cells.middle, &!inside);
+        if let Some(inside) = cells.marks.inside.as_ref().filter(|_| cells.has_cells_across) {
+            next.empty_cells(cells.middle, &!*inside);
         }
-        let unknown_rows = if filled.is_some() { stepped.refilled_rows } else { u32::MAX };
-        next.seal(cells.middle, filled.unwrap_or(Bitboard::EMPTY), unknown_rows, level);
-        *ending.outcome = Outcome::Changed;
+        let unknown_rows = if self.filled.is_some() { footprint.rows } else { u32::MAX };
+        next.seal(cells.middle, &filled, unknown_rows, level);
+        *self.outcome = Outcome::Changed;
     }
 }

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{Bitboard, ChunkKey, Page, Schema};
+use hex_core::{CHUNK_SIDE, ChunkKey, Page, Schema};
 
 use crate::batch::{Batch, NextPage};
 use crate::chunk_ref::PageRef;
@@ -19,8 +19,8 @@ pub trait Engine<S: Schema> {
     /// The number of filled cells in a chunk, without I/O. It is 0 unless the chunk exists.
     fn chunk_cell_count(&self, key: ChunkKey) -> u32;
 
-    /// The filled cells of a chunk, if it exists and is in memory.
-    fn known_filled(&self, key: ChunkKey) -> Option<Bitboard>;
+    /// The filled cells of a chunk by row, if it exists and is in memory.
+    fn known_filled(&self, key: ChunkKey) -> Option<&[u32; CHUNK_SIDE]>;
 
     /// The chunks that exist and are not known to hold only empty cells, in order.
     fn occupied_chunk_keys(&self) -> Vec<ChunkKey>;
@@ -62,9 +62,9 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
     }
 
     #[inline]
-    fn known_filled(&self, key: ChunkKey) -> Option<Bitboard> {
+    fn known_filled(&self, key: ChunkKey) -> Option<&[u32; CHUNK_SIDE]> {
         let frame = self.resident.frame(self.find(key)?.0);
-        frame.exists().then(|| frame.filled())
+        frame.exists().then(|| frame.filled_rows())
     }
 
     fn occupied_chunk_keys(&self) -> Vec<ChunkKey> {

@@ -83,7 +83,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             Some(_) => {}
             None => next.changed = FieldSet::ALL,
         }
-        next.seal(old, Bitboard::EMPTY, u32::MAX, self.vector_level.level);
+        next.seal(old, &Bitboard::EMPTY, u32::MAX, self.vector_level.level);
         self.stage_next(batch, key, next)
     }
 
