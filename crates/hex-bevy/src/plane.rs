@@ -6,6 +6,7 @@ mod look;
 mod meshes;
 mod messages;
 mod prisms;
+mod rules;
 mod world;
 
 use std::fmt;

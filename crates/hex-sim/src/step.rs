@@ -170,7 +170,11 @@ impl<'a, S: Schema> Step<'a, S> {
     /// The fields that the rule says it uses, or else all of a narrow cell's.
     fn likely_fields(self) -> FieldSet {
         let declared = self.rule.as_steady().map_or(FieldSet::ALL, |rule| rule.fields);
-        if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES { FieldSet::NONE } else { declared }
+        if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES {
+            FieldSet::NONE
+        } else {
+            declared
+        }
     }
 
     /// Refuses a step that would have no end.

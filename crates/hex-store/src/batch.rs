@@ -105,11 +105,19 @@ impl<S: Schema> NextPage<S> {
 /// Works out some `rows` of `filled` for the page that has its `own` fields over those of the old
 /// one, and returns the count.
 #[inline(always)]
-fn refill<S: Schema>(simd: impl Simd, [page, old]: [&SharedPage<S>; 2], own: FieldSet, rows: u32, filled: &mut Bitboard) -> u32 {
+fn refill<S: Schema>(
+    simd: impl Simd,
+    [page, old]: [&SharedPage<S>; 2],
+    own: FieldSet,
+    rows: u32,
+    filled: &mut Bitboard,
+) -> u32 {
     for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
-        filled.rows[row] = row_where(simd, #[inline(always)] |column| {
-            page.get_over(old, own, row * CHUNK_SIDE + column).is_filled()
-        });
+        filled.rows[row] = row_where(
+            simd,
+            #[inline(always)]
+            |column| page.get_over(old, own, row * CHUNK_SIDE + column).is_filled(),
+        );
     }
     filled.count()
 }

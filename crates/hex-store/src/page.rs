@@ -12,7 +12,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 use hex_core::__private::{
-    Blank, Differences, FieldVisitor, decode_plane, encode_plane, is_same_plane,
+    Blank, Differences, FieldVisitor, Plane, decode_plane, encode_plane, is_same_plane,
 };
 use hex_core::{
     Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, InvalidPage, Page,
@@ -273,7 +273,7 @@ impl<S: Schema> SharedPage<S> {
         => {
             if has::<F>(*fields) && !(!**found).is_empty() {
                 for layer in own.layers::<F>() {
-                    **found = **found | dispatch!(*level, simd => cells_where(simd, #[inline(always)] |at| layer[at].to_bits() != 0));
+                    **found = **found | not_zero(layer, *level);
                 }
             }
         });
@@ -295,18 +295,7 @@ impl<S: Schema> SharedPage<S> {
     #[inline(always)]
     pub fn empty_cells(&mut self, cells: &Bitboard) {
         each_field!(<F> own: &'a mut S::Shared = &mut self.0, cells: &'a Bitboard = cells => {
-            for (row, &cells) in cells.rows.iter().enumerate().filter(|(_, cells)| **cells != 0) {
-                for layer in 0..F::Value::LENGTH {
-                    let old = &F::Value::layers(F::plane(own).values())[layer].as_chunks::<CHUNK_SIDE>().0[row];
-                    let new: [_; CHUNK_SIDE] = std::array::from_fn(|column| {
-                        select_unpredictable(cells & 1 << column != 0, Blank::BLANK, old[column])
-                    });
-                    if !is_same_plane::<<F::Value as FieldType>::Element, CHUNK_SIDE>(old, &new) {
-                        let layers = F::Value::layers_mut(F::plane_mut(own).values_mut());
-                        layers[layer].as_chunks_mut().0[row] = new;
-                    }
-                }
-            }
+            empty_cells(F::plane_mut(own), cells);
         });
     }
 
@@ -343,21 +332,18 @@ impl<S: Schema> SharedPage<S> {
             #[inline(always)]
             fn visit<F: Field<Schema = S>>(&mut self) {
                 let Self(page, fields, first) = *self;
-                if !fields.intersects(FieldSet::of::<F>()) {
-                    return;
-                }
-                if first == 0 {
-                    prefetch_bytes(page.layers::<F>().as_ptr().cast::<i8>().wrapping_sub(16), 1);
-                }
-                for layer in page.layers::<F>() {
-                    let start = layer.as_ptr().wrapping_add(first).cast::<i8>();
-                    // Going by the last byte of each 64 covers a run that starts within a line.
-                    let len = N * size_of_val(&layer[0]);
-                    prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
+                if has::<F>(fields) {
+                    page.prefetch_field::<F, N>(first);
                 }
             }
         }
         S::visit_fields(Slots::<S, N>(self, fields, first));
+    }
+
+    /// As [`prefetch_slots`](Self::prefetch_slots), for one field.
+    #[inline(always)]
+    pub fn prefetch_field<F: Field<Schema = S>, const N: usize>(&self, first: usize) {
+        prefetch_layers::<_, N>(self.layers::<F>(), first);
     }
 
     /// Starts to fetch what [`empty_in_row`](Self::empty_in_row) touches, but for the ages.
@@ -403,6 +389,44 @@ pub fn row_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> u32 {
         *lane = u8::from(test(column));
     }
     !u8x32::from_slice(simd, &lanes).simd_eq(0).to_bitmask() as u32
+}
+
+// The next three depend only on a field's type. Where they are not inlined, the fields of a wide
+// cell share their code, which spares a build with debug assertions minutes.
+
+#[inline(never)]
+fn not_zero<V: FieldValue>(layer: &[V; CHUNK_CELLS], level: Level) -> Bitboard {
+    dispatch!(level, simd => cells_where(simd, #[inline(always)] |at| layer[at].to_bits() != 0))
+}
+
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn empty_cells<V: FieldType>(plane: &mut Plane<V>, cells: &Bitboard) {
+    for (row, &cells) in cells.rows.iter().enumerate().filter(|(_, cells)| **cells != 0) {
+        for layer in 0..V::LENGTH {
+            let old = &V::layers(plane.values())[layer].as_chunks::<CHUNK_SIDE>().0[row];
+            let new: [_; CHUNK_SIDE] = std::array::from_fn(|column| {
+                select_unpredictable(cells & 1 << column != 0, Blank::BLANK, old[column])
+            });
+            if !is_same_plane::<V::Element, CHUNK_SIDE>(old, &new) {
+                V::layers_mut(plane.values_mut())[layer].as_chunks_mut().0[row] = new;
+            }
+        }
+    }
+}
+
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn prefetch_layers<V, const N: usize>(layers: &[[V; CHUNK_CELLS]], first: usize) {
+    if first == 0 {
+        prefetch_bytes(layers.as_ptr().cast::<i8>().wrapping_sub(16), 1);
+    }
+    for layer in layers {
+        let start = layer.as_ptr().wrapping_add(first).cast::<i8>();
+        // Going by the last byte of each 64 covers a run that starts within a line.
+        let len = size_of::<[V; N]>();
+        prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
+    }
 }
 
 #[inline(always)]

@@ -53,9 +53,12 @@ macro_rules! system {
     };
 }
 
-system!(Flow, FieldSet::of::<WaterField>(), |tile, around| water = flow(tile.water, around.map(|it| it.water)));
-system!(Fade, FieldSet::of::<HeatField>(), |tile, around| heat = fade(tile.heat, around.map(|it| it.heat)));
-system!(Grow, FieldSet::ALL, |tile, around| moss = grow(tile.moss, tile.heat, around.map(|it| it.water)));
+system!(Flow, FieldSet::of::<WaterField>(), |tile, around| water =
+    flow(tile.water, around.map(|it| it.water)));
+system!(Fade, FieldSet::of::<HeatField>(), |tile, around| heat =
+    fade(tile.heat, around.map(|it| it.heat)));
+system!(Grow, FieldSet::ALL, |tile, around| moss =
+    grow(tile.moss, tile.heat, around.map(|it| it.water)));
 
 /// The places of a frame's edits. Half get a splash of water, and half a spark.
 fn edits(frame: u64) -> impl Iterator<Item = (Axial, bool)> {
@@ -70,24 +73,36 @@ pub(crate) fn rows(bench: &Bench) {
     if !bench.wants(name) {
         return;
     }
-    let bits = |water: u16, heat: u16, moss: u8| u64::from(water) << 24 | u64::from(heat) << 8 | u64::from(moss);
+    let bits = |water: u16, heat: u16, moss: u8| {
+        u64::from(water) << 24 | u64::from(heat) << 8 | u64::from(moss)
+    };
     // The sample would miss most edits, so the answer also has the cells of the last ones.
     let answer = |frame: u64, cell: &dyn Fn(Axial) -> u64| {
-        (sample(SIDE, cell), edits(frame - 2).flat_map(|(at, _)| at.spiral(1)).map(cell).collect::<Vec<_>>())
+        (
+            sample(SIDE, cell),
+            edits(frame - 2).flat_map(|(at, _)| at.spiral(1)).map(cell).collect::<Vec<_>>(),
+        )
     };
     let mut world = AlwaysResidentWorld::<Bounded<4096, 4096>, Tile>::new();
-    world.fill_region(square(SIDE), |_| Tile { ground: 1, ..Tile::EMPTY }).expect("it is in memory");
+    world
+        .fill_region(square(SIDE), |_| Tile { ground: 1, ..Tile::EMPTY })
+        .expect("it is in memory");
     let systems = Systems::new().with(Flow).with(Fade).with(Grow);
     let ours = || {
-        let run = with_threads(1, || timed(|| (0..FRAMES).for_each(|_| frame(&mut world, &systems))));
+        let run =
+            with_threads(1, || timed(|| (0..FRAMES).for_each(|_| frame(&mut world, &systems))));
         let cell = |at| world.get_cell(at);
-        run.answering(|()| answer(world.tick(), &|at| bits(cell(at).water, cell(at).heat, cell(at).moss)))
+        run.answering(|()| {
+            answer(world.tick(), &|at| bits(cell(at).water, cell(at).heat, cell(at).moss))
+        })
     };
     let mut flat = Flat::new();
     let theirs = || {
         let run = timed(|| (0..FRAMES).for_each(|_| flat.frame()));
         let Flat { water, heat, moss, frame } = &flat;
-        run.answering(|()| answer(*frame, &|at| bits(water.old.get(at), heat.old.get(at), moss.get(at))))
+        run.answering(|()| {
+            answer(*frame, &|at| bits(water.old.get(at), heat.old.get(at), moss.get(at)))
+        })
     };
     bench.compare(name, 50.0, (FRAMES, "frame"), ours, theirs);
 }
@@ -113,12 +128,21 @@ struct Flat {
 impl Flat {
     fn new() -> Self {
         let zeros = || Layer::from_fn(SIDE, |_| 0);
-        Self { water: Buffers::new(zeros), heat: Buffers::new(zeros), moss: Layer::from_fn(SIDE, |_| 0), frame: 0 }
+        Self {
+            water: Buffers::new(zeros),
+            heat: Buffers::new(zeros),
+            moss: Layer::from_fn(SIDE, |_| 0),
+            frame: 0,
+        }
     }
 
     fn frame(&mut self) {
         #[inline(always)]
-        fn block(old: Window<'_, u16>, new: &mut [u16; BLOCK], rule: impl Fn(u16, [u16; 6]) -> u16) {
+        fn block(
+            old: Window<'_, u16>,
+            new: &mut [u16; BLOCK],
+            rule: impl Fn(u16, [u16; 6]) -> u16,
+        ) {
             new.iter_mut().enumerate().for_each(|(i, new)| *new = rule(old.own(i), old.around(i)));
         }
         #[inline(always)]
@@ -134,13 +158,33 @@ impl Flat {
                 false => heat.old.set(at, 150),
             }
         }
-        water.step(|old, new, _| for_each_block(SIDE, #[inline(always)] |at| {
-            block(old.window(at), new.block_mut(at), |own, around| flow(own, around.into_iter()));
-        }));
-        heat.step(|old, new, _| for_each_block(SIDE, #[inline(always)] |at| {
-            block(old.window(at), new.block_mut(at), |own, around| fade(own, around.into_iter()));
-        }));
-        for_each_block(SIDE, #[inline(always)] |at| moss_block(water.old.window(at), heat.old.block(at), moss.block_mut(at)));
+        water.step(|old, new, _| {
+            for_each_block(
+                SIDE,
+                #[inline(always)]
+                |at| {
+                    block(old.window(at), new.block_mut(at), |own, around| {
+                        flow(own, around.into_iter())
+                    });
+                },
+            )
+        });
+        heat.step(|old, new, _| {
+            for_each_block(
+                SIDE,
+                #[inline(always)]
+                |at| {
+                    block(old.window(at), new.block_mut(at), |own, around| {
+                        fade(own, around.into_iter())
+                    });
+                },
+            )
+        });
+        for_each_block(
+            SIDE,
+            #[inline(always)]
+            |at| moss_block(water.old.window(at), heat.old.block(at), moss.block_mut(at)),
+        );
         *frame += 1;
     }
 }

@@ -6,7 +6,7 @@ use hex_world::prelude::*;
 use hexx::Hex;
 
 use crate::flat::{BLOCK, Buffers, Layer, Window, for_each_block, sample, square};
-use crate::{flat_target, round, stepped};
+use crate::{flat_target, require_lanes, round, stepped};
 
 /// A cell takes the next of seven colours when a neighbour has it, and counts its wear. It never
 /// settles.
@@ -26,6 +26,7 @@ struct Cycle;
 impl Simulation for Cycle {
     type State = Cell;
 
+    #[inline]
     fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], _: &Context) -> Cell {
         cycle(cell, neighbours.iter().map(|other| other.state.color))
     }
@@ -37,6 +38,7 @@ struct CountedCycle;
 impl Simulation for CountedCycle {
     type State = Cell;
 
+    #[inline]
     fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
         let new = cycle(cell, neighbours.iter().map(|other| other.state.color));
         if new.color != cell.color {
@@ -87,7 +89,9 @@ pub(crate) fn rows(bench: &Bench, side: usize) {
         let hex = |at: Axial| Hex::new(at.q, at.r);
         let map: AHashMap<_, _> = square(side).positions().map(|at| (hex(at), soup(at))).collect();
         let (mut maps, steps) = (Buffers::new(|| map.clone()), steps / 16);
-        let theirs = || maps.run(steps, step_map).answering(|()| sample(side, |at| bits(maps.old[&hex(at)])));
+        let theirs = || {
+            maps.run(steps, step_map).answering(|()| sample(side, |at| bits(maps.old[&hex(at)])))
+        };
         bench.compare(&name, 30.0, (count.0 / 16, "cell"), ours(1, steps), theirs);
     }
     if let Some(name) = wanted("on two threads").filter(|_| side > 256) {
@@ -98,6 +102,11 @@ pub(crate) fn rows(bench: &Bench, side: usize) {
         let counted = || stepped(&mut world, &CountedCycle, (side, 1, steps), bits);
         bench.compare(&name, 0.8, count, counted, ours(1, steps));
     }
+}
+
+pub(crate) fn lanes(bench: &Bench) {
+    require_lanes(bench, ("cyclic", 3.0), &Cycle, || soup_world(256));
+    require_lanes(bench, ("counting events", 3.0), &CountedCycle, || soup_world(256));
 }
 
 struct Fields {
@@ -130,13 +139,23 @@ impl Fields {
         ) {
             for i in 0..BLOCK {
                 let cell = Cell { color: colors.own(i), height: heights[i], age: ages[i] };
-                Cell { color: color[i], height: height[i], age: age[i] } = cycle(cell, colors.around(i).into_iter());
+                Cell { color: color[i], height: height[i], age: age[i] } =
+                    cycle(cell, colors.around(i).into_iter());
             }
         }
-        for_each_block(side, #[inline(always)] |at| {
-            let old = (self.colors.window(at), self.heights.block(at), self.ages.block(at));
-            block(old, new.colors.block_mut(at), new.heights.block_mut(at), new.ages.block_mut(at));
-        });
+        for_each_block(
+            side,
+            #[inline(always)]
+            |at| {
+                let old = (self.colors.window(at), self.heights.block(at), self.ages.block(at));
+                block(
+                    old,
+                    new.colors.block_mut(at),
+                    new.heights.block_mut(at),
+                    new.ages.block_mut(at),
+                );
+            },
+        );
     }
 }
 
@@ -147,7 +166,11 @@ fn step_cells(old: &Layer<Cell>, new: &mut Layer<Cell>, side: usize) {
             *new = cycle(old.own(i), old.around(i).into_iter().map(|cell| cell.color));
         }
     }
-    for_each_block(side, #[inline(always)] |at| block(old.window(at), new.block_mut(at)));
+    for_each_block(
+        side,
+        #[inline(always)]
+        |at| block(old.window(at), new.block_mut(at)),
+    );
 }
 
 /// Clones of a map have the same order, so the new cell is written without a lookup.

@@ -1,10 +1,12 @@
 //! The Gray-Scott reaction: two floats that change everywhere, in a narrow cell and in a wide one.
 
+use std::marker::PhantomData;
+
 use hex_benches::{Bench, soup_cell};
 use hex_world::prelude::*;
 
 use crate::flat::{BLOCK, Buffers, Layer, Window, for_each_block, sample, square};
-use crate::{flat_target, round, stepped};
+use crate::{flat_target, require_lanes, round, stepped};
 
 schema! {
     struct Narrow { u: f32 as NarrowU, v: f32 as NarrowV }
@@ -35,19 +37,19 @@ fn react([u, v]: [f32; 2], [around_u, around_v]: [f32; 2]) -> [f32; 2] {
     ]
 }
 
-struct GrayScott<S>(std::marker::PhantomData<S>);
+struct GrayScott<S>(PhantomData<S>);
 
 macro_rules! simulate {
     ($($cell:ident)+) => {$(
         impl Simulation for GrayScott<$cell> {
             type State = $cell;
 
-            #[allow(clippy::needless_update, clippy::allow_attributes, reason = "one cell has more fields")]
-            fn next(&self, cell: $cell, neighbours: &[Neighbour<$cell>], _: &Context) -> $cell {
+            #[inline]
+            fn next(&self, mut cell: $cell, neighbours: &[Neighbour<$cell>], _: &Context) -> $cell {
                 let around_u = neighbours.iter().map(|other| other.state.u).sum();
                 let around_v = neighbours.iter().map(|other| other.state.v).sum();
-                let [u, v] = react([cell.u, cell.v], [around_u, around_v]);
-                $cell { u, v, ..cell }
+                [cell.u, cell.v] = react([cell.u, cell.v], [around_u, around_v]);
+                cell
             }
         }
     )+};
@@ -64,15 +66,39 @@ fn bits([u, v]: [f32; 2]) -> u64 {
     u64::from(u.to_bits()) << 32 | u64::from(v.to_bits())
 }
 
+fn world<const SIDE: u32, S: Schema>(
+    cell: fn([f32; 2]) -> S,
+) -> AlwaysResidentWorld<Bounded<SIDE, SIDE>, S> {
+    let mut world = AlwaysResidentWorld::new();
+    world.fill_region(square(SIDE as usize), |at| cell(start(at))).expect("it is in memory");
+    world
+}
+
+fn narrow([u, v]: [f32; 2]) -> Narrow {
+    Narrow { u, v }
+}
+
+fn wide([u, v]: [f32; 2]) -> Wide {
+    Wide { u, v, id: 7, heat: 9.0, biome: 1, ..Wide::EMPTY }
+}
+
+pub(crate) fn lanes(bench: &Bench) {
+    require_lanes(bench, ("Gray-Scott", 2.0), &GrayScott::<Narrow>(PhantomData), || {
+        world::<256, _>(narrow)
+    });
+    require_lanes(bench, ("Gray-Scott in 64 bytes", 2.0), &GrayScott::<Wide>(PhantomData), || {
+        world::<256, _>(wide)
+    });
+}
+
 pub(crate) fn rows<const SIDE: u32>(bench: &Bench) {
     let side = SIDE as usize;
-    let wanted = |row: &str| Some(format!("Gray-Scott {side} {row}")).filter(|name| bench.wants(name));
+    let wanted =
+        |row: &str| Some(format!("Gray-Scott {side} {row}")).filter(|name| bench.wants(name));
     let (steps, count) = round(side);
     let narrow = |threads| {
-        let mut world = AlwaysResidentWorld::<Bounded<SIDE, SIDE>, Narrow>::new();
-        let cell = |at| Narrow { u: start(at)[0], v: start(at)[1] };
-        world.fill_region(square(side), cell).expect("it is in memory");
-        let rule = GrayScott::<Narrow>(Default::default());
+        let mut world = world::<SIDE, _>(self::narrow);
+        let rule = GrayScott::<Narrow>(PhantomData);
         move || stepped(&mut world, &rule, (side, threads, steps), |cell| bits([cell.u, cell.v]))
     };
     if let Some(name) = wanted("against an array per field") {
@@ -84,10 +110,8 @@ pub(crate) fn rows<const SIDE: u32>(bench: &Bench) {
         bench.compare(&name, flat_target(side), count, narrow(1), flat);
     }
     if let Some(name) = wanted("in 64 bytes against 8") {
-        let mut world = AlwaysResidentWorld::<Bounded<SIDE, SIDE>, Wide>::new();
-        let cell = |at| Wide { u: start(at)[0], v: start(at)[1], id: 7, heat: 9.0, biome: 1, ..Wide::EMPTY };
-        world.fill_region(square(side), cell).expect("it is in memory");
-        let rule = GrayScott::<Wide>(Default::default());
+        let mut world = world::<SIDE, _>(wide);
+        let rule = GrayScott::<Wide>(PhantomData);
         let wide = || stepped(&mut world, &rule, (side, 1, steps), |cell| bits([cell.u, cell.v]));
         bench.compare(&name, 0.9, count, wide, narrow(1));
     }
@@ -104,7 +128,11 @@ fn step([us, vs]: &[Layer<f32>; 2], [new_us, new_vs]: &mut [Layer<f32>; 2], side
             [u[i], v[i]] = react([us.own(i), vs.own(i)], around);
         }
     }
-    for_each_block(side, #[inline(always)] |at| {
-        block([us.window(at), vs.window(at)], new_us.block_mut(at), new_vs.block_mut(at));
-    });
+    for_each_block(
+        side,
+        #[inline(always)]
+        |at| {
+            block([us.window(at), vs.window(at)], new_us.block_mut(at), new_vs.block_mut(at));
+        },
+    );
 }

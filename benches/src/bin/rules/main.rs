@@ -1,6 +1,4 @@
 //! Users' own rules beside flat arrays and a hash map.
-//!
-//! A row whose kernel stops vectorising falls to a small part of its target, and so fails.
 
 mod colony;
 mod cyclic;
@@ -21,6 +19,9 @@ fn main() {
     gray_scott::rows::<1024>(&bench);
     gray_scott::rows::<4096>(&bench);
     colony::rows(&bench);
+    cyclic::lanes(&bench);
+    wildfire::lanes(&bench);
+    gray_scott::lanes(&bench);
 }
 
 /// The target against an array for each field.
@@ -42,7 +43,54 @@ fn stepped<R: Residency, S: Schema>(
     bits: fn(S) -> u64,
 ) -> Run<u64> {
     with_threads(threads, || {
-        timed(|| (0..steps).for_each(|_| _ = step_simulation(world, rule).expect("the rule is allowed")))
-            .answering(|()| flat::sample(side, |at| bits(world.try_get_cell(at).expect("it is resident"))))
+        timed(|| {
+            (0..steps).for_each(|_| _ = step_simulation(world, rule).expect("the rule is allowed"))
+        })
+        .answering(|()| {
+            flat::sample(side, |at| bits(world.try_get_cell(at).expect("it is resident")))
+        })
     })
+}
+
+/// A rule that the compiler cannot run in vector lanes.
+struct Scalar<'a, Rule>(&'a Rule);
+
+impl<Rule: Simulation> Simulation for Scalar<'_, Rule> {
+    type State = Rule::State;
+
+    #[inline(always)]
+    fn next(
+        &self,
+        cell: Rule::State,
+        neighbours: &[Neighbour<Rule::State>],
+        context: &Context,
+    ) -> Rule::State {
+        std::hint::black_box(());
+        self.0.next(cell, neighbours, context)
+    }
+}
+
+/// Times a rule against itself one cell at a time, on a world of 256 a side.
+///
+/// # Panics
+///
+/// If it is not `least` times as fast, so that a compiler cannot stop vectorising it unseen.
+fn require_lanes<R: Residency, S: Schema>(
+    bench: &Bench,
+    (name, least): (&str, f64),
+    rule: &impl Simulation<State = S>,
+    world: impl Fn() -> HexWorld<R, S>,
+) {
+    let name = format!("{name} stays in vector lanes");
+    if !bench.wants(&name) {
+        return;
+    }
+    let (size, mut best) = ((256, 1, 16), [std::time::Duration::MAX; 2]);
+    for _ in 0..9 {
+        best[0] = best[0].min(stepped(&mut world(), rule, size, |_| 0).time);
+        best[1] = best[1].min(stepped(&mut world(), &Scalar(rule), size, |_| 0).time);
+    }
+    let ratio = best[1].div_duration_f64(best[0]);
+    bench.report(&name, ratio, least, "against one cell at a time");
+    assert!(ratio >= least, "{name}: the kernel is no longer vectorised");
 }

@@ -7,7 +7,7 @@ use hex_world::prelude::*;
 
 use crate::cyclic::{soup, soup_world};
 use crate::flat::{BLOCK, Buffers, Layer, Window, for_each_block, sample};
-use crate::{flat_target, round, stepped};
+use crate::{flat_target, require_lanes, round, stepped};
 
 /// Trees (1) catch fire (2) from their neighbours by chance, burn out (3 and up) and grow back.
 #[inline(always)]
@@ -26,6 +26,7 @@ struct Wildfire;
 impl Simulation for Wildfire {
     type State = Cell;
 
+    #[inline]
     fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], context: &Context) -> Cell {
         burn(cell, neighbours.iter().map(|other| other.state.color), context)
     }
@@ -53,10 +54,20 @@ pub(crate) fn rows(bench: &Bench, side: usize) {
     bench.compare(&name, flat_target(side), count, ours, flat);
 }
 
+pub(crate) fn lanes(bench: &Bench) {
+    // AVX2 cannot multiply 64-bit numbers, so random values gain little from it.
+    require_lanes(bench, ("wildfire", 1.1), &Wildfire, || soup_world(256));
+}
+
 /// With `IN_LANES`, a write keeps the reads out of the rule's branches, and the loop is vectorised.
 fn step<const IN_LANES: bool>(old: &Layer<u8>, new: &mut Layer<u8>, side: usize, tick: u64) {
     #[inline(always)]
-    fn block<const IN_LANES: bool>(old: Window<'_, u8>, new: &mut [u8; BLOCK], first: Axial, tick: u64) {
+    fn block<const IN_LANES: bool>(
+        old: Window<'_, u8>,
+        new: &mut [u8; BLOCK],
+        first: Axial,
+        tick: u64,
+    ) {
         let mut fence = [0; BLOCK];
         for (i, new) in new.iter_mut().enumerate() {
             let (cell, around) = (Cell { color: old.own(i), ..cell_empty() }, old.around(i));
@@ -68,5 +79,9 @@ fn step<const IN_LANES: bool>(old: &Layer<u8>, new: &mut Layer<u8>, side: usize,
         }
         black_box(&fence);
     }
-    for_each_block(side, #[inline(always)] |at| block::<IN_LANES>(old.window(at), new.block_mut(at), at, tick));
+    for_each_block(
+        side,
+        #[inline(always)]
+        |at| block::<IN_LANES>(old.window(at), new.block_mut(at), at, tick),
+    );
 }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use hex_world::sim::{Simulation, step_simulation};
 use hex_world::{
     BoxError, Cell, ChangeCursor, Checkpoint, CommitJob, Focus, HexWorld, Residency, Schema,
     SparseResident,
 };
 
 use super::loader::Loads;
+use super::rules::SharedRules;
 use crate::hosting::{Host, Hosted, action, hosting_methods, job_maker};
 use crate::{Anchor, PlaneLayout};
 
@@ -34,6 +34,7 @@ use crate::{Anchor, PlaneLayout};
 #[require(Anchor, PlaneLayout)]
 pub struct PlaneWorld<R: Residency = SparseResident, S: Schema = Cell> {
     pub(super) hosted: Hosted<HexWorld<R, S>>,
+    pub(super) rules: SharedRules<S>,
     /// What the loaders asked for in the last frame, in order.
     pub(super) foci: Vec<Focus>,
     pub(super) loads: Loads<R::Shape, S>,
@@ -48,16 +49,11 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
         let commit = commit.filter(|_| world.is_durable());
         Self {
             hosted: Hosted::new(world, commit, job_maker(HexWorld::begin_commit, CommitJob::run)),
+            rules: SharedRules::default(),
             foci: Vec::new(),
             loads: Loads::default(),
             reported,
         }
-    }
-
-    /// Has every simulation step apply `rule` to the whole world.
-    #[must_use]
-    pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
-        self.with_step(move |world| step_simulation(world, &rule).map(drop))
     }
 
     /// Sets what saving does, for a save that runs on another thread while play goes on. It is

@@ -18,6 +18,33 @@ fn ticking(app: &mut App) -> Entity {
 }
 
 #[test]
+fn several_rules_share_a_step_and_keep_to_their_foci() {
+    struct Raise(u8);
+    impl Simulation for Raise {
+        type State = Cell;
+        fn next(&self, cell: Cell, _: &[Neighbour<Cell>], _: &Context) -> Cell {
+            Cell { height: cell.height + cell.color * self.0, ..cell }
+        }
+    }
+    let replaced = Resident::new(world_empty())
+        .with_rule(Raise(100))
+        .with_step(|world| tick_and_decay(world, 1, 0, 0));
+    let mut world = replaced.with_rule(Raise(1)).with_rule_every(4, Raise(10));
+    world.set_step_options(StepOptions::new().around([Focus::new((0, 0), 9)]));
+    for position in [(0, 0), (500, 0)] {
+        world.set_cell(position, Cell { color: 1, height: 0, age: 0 });
+    }
+    let mut app = plane_game();
+    let world = app.spawn(world);
+    (0..6).for_each(|_| app.frame(Duration::from_millis(50)));
+    let world = app.part::<Resident>(world);
+    let heights = [(0, 0), (500, 0)].map(|at| world.get_cell(at).height);
+    let changed: Vec<_> =
+        world.step_reports().iter().map(|report| report.map(|it| it.changed)).collect();
+    assert_eq!((world.tick(), heights, changed), (6, [26, 0], vec![Some(1), None]));
+}
+
+#[test]
 fn steps_follow_time_and_not_frames() {
     for (hz, frame_ms, frames, steps) in
         [(20.0, 1, 1000, 20), (20.0, 200, 5, 20), (20.0, 49, 1, 0), (125.0, 30, 10, 37)]

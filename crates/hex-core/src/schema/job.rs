@@ -55,7 +55,8 @@ impl<'a, V: FieldType, const N: usize> Local<'a, V, N> {
         Self {
             copy: &mut copy.0,
             results: &mut results.0,
-            differences: Differences::NONE, differs: false,
+            differences: Differences::NONE,
+            differs: false,
         }
     }
 

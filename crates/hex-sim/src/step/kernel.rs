@@ -65,12 +65,8 @@ pub(crate) struct Stepped {
 }
 
 impl Stepped {
-    const NOTHING: Self = Self {
-        fields: FieldSet::NONE,
-        changed: Bitboard::EMPTY,
-        events: [0; _],
-        eventful_rows: 0,
-    };
+    const NOTHING: Self =
+        Self { fields: FieldSet::NONE, changed: Bitboard::EMPTY, events: [0; _], eventful_rows: 0 };
 }
 
 impl<S: Schema, Rule: Simulation<State = S>> Kernel<S> for Rule {
@@ -112,15 +108,9 @@ impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
             let (cells, rows, columns, ahead) = (*cells, *rows, *columns, *ahead);
             locals.visit(CopyIn { cells: &cells, rows });
             for row in spanning(rows).map(|row| row % CHUNK_SIDE) {
-                let mut run = Row {
-                    rule,
-                    seed,
-                    tick,
-                    cells: &cells,
-                    row, ahead, fence: &mut fence,
-                };
+                let mut run =
+                    Row { rule, seed, tick, cells: &cells, row, ahead, fence: &mut fence };
                 match columns.map_or(u32::MAX, |columns| columns.rows[row]) {
-                    
                     u32::MAX => run.step::<false>(locals, u32::MAX, stepped),
                     columns => run.step::<true>(locals, columns, stepped),
                 }
@@ -157,7 +147,12 @@ struct Row<'a, Rule, S: Schema> {
 impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
     /// Steps all cells of the row or, if `SOME`, those in `columns`.
     #[inline(always)]
-    fn step<const SOME: bool>(&mut self, locals: &mut impl Locals<S, RING_LEN>, columns: u32, stepped: &mut Stepped) {
+    fn step<const SOME: bool>(
+        &mut self,
+        locals: &mut impl Locals<S, RING_LEN>,
+        columns: u32,
+        stepped: &mut Stepped,
+    ) {
         let (Neighbourhood { key, middle, marks, .. }, row) = (*self.cells, self.row % CHUNK_SIDE);
         let mut tally = [const { Count { low: 0, high: 0 } }; Context::EVENT_KINDS];
         for column in 0..CHUNK_SIDE {

@@ -23,7 +23,11 @@ impl<'a, S: Schema> Ahead<'a, S> {
     /// Picks one of the `later` chunks of a run, if all its rows are awake. It asks for those rows of
     /// `fields` that will not come with the rows of the present chunk.
     #[inline]
-    pub(super) fn of<R: Residency>(world: &'a HexWorld<R, S>, later: &'a [Work<S>], fields: FieldSet) -> Option<Self> {
+    pub(super) fn of<R: Residency>(
+        world: &'a HexWorld<R, S>,
+        later: &'a [Work<S>],
+        fields: FieldSet,
+    ) -> Option<Self> {
         let page = |key| world.try_page(key).ok()??.settled();
         // Of a chunk's neighbours, only this one is not among those just stepped or about to be.
         let beside = |key: ChunkKey, direction| page(key.neighbour(direction)?);
@@ -55,7 +59,7 @@ impl<'a, S: Schema> Ahead<'a, S> {
     #[inline(always)]
     pub(super) fn fetch<F: Field<Schema = S>>(self, row: usize) {
         let Self([own, next]) = self;
-        own.prefetch_slots::<CHUNK_SIDE>(FieldSet::of::<F>(), row * CHUNK_SIDE);
-        next.prefetch_slots::<CHUNK_SIDE>(FieldSet::of::<F>(), row * CHUNK_SIDE);
+        own.prefetch_field::<F, CHUNK_SIDE>(row * CHUNK_SIDE);
+        next.prefetch_field::<F, CHUNK_SIDE>(row * CHUNK_SIDE);
     }
 }

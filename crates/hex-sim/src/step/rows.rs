@@ -1,4 +1,7 @@
 //! Moving each field between a chunk's planes and the kernel's local arrays.
+//!
+//! The copying is inlined into a release build, where it must be for the compiler to drop what a rule
+//! does not use. With debug assertions, fields of one type share it, and compile much sooner.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -31,25 +34,41 @@ pub(super) struct CopyIn<'a, S: Schema> {
 impl<S: Schema> LocalVisitor<S, RING_LEN> for CopyIn<'_, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
-        let Self { cells: &Neighbourhood { middle, around: [e, se, sw, w, nw, ne], .. }, rows } = *self;
+        let Self { cells: &Neighbourhood { middle, around: [e, se, sw, w, nw, ne], .. }, rows } =
+            *self;
         for layer in 0..F::Value::LENGTH {
             let copy = &mut F::Value::layers_mut::<RING_LEN>(local.copy)[layer];
             let plane = |page| &SharedPage::layers::<F>(page)[layer];
-            let (middle, se, nw) = (plane(middle), plane(se), plane(nw));
-            for row in spanning(rows | rows << 1 | rows >> 1).map(|row| row % CHUNK_SIDE) {
-                copy[index(row as i32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(middle, row));
-                copy[index(row as i32, -1)] = row_of(nw, row)[LAST];
-                copy[index(row as i32, 32)] = row_of(se, row)[0];
-            }
-            if rows & 1 != 0 {
-                copy[index(-1, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(plane(w), LAST));
-                copy[index(-1, 32)] = row_of(plane(sw), LAST)[0];
-            }
-            if rows >> LAST != 0 {
-                copy[index(32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(plane(e), 0));
-                copy[index(32, -1)] = row_of(plane(ne), 0)[LAST];
-            }
+            copy_in(
+                plane(middle),
+                [plane(e), plane(se), plane(sw), plane(w), plane(nw), plane(ne)],
+                rows,
+                copy,
+            );
         }
+    }
+}
+
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn copy_in<V: Copy>(
+    middle: &[V; CHUNK_CELLS],
+    [e, se, sw, w, nw, ne]: [&[V; CHUNK_CELLS]; 6],
+    rows: u32,
+    copy: &mut [V; RING_LEN],
+) {
+    for row in spanning(rows | rows << 1 | rows >> 1).map(|row| row % CHUNK_SIDE) {
+        copy[index(row as i32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(middle, row));
+        copy[index(row as i32, -1)] = row_of(nw, row)[LAST];
+        copy[index(row as i32, 32)] = row_of(se, row)[0];
+    }
+    if rows & 1 != 0 {
+        copy[index(-1, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(w, LAST));
+        copy[index(-1, 32)] = row_of(sw, LAST)[0];
+    }
+    if rows >> LAST != 0 {
+        copy[index(32, 0)..][..CHUNK_SIDE].copy_from_slice(row_of(e, 0));
+        copy[index(32, -1)] = row_of(ne, 0)[LAST];
     }
 }
 
@@ -98,7 +117,8 @@ impl<V: Simd, S: Schema> LocalVisitor<S, RING_LEN> for CopyOut<'_, V, S> {
 
 /// Makes `next` the `results` in the stepped `rows`, and the `old` values in the others. It adds the
 /// cells that differ to `changed`, and returns whether there are any.
-#[inline(always)]
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn copy_out<V: FieldValue>(
     simd: impl Simd,
     old: &[V; CHUNK_CELLS],
@@ -115,9 +135,17 @@ fn copy_out<V: FieldValue>(
         let (old, mut new) = (row_of(old, row), *row_of(results, row));
         for (new, &old) in new.iter_mut().zip(old) {
             // A computed -0.0 is stored as 0.0, but one that is passed through stays.
-            *new = select_unpredictable(new.to_bits() == old.to_bits(), old, new.without_negative_zero());
+            *new = select_unpredictable(
+                new.to_bits() == old.to_bits(),
+                old,
+                new.without_negative_zero(),
+            );
         }
-        let columns = row_where(simd, #[inline(always)] |at| old[at].to_bits() != new[at].to_bits());
+        let columns = row_where(
+            simd,
+            #[inline(always)]
+            |at| old[at].to_bits() != new[at].to_bits(),
+        );
         next.as_chunks_mut().0[row] = new;
         (changed.rows[row], any) = (changed.rows[row] | columns, any | columns);
     }

@@ -127,7 +127,16 @@ impl<'a, R: Residency, S: Schema> Run<'a, R, S> {
         works: &'a mut [Work<S>],
     ) -> Self {
         let (gatherer, totals) = (Gatherer::new(world, step.scope), Totals::default());
-        Self { world, step, gatherer, works, taken: 0, prefetches, totals, touched: step.likely_fields() }
+        Self {
+            world,
+            step,
+            gatherer,
+            works,
+            taken: 0,
+            prefetches,
+            totals,
+            touched: step.likely_fields(),
+        }
     }
 }
 
@@ -154,7 +163,8 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
             step: self.step,
             level: self.world.simd_level(),
             filled: if is_absent {
-                Some(&Bitboard::EMPTY.rows) } else {
+                Some(&Bitboard::EMPTY.rows)
+            } else {
                 self.world.known_filled(work.key)
             },
             is_absent,
@@ -204,7 +214,13 @@ impl<S: Schema> Task<'_, S> {
 
 impl<S: Schema> Ending<'_, S> {
     #[inline(always)]
-    fn finish(&mut self, cells: &Neighbourhood<'_, S>, rows: u32, next: &mut NextPage<S>, stepped: &mut Stepped) {
+    fn finish(
+        &mut self,
+        cells: &Neighbourhood<'_, S>,
+        rows: u32,
+        next: &mut NextPage<S>,
+        stepped: &mut Stepped,
+    ) {
         let Self { step, level, is_absent, .. } = *self;
         let filled = Bitboard { rows: self.filled.copied().unwrap_or_default() };
         let is_active = !stepped.fields.is_empty() || stepped.eventful_rows != 0;

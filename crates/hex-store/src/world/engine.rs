@@ -38,7 +38,8 @@ pub trait Engine<S: Schema> {
     /// filled neighbours, and for ever if that is 65535. The schema must mark an age.
     fn decay(&mut self, steps: u64, limits: [u16; 7]) -> Result<(), StoreError>;
 
-    /// An empty batch. A sparse world first brings in those of `keys` that it has room for.
+    /// An empty batch. A sparse world first brings in those of `keys`, and the scenery beside
+    /// them, that it has room for.
     fn batch(&mut self, keys: &[ChunkKey]) -> Result<Box<Batch<S>>, StoreError>;
 
     /// Puts a batch in, and sets the tick.
@@ -95,6 +96,7 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         if R::EVICTS {
             let ids: Vec<_> = keys.iter().filter_map(|&key| self.find_existing(key)).collect();
             self.page_in_for_step(ids.into_iter())?;
+            self.page_in_scenery(keys)?;
         }
         Ok(self.new_batch())
     }

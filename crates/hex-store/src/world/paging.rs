@@ -177,6 +177,24 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         missing.into_iter().try_for_each(|key| self.page_in(key).map(drop))
     }
 
+    /// Keeps the scenery in and beside a step's chunks, which each step would otherwise generate
+    /// again, as long as that leaves half of the budget unused.
+    pub(super) fn page_in_scenery(&mut self, keys: &[ChunkKey]) -> Result<(), StoreError> {
+        let (spared, has_scenery) =
+            (self.residency.page_capacity() / 2, self.generator().is_some());
+        for key in
+            keys.iter().take_while(|_| has_scenery).flat_map(|&key| key.neighbours().chain([key]))
+        {
+            if self.unused_pages() <= spared + 1 {
+                break;
+            }
+            if self.directory.find(key).is_none() {
+                self.page_in(key)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Frees memory until `pages` more would fit the budget.
     pub(crate) fn make_room(&mut self, pages: usize) -> Result<(), StoreError> {
         let capacity = self.residency.page_capacity();
