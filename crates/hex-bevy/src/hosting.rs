@@ -84,7 +84,7 @@ macro_rules! hosting_methods {
             mut self,
             step: impl FnMut(&mut $world) -> Result<T, E> + Send + Sync + 'static,
         ) -> Self {
-            self.hosted.step = crate::hosting::action(step);
+            (self.hosted.step, self.hosted.runs_rules) = (crate::hosting::action(step), false);
             self
         }
 

@@ -1,5 +1,5 @@
-//! A published float model: the snow crystal of Clifford Reiter, "A local cellular model for snow
-//! crystal growth" (Chaos, Solitons and Fractals, 2005). It writes the crystal and a plot of its growth.
+//! A published float model: Clifford Reiter's snow crystal of 2005. It writes a picture of the
+//! crystal, and a plot of its growth.
 //!
 //! `cargo run --release --example snowflake -- [FOLDER]`
 
@@ -127,7 +127,7 @@ fn plot(history: &[[f64; 2]]) -> Result<String, std::fmt::Error> {
     let place = |step: usize, value: f64| {
         (60.0 + 400.0 * step as f64 / last as f64, 260.0 - 240.0 * value / top)
     };
-    svg += "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 560 300' font-family='sans-serif' font-size='12'>\n";
+    svg += "<svg xmlns='http://www.w3.org/2000/svg' width='560' height='300' font-family='sans-serif' font-size='12'>\n";
     svg += "<rect width='560' height='300' fill='white'/><path d='M60 20V260H460' fill='none' stroke='grey'/>\n";
     for value in [0.0, top / 2.0, top] {
         writeln!(

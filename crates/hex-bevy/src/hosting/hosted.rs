@@ -17,6 +17,8 @@ pub(crate) struct Hosted<W> {
     /// Whoever changes what a save would hold goes through [`Self::edit`].
     pub(crate) world: W,
     pub(crate) step: Option<Action<W>>,
+    /// Whether the step runs rules, to which more can be added, and is not the user's own.
+    pub(crate) runs_rules: bool,
     /// Saves on this thread. Without it, a job is made and run at once.
     pub(crate) saver: Option<Action<W>>,
     /// Starts an autosave. Without it, the saver runs within the frame.
@@ -57,6 +59,7 @@ impl<W> Hosted<W> {
         Self {
             world,
             step: None,
+            runs_rules: false,
             unsaved: commit.is_some(),
             job_maker: begin.filter(|_| commit.is_some()),
             saver: commit,

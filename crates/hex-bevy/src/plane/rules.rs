@@ -7,7 +7,7 @@ use hex_world::{Residency, Schema};
 
 use super::PlaneWorld;
 
-/// Shared between a [`PlaneWorld`] and its step, for as long as that is a step of rules.
+/// Shared between a [`PlaneWorld`] and its step.
 pub(super) type SharedRules<S> = Arc<Mutex<Rules<S>>>;
 
 pub(super) struct Rules<S: Schema> {
@@ -60,21 +60,22 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
         rule: impl Simulation<State = S> + Send + 'static,
     ) -> Self {
         let systems = std::mem::take(&mut lock(&self.rules).systems);
-        // The step holds the other share, unless a step of the user's has replaced it.
-        let systems = if Arc::strong_count(&self.rules) > 1 { systems } else { Systems::new() };
+        let systems = if self.hosted.runs_rules { systems } else { Systems::new() };
         self.with_systems(systems.with_every(ticks, rule))
     }
 
     /// Has every simulation step run `systems`, in place of the rules or the step so far.
     #[must_use]
-    pub fn with_systems(self, systems: Systems<S>) -> Self {
+    pub fn with_systems(mut self, systems: Systems<S>) -> Self {
         lock(&self.rules).systems = systems;
         let rules = self.rules.clone();
-        self.with_step(move |world| {
+        self = self.with_step(move |world| {
             let Rules { systems, options, reports } = &mut *lock(&rules);
             reports.clear();
             systems.step_with(world, options).map(|latest| *reports = latest)
-        })
+        });
+        self.hosted.runs_rules = true;
+        self
     }
 
     /// Sets which cells the rules step from now on. Set it from the game's state and not from a

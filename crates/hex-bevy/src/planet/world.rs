@@ -1,6 +1,5 @@
 //! The component that holds a planet.
 
-use std::convert::Infallible;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
@@ -53,13 +52,16 @@ impl<S: Schema> PlanetWorld<S> {
         }
     }
 
-    /// Has every simulation step apply `rule` to every leaf.
+    /// Adds a rule that every simulation step applies to every leaf. Several run in the order added,
+    /// each in a tick of its own, and replace any [step](Self::with_step) of your own.
     #[must_use]
-    pub fn with_rule(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
-        self.with_step(move |planet| {
-            planet.step(&rule);
-            Ok::<_, Infallible>(())
-        })
+    pub fn with_rule(mut self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
+        let mut earlier = self.hosted.step.take().filter(|_| self.hosted.runs_rules);
+        self = self.with_step(move |planet| {
+            earlier.iter_mut().try_for_each(|step| step(planet)).map(|()| planet.step(&rule))
+        });
+        self.hosted.runs_rules = true;
+        self
     }
 
     hosting_methods!(Planet<S>);
