@@ -35,13 +35,14 @@ fn several_rules_share_a_step_and_keep_to_their_foci() {
     for position in [(0, 0), (500, 0)] {
         world.set_cell(position, Cell { color: 1, height: 0, age: 0 });
     }
-    let planet =
-        Globe::new(small_planet()).with_rule(Ecosystem::default()).with_rule(Ecosystem::default());
+    let planet = PlanetWorld::<EcoCell>::new(small_planet())
+        .with_rule(Ecosystem::default())
+        .with_rule(Ecosystem::default());
     let mut app = plane_game();
     app.add_plugins(PlanetPlugin::<EcoCell>::default());
     let (world, planet) = (app.spawn(world), app.spawn(planet));
     (0..6).for_each(|_| app.frame(Duration::from_millis(50)));
-    assert_eq!(app.part::<Globe>(planet).tick(), 12);
+    assert_eq!(app.part::<PlanetWorld<EcoCell>>(planet).tick(), 12);
     let world = app.part::<Resident>(world);
     let heights = [(0, 0), (500, 0)].map(|at| world.get_cell(at).height);
     let changed: Vec<_> =
