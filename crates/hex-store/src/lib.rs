@@ -82,6 +82,6 @@ pub mod engine {
     pub use crate::parallel::{for_each_batch, thread_count};
     pub use crate::trie::Trie;
     pub use crate::vector::prefetch;
-    pub use crate::world::{Engine, blob_value, set_blob_value};
+    pub use crate::world::{Edited, Engine, blob_value, set_blob_value};
     pub use crate::write_log::{Bookmark, Footprint, Write, WriteLog};
 }

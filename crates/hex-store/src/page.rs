@@ -136,6 +136,12 @@ impl<S: Schema> SharedPage<S> {
         changed
     }
 
+    /// One field of every cell, for writing. A shared plane is copied first.
+    #[inline(always)]
+    pub fn span_mut<F: Field<Schema = S>>(&mut self) -> &mut Span<F> {
+        F::plane_mut(&mut self.0).values_mut()
+    }
+
     /// Replaces one field of every cell.
     #[inline(always)]
     pub(crate) fn set_span<F: Field<Schema = S>>(&mut self, span: &Span<F>) {

@@ -10,6 +10,7 @@ mod checkpoints;
 mod chunks;
 mod durable;
 mod edges;
+mod editing;
 mod engine;
 mod halos;
 mod nearby;
@@ -27,6 +28,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub use blobs::{blob_value, set_blob_value};
+pub use editing::Edited;
 pub use engine::Engine;
 use hex_core::{Cell, ChunkKey, Schema, Shape};
 pub use streaming::{Focus, LoadJob, LoadedChunk, StreamStatus};

@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use fearless_simd::Level;
-use hex_core::{CHUNK_SIDE, ChunkKey, Page, Schema};
+use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Page, Schema};
 
+use super::Edited;
 use crate::batch::{Batch, NextPage};
 use crate::chunk_ref::PageRef;
 use crate::page::SharedPage;
@@ -44,6 +45,17 @@ pub trait Engine<S: Schema> {
 
     /// Puts a batch in, and sets the tick.
     fn apply(&mut self, batch: Box<Batch<S>>, tick: u64);
+
+    /// Changes all of the chunks `keys`, each named once, and sets the tick; or fails and changes
+    /// nothing. `edit` gets an index into `keys`, that chunk's page with true ages, and its filled
+    /// cells. It must not panic, as pages are changed where they lie, nor write outside the shape.
+    /// The world must have no generator.
+    fn edit_chunks(
+        &mut self,
+        keys: &[ChunkKey],
+        tick: u64,
+        edit: impl FnMut(usize, &mut SharedPage<S>, &Bitboard) -> Edited,
+    ) -> Result<(), StoreError>;
 
     /// What a stepper keeps from one step to the next, one value of each type. Forks do not have it.
     fn memo<T: Any + Default + Send + Sync>(&mut self) -> &mut T;
@@ -105,6 +117,16 @@ impl<R: Residency, S: Schema> Engine<S> for HexWorld<R, S> {
         let tidying = self.put_in(&mut batch);
         self.set_tick(tick);
         self.finish_batch(batch, tidying);
+    }
+
+    #[inline]
+    fn edit_chunks(
+        &mut self,
+        keys: &[ChunkKey],
+        tick: u64,
+        edit: impl FnMut(usize, &mut SharedPage<S>, &Bitboard) -> Edited,
+    ) -> Result<(), StoreError> {
+        self.run_edits(keys, tick, edit)
     }
 
     fn memo<T: Any + Default + Send + Sync>(&mut self) -> &mut T {

@@ -107,9 +107,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// Trades the fields of `next` for those of a chunk, for which there is room in memory.
-    #[inline]
-    pub(super) fn swap_in(&mut self, key: ChunkKey, next: &mut NextPage<S>, is_news: bool) {
+    /// The page of a chunk that is about to change: its resident one, or else a blank.
+    #[inline(always)]
+    pub(super) fn page_to_replace(&mut self, key: ChunkKey) -> PageId {
         let id = match self.find(key) {
             Some((id, _)) => {
                 self.note_hit(id);
@@ -118,6 +118,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             None => self.install_blank(key),
         };
         self.note_changed(self.resident.owner(id));
+        id
+    }
+
+    /// Trades the fields of `next` for those of a chunk, for which there is room in memory.
+    #[inline]
+    pub(super) fn swap_in(&mut self, key: ChunkKey, next: &mut NextPage<S>, is_news: bool) {
+        let id = self.page_to_replace(key);
         let NextPage { content, own, changed, cells } = next;
         self.resident.get_mut(id).0.swap(&mut content.page, *own);
         if self.describe(id, &content.filled, content.count, content.settled_at) {
