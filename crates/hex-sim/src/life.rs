@@ -1,29 +1,32 @@
 //! Birth and survival rules, stepped on bitboards.
 
 mod boards;
+mod cells;
 mod kernel;
+mod notation;
+mod ring;
 mod rule;
+mod seam;
+mod tile_set;
 
-use fearless_simd::dispatch;
-use hex_core::{Bitboard, CHUNK_SIDE, Page, Planes, Schema, Shape};
+use hex_core::{ChunkKey, Schema};
 use hex_store::engine::Engine;
-use hex_store::{Draft, HexWorld, Residency, StoreError};
-pub use rule::{InvalidRule, LifeRule};
+use hex_store::{ChangeCursor, HexWorld, Residency, StoreError};
+pub use notation::InvalidRule;
+pub use rule::LifeRule;
 
 use self::boards::Boards;
-use crate::step::{Reach, Scope, Sleep, step_in};
-use crate::{Simulation, StepError, StepOptions};
-
-/// A sparse world may have this many chunks as bitboards, or one for each page of its budget.
-const SCRATCH_BOARDS: usize = 8192;
+use crate::step::{Reach, Scope, Sleep, step_in, with_neighbours};
+use crate::{Steady, StepError, StepOptions};
 
 /// Gives the result of `steps` calls of [`step_simulation`](crate::step_simulation) with `rule`,
 /// many times faster.
 ///
-/// It runs on one bit per cell and writes the cells back once, so ask for many steps in one call
-/// where you can. What has settled, or blinks with period 2, costs nothing. A wrapping map, a
-/// world with scenery, a rule with `B0`, and a sparse world with more awake chunks than both
-/// 8,192 and the pages of its budget, run at the speed of `step_simulation`.
+/// It runs on bitboards, which the world keeps from one call to the next; edits between calls are
+/// seen. Cells are written once a call, so many steps in one call are faster still. What has
+/// settled costs nothing, and nor do the steps of what repeats with a period that divides 12. A
+/// world with scenery, a rule with `B0`, and a sparse world with far more awake chunks than its
+/// budget has pages, run at the speed of `step_simulation`.
 ///
 /// # Errors
 ///
@@ -51,14 +54,13 @@ pub fn step_life<R: Residency, S: Schema>(
     rule: &LifeRule<S>,
     mut steps: u64,
 ) -> Result<(), StepError> {
-    let mut scope = Scope::new(world, &StepOptions::new());
-    if !rule.is_born(0) {
+    let (mut scope, fills_empty_space) =
+        (Scope::new(world, &StepOptions::new()), rule.birth & 1 != 0);
+    if !fills_empty_space {
         scope.reach = Reach::BesideCells;
     }
-    let plain = world.shape().period().is_none() && world.generator().is_none();
+    let on_boards = !fills_empty_space && world.generator().is_none();
     while steps > 0 {
-        // One step does not repay turning the cells into bits and back.
-        let on_boards = plain && !rule.is_born(0) && steps > 1;
         let taken = if on_boards { step_on_boards(world, rule, &scope, steps)? } else { 0 };
         if taken == 0 && step_in(world, rule, &scope)?.settled {
             world.set_tick(world.tick().saturating_add(steps - 1));
@@ -69,6 +71,9 @@ pub fn step_life<R: Residency, S: Schema>(
     Ok(())
 }
 
+/// The boards of a world's last call, and where the change feed stood when that ended.
+struct Kept<S>(Boards<S>, ChangeCursor);
+
 /// Takes as many of `steps` as memory allows, and returns how many.
 fn step_on_boards<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
@@ -76,56 +81,78 @@ fn step_on_boards<R: Residency, S: Schema>(
     scope: &Scope,
     steps: u64,
 ) -> Result<u64, StoreError> {
-    let steady = rule.steady();
-    // A cell that was taken away can cause a birth beside it, and its chunk no longer shows where.
-    let woken = steady.as_ref().and_then(|rule| Sleep::wake(world, rule, scope));
-    let awake = match &woken {
-        Some(woken) => woken.iter().map(|&(key, _)| key).collect(),
-        None => world.occupied_chunk_keys(),
-    };
-    let max_boards = world.residency().page_capacity().max(SCRATCH_BOARDS);
-    if awake.len() > max_boards {
-        // Hand what is known of settled chunks on to the general stepper.
-        steady
-            .zip(woken)
-            .into_iter()
-            .for_each(|(rule, rows)| Sleep::keep(world, rule, scope, rows));
-        return Ok(0);
+    let mut boards = resume(world, rule, scope)?;
+    if boards.is_none() {
+        boards = start(world, rule, scope)?;
     }
-    let (mut batch, mut draft) = (world.batch(&awake)?, Draft::<S>::new());
-    let mut boards = Boards::new(world, &awake)?;
-    let taken = boards.run(world.simd_level(), rule.table(), steps, max_boards)?;
-    for (key, alive, touched) in boards.outcomes() {
-        match world.read_chunk(key).map_err(Into::into)? {
-            Some(chunk) => chunk.copy_to(draft.page_mut()),
-            None => draft.page_mut().clear(),
-        }
-        let (page, newborn) = (draft.page_mut(), rule.newborn());
-        dispatch!(world.simd_level(), _ => write_cells(page, &touched, &alive, newborn));
-        batch.add_page(world, key, draft.page())?;
+    let Some(mut boards) = boards else { return Ok(0) };
+    let (taken, changed) = boards.run(world, steps)?;
+    let changed = boards.write(world, &changed, world.tick().saturating_add(taken))?;
+    // Boards that are nearly all at rest are not worth their memory, nor a look at each in a step.
+    if boards.tile_count() > boards.max_tiles.min(1024 + 64 * changed) {
+        release(world, &boards, scope, Vec::new());
+    } else {
+        *world.memo() = Some(Kept(boards, world.change_cursor()));
     }
-    let changing = boards
-        .still_changing()
-        .into_iter()
-        .flat_map(|key| world.shape().adjacent_chunks(key).chain([key]));
-    let changing = changing.map(|key| (key, u32::MAX)).collect();
-    world.apply(batch, world.tick().saturating_add(taken));
-    steady
-        .into_iter()
-        .zip([changing])
-        .for_each(|(rule, keys)| Sleep::keep(world, rule, scope, keys));
     Ok(taken)
 }
 
-/// Makes each `touched` cell a newborn if it is `alive`, and empty if not.
-#[inline(always)]
-fn write_cells<S: Schema>(page: &mut Page<S>, touched: &Bitboard, alive: &Bitboard, newborn: S) {
-    for row in (0..CHUNK_SIDE).filter(|&row| touched.rows[row] != 0) {
-        let (touched, alive) = (touched.rows[row], alive.rows[row]);
-        for column in 0..CHUNK_SIDE {
-            let (slot, bit) = (row * CHUNK_SIDE + column, 1 << column);
-            let (old, new) = (page.get(slot), if alive & bit != 0 { newborn } else { S::EMPTY });
-            page.set(slot, std::hint::select_unpredictable(touched & bit != 0, new, old));
-        }
+/// The boards of the last call with the edits since, if they still serve.
+fn resume<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    rule: &LifeRule<S>,
+    scope: &Scope,
+) -> Result<Option<Boards<S>>, StoreError> {
+    let Some(Kept::<S>(mut boards, mut cursor)) = Option::take(world.memo()) else {
+        return Ok(None);
+    };
+    let Some(changes) = world.changes(&mut cursor).ok().filter(|it| !it.aged) else {
+        return Ok(None);
+    };
+    let stirred = with_neighbours(*world.shape(), &changes.changed);
+    if boards.rule != *rule || boards.tile_count() + stirred.len() > boards.max_tiles {
+        release(world, &boards, scope, changes.changed);
+        return Ok(None);
     }
+    changes.changed.into_iter().try_for_each(|key| boards.refresh(world, key))?;
+    stirred.into_iter().try_for_each(|key| boards.wake(world, key).map(drop))?;
+    Ok(Some(boards))
+}
+
+/// New boards of all that is not known to have settled, unless that is too much for the budget.
+fn start<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    rule: &LifeRule<S>,
+    scope: &Scope,
+) -> Result<Option<Boards<S>>, StoreError> {
+    let stirred = Sleep::wake(world, &Steady::of(rule), scope);
+    let awake = match &stirred {
+        Some(rows) => rows.iter().map(|&(key, _)| key).collect(),
+        None => world.occupied_chunk_keys(),
+    };
+    let Some(mut boards) = Boards::new(world.residency(), rule, awake.len()) else {
+        // Hand what is known of settled chunks on to the general stepper.
+        stirred.into_iter().for_each(|rows| Sleep::keep(world, Steady::of(rule), scope, rows));
+        return Ok(None);
+    };
+    // Tiles that are made in key order are stepped in that order, which suits the cache.
+    awake.iter().try_for_each(|&key| boards.wake(world, key).map(drop))?;
+    if stirred.is_none() {
+        awake.into_iter().try_for_each(|key| boards.wake_with_reach(world, key))?;
+    }
+    Ok(Some(boards))
+}
+
+/// Keeps only which chunks have settled, of boards that are about to be dropped.
+fn release<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    boards: &Boards<S>,
+    scope: &Scope,
+    mut edited: Vec<ChunkKey>,
+) {
+    edited.extend(boards.still_changing());
+    edited.sort();
+    edited.dedup();
+    let awake = with_neighbours(*world.shape(), &edited).into_iter().map(|key| (key, u32::MAX));
+    Sleep::keep(world, Steady::of(&boards.rule), scope, awake.collect());
 }

@@ -19,6 +19,7 @@ use hex_core::{CHUNK_CELLS, FieldSet, InChunk, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
+pub(crate) use self::awake::with_neighbours;
 pub(crate) use self::kernel::Kernel;
 pub use self::scope::StepOptions;
 pub(crate) use self::scope::{Reach, Scope};

@@ -1,278 +1,308 @@
-//! The awake part of a world as bitboards, which grows as activity spreads.
+//! The awake part of a world as tiles of a [`Ring`], which grows as activity spreads.
 //!
-//! Each tile holds two generations, and a step overwrites the older. If nothing around a tile
-//! differs from two steps ago, the older one is already the answer, so the tile is skipped. A
-//! chunk gets a tile only when a change reaches it, or when its cells are beside one that is stepped.
+//! A chunk gets a tile only when a change reaches it, or when its cells are beside a tile that is
+//! stepped. A tile is *linked* to its neighbours just before its first step.
+
+use std::collections::hash_map::Entry;
 
 use ahash::AHashMap;
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
-use hex_core::{Bitboard, Border, ChunkKey, Direction, Schema, Shape};
+use fearless_simd::dispatch;
+use hex_core::{Bitboard, ChunkKey, Direction, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
-use super::kernel::{Table, load, next_board, store};
+use super::LifeRule;
+use super::cells;
+use super::kernel::Table;
+use super::ring::{OUTSIDE, Ring, UNMADE};
+use super::seam::Seam;
+use super::tile_set::TileSet;
 
-/// The tile that stands for everything outside the shape. It is empty, and never stepped.
-const OUTSIDE: u32 = 0;
+/// The lengths that a ring can have, best first. Nearly all that soups leave behind has a period
+/// that divides 12.
+const RING_LENGTHS: [usize; 3] = [12, 4, 2];
 
-/// The empty tile that stands for a chunk with no live cells, until a change reaches that chunk.
-const UNMADE: u32 = 1;
+/// The most that a tile may take, which gives rules with many states a shorter ring.
+const MAX_TILE_BYTES: usize = 5 << 10;
 
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-struct Tile {
-    generations: [Bitboard; 2],
-    /// The cells that have been born or have died.
-    touched: Bitboard,
-    inside: Bitboard,
-}
+/// A sparse world's tiles may take this much for each page of its budget, or for `MIN_PAGES`.
+const BYTES_PER_PAGE: usize = 512;
+const MIN_PAGES: usize = 8192;
 
-#[derive(Clone, Copy, Default)]
-struct Links {
-    key: ChunkKey,
-    /// Looked up when the tile is first stepped.
-    neighbours: Option<[u32; 6]>,
-}
-
-pub(super) struct Boards<'w, R: Residency, S: Schema> {
-    world: &'w HexWorld<R, S>,
-    index: AHashMap<ChunkKey, u32>,
+pub(super) struct Boards<S> {
+    pub(super) rule: LifeRule<S>,
+    ring: Ring,
+    index: AHashMap<ChunkKey, usize>,
     tiles: Vec<Tile>,
-    links: Vec<Links>,
-    /// The tiles to step next.
-    awake: Vec<u32>,
-    /// Which generation is the present one.
-    present: usize,
+    pub(super) max_tiles: usize,
+    /// The tiles with cells inside the shape, those of them that are not yet linked, and those
+    /// whose cells have images across a seam.
+    steppable: TileSet,
+    unlinked: TileSet,
+    mirrored: TileSet,
+    /// The tiles that were stepped since the world was last written.
+    stepped: TileSet,
 }
 
-impl<'w, R: Residency, S: Schema> Boards<'w, R, S> {
-    /// Wakes the given chunks, and those that their live cells touch.
-    pub(super) fn new(world: &'w HexWorld<R, S>, awake: &[ChunkKey]) -> Result<Self, StoreError> {
-        let index = AHashMap::with_capacity(awake.len());
-        let (tiles, links) = (vec![Tile::default(); 2], vec![Links::default(); 2]);
-        let mut boards = Self { world, index, tiles, links, awake: Vec::new(), present: 0 };
-        for &key in awake {
-            boards.tile(Some(key))?;
-        }
-        for tile in 2..boards.tiles.len() {
-            boards.make_tiles_beside(tile, boards.tiles[tile].generations[0], |_| {})?;
-        }
-        boards.awake.extend(2..boards.tiles.len() as u32);
-        Ok(boards)
+#[derive(Default)]
+struct Tile {
+    key: ChunkKey,
+    /// How many cells had been touched when the tile was last written to the world, and whether
+    /// more have been since.
+    touched: u32,
+    has_new_cells: bool,
+    seam: Option<Box<Seam>>,
+}
+
+impl<S: Schema> Boards<S> {
+    /// Boards with no chunks, or `None` if the world's budget has no room for `awake` of them.
+    pub(super) fn new(
+        residency: &impl Residency,
+        rule: &LifeRule<S>,
+        awake: usize,
+    ) -> Option<Self> {
+        let allowance = residency.page_capacity().max(MIN_PAGES).saturating_mul(BYTES_PER_PAGE);
+        let bytes = |length| Ring::tile_bytes(length, rule.last_state);
+        let is_roomy =
+            |&length: &usize| bytes(length) <= MAX_TILE_BYTES.min(allowance / (4 * awake + 1));
+        let length = RING_LENGTHS.into_iter().find(is_roomy).unwrap_or(2);
+        let max_tiles = allowance / bytes(length);
+        (awake <= max_tiles).then(|| {
+            let mut ring =
+                Ring::new(length, Table::new(rule.birth, rule.survival), rule.last_state);
+            ring.reserve(awake + awake / 2 + 8);
+            let tiles = [OUTSIDE, UNMADE].map(|_| ring.push(Bitboard::EMPTY));
+            Self {
+                rule: *rule,
+                ring,
+                index: AHashMap::with_capacity(awake),
+                tiles: tiles.map(|_| Tile::default()).into(),
+                max_tiles,
+                steppable: TileSet::default(),
+                unlinked: TileSet::default(),
+                mirrored: TileSet::default(),
+                stepped: TileSet::default(),
+            }
+        })
     }
 
-    /// Takes `steps` steps, or stops early once there are more than `max_tiles`. Returns how many
-    /// it took, which is at least one.
-    pub(super) fn run(
+    pub(super) fn tile_count(&self) -> usize {
+        self.tiles.len()
+    }
+
+    /// Has a chunk stepped in every phase, as nothing is known of what becomes of it.
+    pub(super) fn wake<R: Residency>(
         &mut self,
-        level: Level,
-        table: [[bool; 2]; 7],
-        steps: u64,
-        max_tiles: usize,
-    ) -> Result<u64, StoreError> {
-        let (table, mut next) = (Table::new(table), Wakes::default());
-        for taken in 1..=steps {
-            for i in 0..self.awake.len() {
-                self.link(self.awake[i] as usize)?;
-            }
-            next.prepare(self.tiles.len());
-            let Self { tiles, links, awake, present, .. } = self;
-            dispatch!(level, simd => step(simd, &table, tiles, links, awake, *present, &mut next));
-            if next.has(UNMADE) {
-                for i in 0..self.awake.len() {
-                    let tile = self.awake[i] as usize;
-                    if self.links[tile].neighbours.is_some_and(|links| links.contains(&UNMADE)) {
-                        self.make_tiles_beside(tile, self.tiles[tile].touched, |new| {
-                            next.prepare(new as usize + 1);
-                            next.add(new, true);
-                        })?;
-                    }
-                }
-            }
-            next.move_into(&mut self.awake);
-            self.present ^= 1;
-            if self.awake.is_empty() {
-                self.present ^= ((steps - taken) % 2) as usize;
-                break;
-            }
-            if self.tiles.len() > max_tiles {
-                return Ok(taken);
-            }
-        }
-        Ok(steps)
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
+    ) -> Result<usize, StoreError> {
+        let tile = self.tile(world, key)?;
+        self.ring.phases.iter_mut().for_each(|phase| phase.wake(tile));
+        Ok(tile)
     }
 
-    /// For each chunk in which a cell was born or died, in order: the live cells, and those cells.
-    pub(super) fn outcomes(&self) -> impl Iterator<Item = (ChunkKey, Bitboard, Bitboard)> {
-        self.sorted(|tile| !tile.touched.is_empty())
-            .map(|(key, tile)| (key, tile.generations[self.present], tile.touched))
-    }
-
-    /// The chunks that the last step changed, in order.
-    pub(super) fn still_changing(&self) -> Vec<ChunkKey> {
-        self.sorted(|tile| tile.generations[0] != tile.generations[1]).map(|(key, _)| key).collect()
-    }
-
-    fn sorted(&self, keep: impl Fn(&Tile) -> bool) -> impl Iterator<Item = (ChunkKey, &Tile)> {
-        let keys = self.links.iter().map(|links| links.key);
-        let mut kept: Vec<_> = keys.zip(&self.tiles).filter(|(_, tile)| keep(tile)).collect();
-        kept.sort_by_key(|&(key, _)| key);
-        kept.into_iter()
-    }
-
-    #[inline]
-    fn link(&mut self, tile: usize) -> Result<(), StoreError> {
-        if let Links { key, neighbours: None } = self.links[tile] {
-            let mut neighbours = [OUTSIDE; 6];
-            for (neighbour, direction) in neighbours.iter_mut().zip(Direction::ALL) {
-                let other = key.neighbour(direction);
-                *neighbour = match other.and_then(|other| self.index.get(&other)) {
-                    Some(&known) => known,
-                    None if other.is_some_and(|other| self.is_unmade(other)) => UNMADE,
-                    None => self.tile(other)?,
-                };
-            }
-            self.links[tile].neighbours = Some(neighbours);
-        }
-        Ok(())
-    }
-
-    /// Gives a tile to each chunk that touches some `cells` of `tile`, and reports the new ones.
-    fn make_tiles_beside(
+    /// Wakes a chunk, and those that its live cells may touch.
+    pub(super) fn wake_with_reach<R: Residency>(
         &mut self,
-        tile: usize,
-        cells: Bitboard,
-        mut report: impl FnMut(u32),
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
     ) -> Result<(), StoreError> {
-        let columns = cells.rows.iter().fold(0, |all, row| all | row);
-        let reached = reached(cells.rows[0], cells.rows[31], columns);
-        for direction in Direction::ALL.into_iter().filter(|way| reached[way.index()] != 0) {
-            let count = self.tiles.len() as u32;
-            if self.tile(self.links[tile].key.neighbour(direction))? == count {
-                report(count);
-            }
+        let tile = self.wake(world, key)?;
+        let beside = reached(world.shape(), key, &self.ring.present().alive[tile].0);
+        let mut others = beside.chain(world.shape().chunks_across_seam(key));
+        others.try_for_each(|other| self.wake(world, other).map(drop))
+    }
+
+    /// Reads a chunk again after an edit. It and the chunks around it must then be woken.
+    pub(super) fn refresh<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
+    ) -> Result<(), StoreError> {
+        self.index.get(&key).copied().map_or(Ok(()), |tile| self.read(world, tile))
+    }
+
+    /// Takes `steps` steps, or stops early once there are too many tiles. Returns how many it took,
+    /// which is at least one, and the tiles that they changed.
+    pub(super) fn run<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        steps: u64,
+    ) -> Result<(u64, TileSet), StoreError> {
+        let (level, lap) = (world.simd_level(), self.ring.phases.len() as u64);
+        let (mut awake, mut changed) = (TileSet::default(), TileSet::default());
+        let (mut left, mut idle, mut listed) = (steps, 0, Vec::new());
+        while left > 0 && (left == steps || self.tiles.len() <= self.max_tiles) {
+            idle =
+                if self.ring.take_due(level, &self.steppable, &mut awake) { 0 } else { idle + 1 };
+            awake.for_each_in(&self.unlinked, |tile| listed.push(tile));
+            listed.drain(..).try_for_each(|tile| self.link(world, tile))?;
+            self.ring.step(level, &awake, &mut listed);
+            listed.drain(..).try_for_each(|tile| self.spread(world, tile))?;
+            self.cross_seams(level, &awake);
+            self.stepped.add(&awake);
+            changed.add(self.ring.moved());
+            // After a whole lap with nothing due, every further lap is the same.
+            left = if idle == lap { (left - 1) % lap } else { left - 1 };
         }
+        Ok((steps - left, changed))
+    }
+
+    /// Gives the world the cells of the `changed` tiles and the `tick`. Returns their number.
+    pub(super) fn write<R: Residency>(
+        &mut self,
+        world: &mut HexWorld<R, S>,
+        changed: &TileSet,
+        tick: u64,
+    ) -> Result<usize, StoreError> {
+        let mut tiles = Vec::with_capacity(changed.len());
+        changed.for_each(|tile| tiles.push(tile));
+        if R::EVICTS {
+            // The order decides which pages stay in memory, and in which order a disk is read.
+            tiles.sort_by_key(|&tile| self.tiles[tile].key);
+        }
+        let keys: Vec<_> = tiles.iter().map(|&tile| self.tiles[tile].key).collect();
+        // Only a tile that was stepped can have touched more cells.
+        let level = world.simd_level();
+        dispatch!(level, _ => self.stepped.for_each_in(changed, #[inline(always)] |tile| {
+            let (count, Tile { touched, has_new_cells, .. }) =
+                (self.ring.touched[tile].0.count(), &mut self.tiles[tile]);
+            *has_new_cells = std::mem::replace(touched, count) != count;
+        }));
+        self.stepped.clear();
+        world.edit_chunks(&keys, tick, |index, page, filled| {
+            let tile = tiles[index];
+            let source = (&self.ring, tile, std::mem::take(&mut self.tiles[tile].has_new_cells));
+            dispatch!(level, simd => cells::write(simd, &self.rule, source, (page, filled)))
+        })?;
+        Ok(keys.len())
+    }
+
+    /// The chunks that the last step changed, in no order.
+    pub(super) fn still_changing(&self) -> Vec<ChunkKey> {
+        let mut keys = Vec::new();
+        self.ring.moved().for_each(|tile| keys.push(self.tiles[tile].key));
+        keys
+    }
+
+    fn cross_seams(&mut self, level: fearless_simd::Level, stepped: &TileSet) {
+        let phase = self.ring.present_mut();
+        dispatch!(level, _ => stepped.for_each_in(&self.mirrored, #[inline(always)] |tile| {
+            if let Some(seam) = &self.tiles[tile].seam
+                && seam.copy(tile, &mut phase.alive)
+            {
+                seam.readers.iter().for_each(|&reader| phase.wake(reader));
+            }
+        }));
+    }
+
+    /// Finds the tiles that a step of `tile` reads.
+    fn link<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        tile: usize,
+    ) -> Result<(), StoreError> {
+        // A seam is crossed both ways, so the tiles that read this one's images are those whose
+        // images it reads.
+        for other in self.mirror(world, tile)? {
+            self.mirror(world, other)?;
+        }
+        for direction in Direction::ALL {
+            let neighbour = match self.tiles[tile].key.neighbour(direction) {
+                Some(key) if let Some(&known) = self.index.get(&key) => known,
+                Some(key) if world.chunk_cell_count(key) > 0 => self.tile(world, key)?,
+                Some(key) if world.shape().touches(key) => UNMADE,
+                _ => OUTSIDE,
+            };
+            self.ring.links[tile].neighbours[direction.index()] = neighbour as u32;
+        }
+        self.unlinked.remove(tile);
         Ok(())
     }
 
-    fn is_unmade(&self, key: ChunkKey) -> bool {
-        self.world.chunk_cell_count(key) == 0 && self.world.shape().touches(key)
+    /// Has the images of a tile's cells kept up to date from now on, and returns their readers.
+    fn mirror<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        tile: usize,
+    ) -> Result<Vec<usize>, StoreError> {
+        if self.tiles[tile].seam.is_none() {
+            let crossings = world.shape().seam_crossings(self.tiles[tile].key);
+            let seam = Seam::new(crossings, |key| self.tile(world, key))?;
+            if !seam.readers.is_empty() {
+                self.tiles[tile].seam = Some(Box::new(seam));
+                self.mirrored.insert(tile);
+                self.copy_images(tile);
+            }
+        }
+        Ok(self.tiles[tile].seam.as_ref().map_or_default(|seam| seam.readers.clone()))
+    }
+
+    fn copy_images(&mut self, tile: usize) {
+        if let Some(seam) = &self.tiles[tile].seam {
+            self.ring.phases.iter_mut().for_each(|phase| _ = seam.copy(tile, &mut phase.alive));
+        }
+    }
+
+    /// Gives a tile to each chunk without one that the changes of `tile` have reached.
+    fn spread<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        tile: usize,
+    ) -> Result<(), StoreError> {
+        for key in reached(world.shape(), self.tiles[tile].key, &self.ring.touched[tile].0) {
+            let reached = self.tile(world, key)?;
+            self.ring.present_mut().wake(reached);
+        }
+        Ok(())
     }
 
     /// The tile of a chunk, which is read from the world if it is new.
-    fn tile(&mut self, key: Option<ChunkKey>) -> Result<u32, StoreError> {
-        let shape = self.world.shape();
-        let Some(key) = key.filter(|&key| shape.touches(key)) else { return Ok(OUTSIDE) };
-        if let Some(&tile) = self.index.get(&key) {
-            return Ok(tile);
+    fn tile<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        key: ChunkKey,
+    ) -> Result<usize, StoreError> {
+        let (place, inside) = match self.index.entry(key) {
+            Entry::Occupied(known) => return Ok(*known.get()),
+            Entry::Vacant(place) => (place, world.shape().mask(key)),
+        };
+        let tile = *place.insert(self.ring.push(inside));
+        self.tiles.push(Tile { key, ..Tile::default() });
+        if !inside.is_empty() {
+            self.steppable.insert(tile);
+            self.unlinked.insert(tile);
         }
-        let mut alive = Bitboard::EMPTY;
-        let tile = self.tiles.len() as u32;
-        if self.world.chunk_cell_count(key) > 0 {
-            let chunk = self.world.read_chunk(key).map_err(Into::into)?;
-            alive = chunk.map_or(alive, |chunk| chunk.filled());
-        } else {
-            for direction in Direction::ALL {
-                if let Some(&other) = key.neighbour(direction).and_then(|key| self.index.get(&key))
-                    && let Some(neighbours) = &mut self.links[other as usize].neighbours
-                {
-                    neighbours[direction.opposite().index()] = tile;
-                }
+        for direction in Direction::ALL {
+            if let Some(&other) = key.neighbour(direction).and_then(|key| self.index.get(&key)) {
+                self.ring.links[other].neighbours[direction.opposite().index()] = tile as u32;
             }
         }
-        self.tiles.push(Tile {
-            generations: [alive; 2],
-            touched: Bitboard::EMPTY,
-            inside: shape.mask(key),
-        });
-        self.links.push(Links { key, neighbours: None });
-        self.index.insert(key, tile);
+        if world.chunk_cell_count(key) > 0 {
+            self.read(world, tile)?;
+        }
         Ok(tile)
     }
-}
 
-#[inline(always)]
-fn step<V: Simd>(
-    simd: V,
-    table: &Table,
-    tiles: &mut [Tile],
-    links: &[Links],
-    awake: &[u32],
-    present: usize,
-    wakes: &mut Wakes,
-) {
-    let (present, older) = (present & 1, !present & 1);
-    for &index in awake {
-        let neighbours = links[index as usize].neighbours.unwrap_or_default();
-        let board = |index: u32| &tiles[index as usize].generations[present];
-        let [a, b, c, d, e, f] = neighbours;
-        let around = [board(a), board(b), board(c), board(d), board(e), board(f)];
-        let next = next_board(simd, table, board(index), around);
-
-        let tile = &mut tiles[index as usize];
-        let (inside, touched) = (load(simd, &tile.inside), load(simd, &tile.touched));
-        let (next, old) =
-            ([next[0] & inside[0], next[1] & inside[1]], load(simd, &tile.generations[older]));
-        let differ = [next[0] ^ old[0], next[1] ^ old[1]];
-        store(next, &mut tile.generations[older]);
-        // Both generations start alike, so a cell's first change is also a difference from the older.
-        store([touched[0] | differ[0], touched[1] | differ[1]], &mut tile.touched);
-
-        let columns = (differ[0] | differ[1]).as_slice().iter().fold(0, |all, row| all | row);
-        let reached = reached(differ[0][0], differ[1][15], columns);
-        wakes.add(index, columns != 0);
-        for (neighbour, cells) in neighbours.into_iter().zip(reached) {
-            wakes.add(neighbour, cells != 0);
-        }
+    fn read<R: Residency>(
+        &mut self,
+        world: &HexWorld<R, S>,
+        tile: usize,
+    ) -> Result<(), StoreError> {
+        let chunk = world.read_chunk(self.tiles[tile].key).map_err(Into::into)?;
+        cells::read(&self.rule, chunk.as_ref(), &mut self.ring, tile);
+        self.tiles[tile].touched = 0;
+        self.copy_images(tile);
+        Ok(())
     }
 }
 
-/// For each direction, a word that is 0 unless the chunk there touches any of some cells. They are
-/// given by their first row, their last row, and the columns that hold any.
-#[inline(always)]
-fn reached(first_row: u32, last_row: u32, columns: u32) -> [u32; 6] {
-    Border { first_row, last_row, first_column: columns & 1, last_column: columns >> 31 }.towards()
-}
-
-/// The tiles to step next, as bytes that are set without a branch and gathered in order.
-#[derive(Default)]
-struct Wakes {
-    woken: Vec<[bool; Self::GROUP]>,
-    /// Whether each group has any.
-    groups: Vec<bool>,
-}
-
-impl Wakes {
-    const GROUP: usize = 64;
-
-    fn prepare(&mut self, tiles: usize) {
-        self.woken.resize(tiles.div_ceil(Self::GROUP), [false; _]);
-        self.groups.resize(self.woken.len(), false);
-    }
-
-    #[inline(always)]
-    fn add(&mut self, tile: u32, wake: bool) {
-        // Sending the others to a tile that is never stepped makes this a plain store.
-        let tile = (tile * u32::from(wake)) as usize;
-        self.woken[tile / Self::GROUP][tile % Self::GROUP] = true;
-        self.groups[tile / Self::GROUP] = true;
-    }
-
-    fn has(&self, tile: u32) -> bool {
-        self.woken[tile as usize / Self::GROUP][tile as usize % Self::GROUP]
-    }
-
-    fn move_into(&mut self, awake: &mut Vec<u32>) {
-        awake.clear();
-        (self.woken[0][OUTSIDE as usize], self.woken[0][UNMADE as usize]) = (false, false);
-        for (group, (any, woken)) in self.groups.iter_mut().zip(&mut self.woken).enumerate() {
-            if std::mem::take(any) {
-                let bits =
-                    woken.iter().rev().fold(0u64, |bits, &woken| bits << 1 | u64::from(woken));
-                awake.extend(hex_core::set_bits(bits).map(|i| (group * Self::GROUP + i) as u32));
-                *woken = [false; _];
-            }
-        }
-    }
+/// The chunks of the shape that lie beside some `cells` of the chunk `key`.
+fn reached<H: Shape>(
+    shape: &H,
+    key: ChunkKey,
+    cells: &Bitboard,
+) -> impl Iterator<Item = ChunkKey> + use<H> {
+    let (shape, directions) = (*shape, cells.border().facing());
+    directions.filter_map(move |way| key.neighbour(way)).filter(move |&key| shape.touches(key))
 }

@@ -74,7 +74,7 @@ fn merged(mut awake: Vec<Awake>) -> Vec<Awake> {
 ///
 /// It works on runs of keys that share a `q`, of which a solid area has few. The neighbours of a
 /// run are three runs: its own made longer, and one on either side.
-pub(super) fn with_neighbours(shape: impl Shape, keys: &[ChunkKey]) -> Vec<ChunkKey> {
+pub(crate) fn with_neighbours(shape: impl Shape, keys: &[ChunkKey]) -> Vec<ChunkKey> {
     let runs = keys.chunk_by(|a, b| a.q() == b.q() && a.r() + 1 == b.r());
     let runs: Vec<_> = runs.map(|run| (run[0].q(), run[0].r(), run[run.len() - 1].r())).collect();
     let mut grown = Vec::with_capacity(3 * runs.len());
