@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| -> Corpus {
     };
     assert_eq!(world.cell_count(), pattern.cells);
     let mut again = Vec::new();
-    rle_write(&world, &mut again, "B2/S34H").unwrap();
+    rle_write(&world, &mut again, "34/2/256H").unwrap();
     assert!(same_cells(&world, &imported(|world| rle_read(world, &again[..])).unwrap().0));
     if world.chunk_count() > MAX_KEPT_CHUNKS { Corpus::Reject } else { Corpus::Keep }
 });

@@ -10,10 +10,22 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{cargo, output};
 
-const RULES: [&str; 5] = ["B2/S34H", "B245/S3H", "B24/S35H", "B1/S12H", "B34/S0256H"];
+/// Each rule with its number of states. Those with more than two are Generations rules.
+const RULES: [(&str, u64); 10] = [
+    ("B2/S34H", 2),
+    ("B245/S3H", 2),
+    ("B24/S35H", 2),
+    ("B1/S12H", 2),
+    ("B34/S0256H", 2),
+    ("34/2/3H", 3),
+    ("/2/3H", 3),
+    ("345/24/6H", 6),
+    ("0123/12/30H", 30),
+    ("12/13/256H", 256),
+];
 
 /// The side of the soup, the steps, and our memory budget.
-const RUNS: [(u64, &str, &str); 3] = [(20, "1", "1GiB"), (100, "150", "1GiB"), (70, "33", "4096")];
+const RUNS: [(u64, &str, &str); 3] = [(20, "2", "1GiB"), (100, "150", "1GiB"), (70, "33", "4096")];
 
 /// Bounded grids, on which a pattern's place decides how it runs. Each has the size that the header
 /// claims for a soup of 9x9.
@@ -32,8 +44,9 @@ fn hexworld() -> Command {
 }
 
 /// Has Golly step `input`, and save the result as `result`.
-fn golly(input: &Path, steps: &str, result: &Path) -> Result<()> {
-    let options = ["-a", "QuickLife", "-q", "-q", "-m", steps, "-o"];
+fn golly(input: &Path, states: u64, steps: &str, result: &Path) -> Result<()> {
+    let algorithm = if states > 2 { "Generations" } else { "QuickLife" };
+    let options = ["-a", algorithm, "-q", "-q", "-m", steps, "-o"];
     let golly = Command::new("bgolly").args(options).arg(result).arg(input).output();
     let golly = golly.context("cannot start `bgolly`, which comes with Golly")?;
     ensure!(golly.status.success(), "bgolly: {}", String::from_utf8_lossy(&golly.stderr));
@@ -46,10 +59,10 @@ fn check_copies() -> Result<()> {
     let [original, copy, result] =
         ["original.rle", "copy.rle", "result.rle"].map(|name| folder.path().join(name));
     for (seed, (grid, claimed)) in (1..).zip(GRIDS) {
-        let soup = random_rle(seed, 9, &format!("B24/S35H:{grid}"));
+        let soup = random_rle(seed, 9, &format!("B24/S35H:{grid}"), 2);
         fs::write(&original, soup.replace("= 9,", &format!("= {claimed},")))?;
         output(hexworld().arg("convert").arg(&original).arg(&copy))?;
-        let run = |input| golly(input, "8", &result).and_then(|()| Ok(fs::read(&result)?));
+        let run = |input| golly(input, 2, "8", &result).and_then(|()| Ok(fs::read(&result)?));
         ensure!(run(&original)? == run(&copy)?, "our copy runs differently on :{grid}");
         println!("a copy on :{grid} runs as its original");
     }
@@ -58,18 +71,24 @@ fn check_copies() -> Result<()> {
 
 fn check_steps() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let [soup, theirs_rle, theirs, ours] =
-        ["soup.rle", "theirs.rle", "theirs.csv", "ours.csv"].map(|name| folder.path().join(name));
-    for (seed, rule) in (1..).zip(RULES) {
+    let [soup, theirs_rle, theirs, ours, halfway] =
+        ["soup.rle", "theirs.rle", "theirs.csv", "ours.csv", "halfway.rle"]
+            .map(|name| folder.path().join(name));
+    for (seed, (rule, states)) in (1..).zip(RULES) {
         for (side, steps, budget) in RUNS {
-            fs::write(&soup, random_rle(seed * side, side, rule))?;
-            golly(&soup, steps, &theirs_rle)?;
+            fs::write(&soup, random_rle(seed * side, side, rule, states))?;
+            // Golly must reach the same generation from the soup, and from our file of its first step.
+            output(hexworld().arg("life").arg(&soup).arg("-o").arg(&halfway))?;
+            golly(&soup, states, steps, &theirs_rle)?;
+            let direct = fs::read(&theirs_rle)?;
+            golly(&halfway, states, steps, &theirs_rle)?;
+            let run = format!("{rule} on {side}x{side} for {steps} steps");
+            ensure!(fs::read(&theirs_rle)? == direct, "{run}: Golly reads our pattern otherwise");
+
             output(hexworld().arg("convert").arg(&theirs_rle).arg(&theirs))?;
             let options = ["--steps", steps, "--budget", budget, "-o"];
             output(hexworld().arg("life").arg(&soup).args(options).arg(&ours))?;
-
             let (ours, theirs) = (pattern(&ours)?, pattern(&theirs)?);
-            let run = format!("{rule} on {side}x{side} for {steps} steps");
             ensure!(ours == theirs, "{run}: {} cells differ", (&ours ^ &theirs).len());
             println!("{run}: the same {} cells", ours.len());
         }
@@ -77,26 +96,36 @@ fn check_steps() -> Result<()> {
     Ok(())
 }
 
-fn random_rle(seed: u64, side: u64, rule: &str) -> String {
-    let mut state = seed;
+/// A soup in which half of the cells are empty, and at least half of the others alive.
+fn random_rle(seed: u64, side: u64, rule: &str, states: u64) -> String {
+    let mut bits = seed;
     let mut text = format!("x = {side}, y = {side}, rule = {rule}\n");
     for _ in 0..side {
         for _ in 0..side {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            text.push(if state >> 63 == 0 { 'b' } else { 'o' });
+            bits = bits.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let above_alive = (bits >> 62 & 1) * ((bits >> 32) % (states - 1));
+            match (bits >> 63, above_alive as u8) {
+                (0, _) => text.push('b'),
+                (_, 0) => text.push('o'),
+                (_, index) => {
+                    text.extend((index >= 24).then_some(char::from(b'o' + index / 24)));
+                    text.push(char::from(b'A' + index % 24));
+                }
+            }
         }
         text.push_str("$\n");
     }
     text + "!\n"
 }
 
-/// The cells of a CSV file, moved so that the first is at the origin: `bgolly` saves no position.
-fn pattern(file: &Path) -> Result<BTreeSet<(i64, i64)>> {
+/// The cells and colours of a CSV file, moved so that the first is at the origin: `bgolly` saves no position.
+fn pattern(file: &Path) -> Result<BTreeSet<(i64, i64, i64)>> {
     let mut cells = BTreeSet::new();
     for line in fs::read_to_string(file)?.lines().skip(1) {
         let mut numbers = line.split(',').map(str::parse::<i64>);
-        cells.insert((numbers.next().context("no q")??, numbers.next().context("no r")??));
+        let mut next = || anyhow::Ok(numbers.next().context("too few columns")??);
+        cells.insert((next()?, next()?, next()?));
     }
-    let (q0, r0) = cells.first().copied().unwrap_or_default();
-    Ok(cells.iter().map(|(q, r)| (q - q0, r - r0)).collect())
+    let (q0, r0, _) = cells.first().copied().unwrap_or_default();
+    Ok(cells.iter().map(|&(q, r, color)| (q - q0, r - r0, color)).collect())
 }

@@ -57,20 +57,23 @@ pub(crate) struct Census {
 }
 
 impl Census {
-    pub(crate) fn of(world: &World, format: Format) -> Result<Self> {
+    /// `rule` is the one that a pattern would name, which decides the colours that it keeps.
+    pub(crate) fn of(world: &World, format: Format, rule: &str) -> Result<Self> {
         let mut census = Self::default();
         if matches!(format, Format::Hexdb | Format::Csv) {
             return Ok(census);
         }
-        // A pattern's and a heightmap's cells are read back with colour 1 and age 0.
+        // A pattern's and a heightmap's cells are read back with age 0, and with colour 1 unless
+        // theirs is a state of the pattern's rule.
         let is_bare = format != Format::Wrld;
+        let colors = if format == Format::Rle { hex_world::io::rle_states(rule) } else { 2 };
         for chunk in world.chunks() {
             let chunk = chunk?;
             let page = chunk.page();
             for cell in (0..CHUNK_CELLS).map(|slot| page.get(slot)) {
                 let filled = cell.is_filled();
                 census.unfilled += u64::from(!filled & !cell.is_same(&Cell::EMPTY));
-                census.colors |= is_bare & (cell.color > 1);
+                census.colors |= is_bare & (u16::from(cell.color) >= colors);
                 census.heights |= (format == Format::Rle) & filled & (cell.height > 0);
                 census.ages |= is_bare & filled & (cell.age > 0);
             }

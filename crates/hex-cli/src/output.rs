@@ -107,7 +107,7 @@ impl<'a> Output<'a> {
         if self.format == Format::Hexdb || self.format == Format::Wrld && !self.lossy {
             return Ok(Vec::new());
         }
-        let census = loss::Census::of(world, self.format)?;
+        let census = loss::Census::of(world, self.format, self.rule())?;
         if !self.lossy {
             refuse_loss(census.unfilled)?;
         }
@@ -119,8 +119,12 @@ impl<'a> Output<'a> {
         Ok(lost)
     }
 
+    fn rule(&self) -> &str {
+        self.rule.as_deref().unwrap_or(DEFAULT_RULE)
+    }
+
     fn write(&self, world: &mut World) -> Result<()> {
-        let (path, rule) = (&self.target, self.rule.as_deref().unwrap_or(DEFAULT_RULE));
+        let (path, rule) = (&self.target, self.rule());
         match self.format {
             // A database's errors name the path that it is given.
             Format::Hexdb => db::save_as(world, self.path)?,

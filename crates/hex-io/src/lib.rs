@@ -49,7 +49,7 @@ pub use replica::{
     MessageInfo, Publisher, Replica, ReplicaError, world_from_bytes, world_to_bytes,
     write_world_bytes,
 };
-pub use rle::{RlePattern, rle_read, rle_write};
+pub use rle::{RlePattern, rle_read, rle_states, rle_write, rle_write_with};
 pub use stage::MAX_IMPORT_CHUNKS;
 #[cfg(feature = "tiled")]
 pub use tiled;

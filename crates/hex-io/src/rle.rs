@@ -2,7 +2,9 @@
 
 mod grid;
 mod read;
+mod states;
 mod write;
 
 pub use read::{RlePattern, rle_read};
-pub use write::rle_write;
+pub use states::rle_states;
+pub use write::{rle_write, rle_write_with};

@@ -35,7 +35,8 @@ pub(crate) struct Args {
     #[arg(long, default_value_t = 0.0, allow_hyphen_values = true, value_parser = finite, help_heading = "Camera")]
     pub(crate) heading: f64,
 
-    /// What a step does: wildfire, decay:BASE,LEASE,WINDOW, or a life rule such as B2/S34H
+    /// What a step does: wildfire, decay:BASE,LEASE,WINDOW, or a life rule such as B2/S34H or
+    /// 34/2/3H
     #[arg(long, default_value = "wildfire", help_heading = "Plane")]
     pub(crate) rule: Rule,
     /// The memory for chunks, in MiB

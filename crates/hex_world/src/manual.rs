@@ -17,6 +17,10 @@ mod residency {}
 mod simulation {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/life.md")]
+mod life {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/terrain.md")]
 mod terrain {}
 

@@ -9,12 +9,14 @@ use crate::stepping::Stepping;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A filled cell is alive. Survivors keep their fields; newborns have colour 1."
+    after_help = "A filled cell is alive. Survivors keep their fields; newborns have colour 1. Under a \
+                  Generations rule with N states, the colours from 2 to N - 1 are dying cells."
 )]
 pub(crate) struct Args {
     #[command(flatten)]
     stepping: Stepping,
-    /// The rule in Golly's notation, such as B2/S34H [default: that of an .rle file]
+    /// The rule in Golly's notation, such as B2/S34H, or 34/2/3H for Generations [default: that of
+    /// an .rle file]
     #[arg(long)]
     rule: Option<LifeRule>,
 }
@@ -31,7 +33,9 @@ impl Args {
                     .as_ref()
                     .context("the file names no rule; give one with --rule")?;
                 if let Some(grid) = loss::grid(text) {
-                    bail!("`life` cannot step {grid}; give --rule to step on the open plane");
+                    bail!(
+                        "{grid} is not supported by `life`; give --rule to step on the open plane"
+                    );
                 }
                 text.parse().with_context(|| format!("the file's rule is {text:?}"))?
             }

@@ -77,3 +77,21 @@ fn a_pattern_keeps_its_place_on_a_bounded_grid() {
         assert!(folder.notes(line).contains("leaves out Golly's bounded grid (:T12,9)"), "{line}");
     }
 }
+
+#[test]
+fn a_generations_pattern_keeps_its_states() {
+    let folder = Folder::new();
+    folder.write("a.rle", "x = 3, y = 1, rule = 34/2/4H\n2AC!");
+    assert_eq!(folder.notes("life a.rle -o b.rle"), "");
+    let next = "#CXRLE Pos=0,-1 Gen=1\nx = 2, y = 3, rule = 34/2/4H\nA$2B$.A!\n";
+    assert_eq!(String::from_utf8(folder.read("b.rle")).unwrap(), next);
+    assert!(folder.notes("convert b.rle c.rle --rule B2/S34H").contains("leaves out colours"));
+}
+
+#[test]
+fn a_pattern_whose_rule_is_not_supported_can_still_be_copied() {
+    let folder = Folder::new();
+    folder.write("a.rle", "x = 2, y = 1, rule = B2o/S2m34H\n2o!");
+    assert_eq!(folder.notes("convert a.rle b.rle"), "");
+    folder.assert_refuses("life b.rle -o c.rle", "non-totalistic rules are not supported");
+}

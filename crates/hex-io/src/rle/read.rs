@@ -6,6 +6,7 @@ use hex_core::{Axial, CHUNK_SIDE, Cell, Shape};
 use hex_store::{HexWorld, Residency};
 
 use super::grid::Grid;
+use super::states::{self, rle_states};
 use crate::FileError;
 use crate::line_feeds::LineFeeds;
 use crate::stage::Stage;
@@ -18,19 +19,18 @@ const MAX_RUN_CHUNKS: u64 = 1 << 16;
 /// The longest line that is kept whole to be parsed: a header or a `#CXRLE` line.
 const MAX_HEADER_BYTES: usize = 4096;
 
-const ALIVE: Cell = Cell { color: 1, height: 0, age: 0 };
-
 /// What a Golly pattern held.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RlePattern {
-    /// The live cells.
+    /// The cells that are not empty: the live ones, and any in other states.
     pub cells: u64,
     /// The rule in the header, as written.
     pub rule: Option<String>,
 }
 
-/// Adds the live cells of a two-state Golly pattern to the world, with colour 1.
+/// Adds the cells of a Golly pattern to the world, with their states as colours. A live cell has
+/// colour 1.
 ///
 /// Golly's (x, y) is the cell q = x - y, r = y. The pattern starts at its `#CXRLE Pos`. Without
 /// one it lies where Golly puts it: from (0, 0), or centred if its rule names a grid such as
@@ -39,8 +39,8 @@ pub struct RlePattern {
 /// # Errors
 ///
 /// If the file is malformed, which is reported with the line and column, has a cell outside the
-/// world's shape or the rule's grid, or has runs that would fill over 65,536 chunks. The world is
-/// then as it was.
+/// world's shape or the rule's grid, has more [states](rle_states) than its rule, or has runs that
+/// would fill over 65,536 chunks. The world is then as it was.
 ///
 /// # Examples
 ///
@@ -193,6 +193,7 @@ fn parse_runs(
 ) -> Result<(), FileError> {
     let [left, mut y] = header.position.unwrap_or_else(|| header.grid.place(header.size));
     let (mut x, mut count) = (left, None::<i64>);
+    let states = rle_states(header.rule.as_deref().unwrap_or_default());
     while let Some(byte) = text.next()? {
         if byte.is_ascii_digit() {
             let more = count.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into());
@@ -205,7 +206,10 @@ fn parse_runs(
             (_, 0) => return Err(text.fault("a run length is 0")),
             (b'b' | b'.', len) => x = x.saturating_add(len),
             (b'$', len) => (x, y) = (left, y.saturating_add(len)),
-            (b'o' | b'A', len) => {
+            (b'!', _) => return Ok(()),
+            (b'#', 1) => drop(text.line_from(byte)?),
+            (_, len) => {
+                let color = if byte == b'o' { 1 } else { parse_state(text, byte, states)? };
                 let cell = |x: i64| Axial::from_wide(x.checked_sub(y)?, y);
                 let (first, last) = (cell(x).zip(cell(x.saturating_add(len - 1))))
                     .ok_or_else(|| text.fault("the run is beyond the coordinate range"))?;
@@ -217,21 +221,39 @@ fn parse_runs(
                 if len as u64 / CHUNK_SIDE as u64 > limit {
                     return Err(too_long());
                 }
-                stage.push(first, last.q, ALIVE)?;
+                stage.push(first, last.q, Cell { color, height: 0, age: 0 })?;
                 if stage.survey.chunk_count() > limit {
                     return Err(too_long());
                 }
                 x += len;
             }
-            (b'!', _) => return Ok(()),
-            (b'#', 1) => drop(text.line_from(byte)?),
-            _ => {
-                let found = byte.escape_ascii();
-                let allowed = "lower-case `b` and `o`, digits, `$` and `!`";
-                let cause = format!("found `{found}`; a two-state pattern has only {allowed}");
-                return Err(text.fault(cause));
-            }
         }
     }
     Err(text.fault("the pattern does not end with `!`, so the file may be truncated"))
+}
+
+/// Reads the letters of a state that start with `first`, under a rule with so many `states`.
+fn parse_state(text: &mut Text<'_>, first: u8, states: u16) -> Result<u8, FileError> {
+    let state = match first {
+        b'A'..=b'X' => Some(states::of_letters(None, first)),
+        b'p'..=b'y' if states > 2 => match text.next()? {
+            Some(letter @ b'A'..=b'X') => Some(states::of_letters(Some(first), letter)),
+            _ => {
+                return Err(
+                    text.fault("a letter from `p` to `y` needs one from `A` to `X` after it")
+                );
+            }
+        },
+        _ => None,
+    };
+    let found = first.escape_ascii();
+    Err(text.fault(match state {
+        Some(state) if state < states => return Ok(state as u8),
+        _ if states == 2 => format!(
+            "found `{found}`; a pattern has only lower-case `b` and `o`, digits, `$` and `!`, \
+             unless its header names a rule with more than two states, such as 34/2/3H"
+        ),
+        Some(state) => format!("found state {state}, but the rule's states end at {}", states - 1),
+        None => format!("found `{found}`; expected `.`, a state from `A` on, a digit, `$` or `!`"),
+    }))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use hex_core::{Axial, Rectangle, Region};
-use hex_io::{rle_read, rle_write};
+use hex_io::{rle_read, rle_states, rle_write};
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 
@@ -37,6 +37,16 @@ proptest! {
         prop_assert!(filled(&sparse).keys().eq(cells.keys()));
         rle_write(&sparse, &mut again, &pattern.rule.unwrap())?;
         prop_assert_eq!(again, text);
+    }
+
+    #[test]
+    fn states_come_back_as_colours(cells in any_cells(), states in 3..=256_u16) {
+        let (mut text, mut sparse) = (Vec::new(), one_page_world());
+        rle_write(&world_of(&cells), &mut text, &format!("34/2/{states}H"))?;
+        prop_assert!(text.split(|&byte| byte == b'\n').all(|line| line.len() <= 70));
+        rle_read(&mut sparse, Trickle::new(&text, 7))?;
+        let kept = |color: u8| cell(if u16::from(color) < states { color } else { 1 }, 0, 0);
+        prop_assert!(filled(&sparse).into_iter().eq(cells.iter().map(|(&at, it)| (at, kept(it.color)))));
     }
 
     #[test]
@@ -96,6 +106,10 @@ fn a_fault_is_named_with_its_position_under_every_line_end() {
         ("x = 1, y = 1, rule = B2/S34H:Q9\no!", "line 1, column 22: the rule's grid"),
         ("x = 5, y = 1, rule = B2/S34H:T4,4\n5o!", "line 2, column 2: the run is outside the grid"),
         ("x = 1, y = 1\n\no2B!", "line 3, column 3: found `B`"),
+        ("x = 1, y = 1, rule = 34/2/3H\nABC!", "line 2, column 3: found state 3, but"),
+        ("x = 1, y = 1, rule = 34/2/256H\nyP!", "line 2, column 2: found state 256, but"),
+        ("x = 1, y = 1, rule = 34/2/99H\npo!", "line 2, column 2: a letter from `p` to `y`"),
+        ("x = 1, y = 1, rule = 34/2/3H\nAZ!", "line 2, column 2: found `Z`"),
         ("x = 1, y = 1\no0b!", "line 2, column 3: a run length is 0"),
         ("#CXRLE Gen=5\nx = 1, y = 1\n3o$2o", "line 3, column 5: the pattern does not end"),
         ("x = 1, y = 1\n2000000000o!", "line 2, column 11: runs fill over 65536 chunks"),
@@ -139,4 +153,26 @@ fn a_pattern_on_a_bounded_grid_lies_where_golly_puts_it() {
     }
     let outside = world_of(&cells(&[((5, 0), cell(1, 0, 0))]));
     assert_has(&rle_write(&outside, Vec::new(), "B2/S34H:T10").unwrap_err().to_string(), "outside");
+}
+
+#[test]
+fn states_have_gollys_letters() {
+    let (mut world, mut copy) = (world_empty(), Vec::new());
+    let text = "#CXRLE Pos=0,0 Gen=0\nx = 9, y = 1, rule = Hex-Loops\n2A.X2pApXqAyO!\n";
+    rle_read(&mut world, text.as_bytes()).unwrap();
+    let colors: Vec<_> = (0..9).map(|q| world.get_cell((q, 0)).color).collect();
+    assert_eq!(colors, [1, 1, 0, 24, 25, 25, 48, 49, 255]);
+    rle_write(&world, &mut copy, "Hex-Loops").unwrap();
+    assert_eq!(String::from_utf8(copy).unwrap(), text);
+}
+
+#[test]
+fn a_rule_tells_how_many_states_its_pattern_has() {
+    for (rules, states) in [
+        (&["", "Life", "23/3", "b2s34h", "BSH", "B2o/S2m34H", "B2c/S3c4", "B2/S34H:T9,9"][..], 2),
+        (&["345/2/4", "/2/4H", "B2/S/C4", "B2c/S3c/4V", "34/2/4H:T30,20"], 4),
+        (&["BriansBrain", "SDSR-Loop", "LifeHistory", "R5,C3,M1,S3..5,B3..4,NM"], 256),
+    ] {
+        rules.iter().for_each(|rule| assert_eq!(rle_states(rule), states, "{rule}"));
+    }
 }
