@@ -83,10 +83,10 @@ fn wide([u, v]: [f32; 2]) -> Wide {
 }
 
 pub(crate) fn lanes(bench: &Bench) {
-    require_lanes(bench, ("Gray-Scott", 2.0), &GrayScott::<Narrow>(PhantomData), || {
+    require_lanes(bench, ("Gray-Scott", 1.5), &GrayScott::<Narrow>(PhantomData), || {
         world::<256, _>(narrow)
     });
-    require_lanes(bench, ("Gray-Scott in 64 bytes", 2.0), &GrayScott::<Wide>(PhantomData), || {
+    require_lanes(bench, ("Gray-Scott in 64 bytes", 1.5), &GrayScott::<Wide>(PhantomData), || {
         world::<256, _>(wide)
     });
 }

@@ -55,8 +55,7 @@ pub(crate) fn rows(bench: &Bench, side: usize) {
 }
 
 pub(crate) fn lanes(bench: &Bench) {
-    // AVX2 cannot multiply 64-bit numbers, so random values gain little from it.
-    require_lanes(bench, ("wildfire", 1.1), &Wildfire, || soup_world(256));
+    require_lanes(bench, ("wildfire", 1.5), &Wildfire, || soup_world(256));
 }
 
 /// With `IN_LANES`, a write keeps the reads out of the rule's branches, and the loop is vectorised.
