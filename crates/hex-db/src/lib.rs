@@ -42,6 +42,7 @@ mod stored_world;
 mod summary;
 mod tables;
 mod verify;
+mod written;
 
 pub use copy::{Blobs, load, save_as, save_with_blobs};
 pub use database::Database;

@@ -1,6 +1,6 @@
 //! Reading and writing the rows of the four tables, inside the open transaction.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hex_core::{CHUNK_CELLS, ChunkKey};
 use hex_store::{ChunkSummary, WorldIdentity, WorldState};
@@ -13,6 +13,7 @@ use crate::head::Head;
 use crate::link::Link;
 use crate::record::{BadRecord, Place};
 use crate::summary::StoredSummary;
+use crate::written::Written;
 
 type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
 
@@ -27,7 +28,7 @@ pub(crate) struct Tables {
     chunk_count: u64,
     blob_digest: u64,
     /// The outlines of the pages written since the last commit, for their summaries to record.
-    written: BTreeMap<ChunkKey, Option<u64>>,
+    written: Written,
     buffer: Vec<u8>,
 }
 
@@ -39,7 +40,7 @@ impl Tables {
             blob_names: BTreeSet::new(),
             chunk_count: 0,
             blob_digest: 0,
-            written: BTreeMap::new(),
+            written: Written::default(),
             buffer: Vec::new(),
         };
         tables.read_head().map(|()| tables)
@@ -113,7 +114,7 @@ impl Tables {
         let delete = |sql| self.connection.prepare_cached(sql)?.execute([row_id(key)]);
         delete("DELETE FROM pages WHERE key = ?")?;
         let removed = delete("DELETE FROM summaries WHERE key = ?")?;
-        self.written.remove(&key);
+        self.written.remove(key);
         self.chunk_count = self.chunk_count.saturating_sub(removed as u64);
         Ok(())
     }
@@ -211,7 +212,7 @@ impl Tables {
         changed: &mut dyn Iterator<Item = (ChunkKey, ChunkSummary)>,
     ) -> Result<()> {
         for (key, summary) in changed {
-            let page_outline = match self.written.remove(&key) {
+            let page_outline = match self.written.remove(key) {
                 None => self.read_summary(key)?.and_then(|stored| stored.page_outline),
                 Some(outline) => outline,
             };
@@ -249,7 +250,7 @@ impl Tables {
         if !self.connection.is_autocommit() {
             self.connection.execute_batch("ROLLBACK")?;
         }
-        self.written.clear();
+        self.written = Written::default();
         self.begin()?;
         self.read_head()
     }
