@@ -33,6 +33,11 @@ impl DecayLoad {
         Self { side, ages: 18_000, arguments: [12_000, 2400, 0], restless: false }
     }
 
+    /// Lifetimes of 13 to 19 steps.
+    pub(crate) const fn brief(side: usize) -> Self {
+        Self { side, ages: 19, arguments: [13, 1, 0], restless: false }
+    }
+
     /// As [`busy`](Self::busy), with new arguments on every step.
     pub fn worst(side: usize) -> Self {
         Self { restless: true, ..Self::busy(side) }
@@ -110,15 +115,19 @@ pub struct FlatDecay {
 }
 
 impl FlatDecay {
-    /// The arrays after the steps that are not timed.
-    pub fn prepare(load: DecayLoad) -> Self {
+    pub(crate) fn new(load: DecayLoad) -> Self {
         let cells: Vec<_> = load.region().positions().map(|at| load.cell(at)).collect();
-        let mut flat = Self {
+        Self {
             load,
             color: cells.iter().map(|cell| cell.color).collect(),
             height: cells.iter().map(|cell| cell.height).collect(),
             age: cells.iter().map(|cell| cell.age).collect(),
-        };
+        }
+    }
+
+    /// The arrays after the steps that are not timed.
+    pub fn prepare(load: DecayLoad) -> Self {
+        let mut flat = Self::new(load);
         (0..DecayLoad::TIMED.start).for_each(|step| flat.step(step));
         flat
     }
@@ -169,7 +178,17 @@ impl FlatDecay {
         checksum(self.cells())
     }
 
-    fn step(&mut self, step: i32) {
+    /// Writes `cell` at each index of the arrays.
+    pub(crate) fn write(&mut self, indices: &[u32], cell: Cell) {
+        let len = self.age.len();
+        let (color, height, age) =
+            (&mut self.color[..len], &mut self.height[..len], &mut *self.age);
+        for index in indices.iter().map(|&index| index as usize) {
+            (color[index], height[index], age[index]) = (cell.color, cell.height, cell.age);
+        }
+    }
+
+    pub(crate) fn step(&mut self, step: i32) {
         let (side, arguments) = (self.load.side, self.load.arguments(step));
         let mut window = Window::new(&self.color[..side]);
         for q in 0..side {

@@ -1,7 +1,7 @@
 //! Decay beside flat arrays, a hash map and a sweep over a file.
 
 use ahash::AHashMap;
-use hex_benches::{Bench, DecayLoad, FlatDecay, Run, checksum, timed, with_threads};
+use hex_benches::{Bench, Churn, DecayLoad, FlatDecay, Run, checksum, timed, with_threads};
 use hex_world::prelude::*;
 use hexx::Hex;
 
@@ -12,6 +12,7 @@ fn main() {
         in_memory(&bench, &format!("busy {side}"), busy, DecayLoad::busy(side), 1);
         in_memory(&bench, &format!("slow {side}"), 40.0, DecayLoad::slow(side), 1);
         in_memory(&bench, &format!("worst case {side}"), 0.5, DecayLoad::worst(side), 1);
+        churn(&bench, &format!("5% dying and rewritten {side}"), side);
     }
     in_memory(&bench, "busy 4096, two threads", 2.0, DecayLoad::busy(4096), 2);
     against_hash_map(&bench, "busy 1024 against a hash map");
@@ -30,6 +31,15 @@ fn in_memory(bench: &Bench, name: &str, target: f64, load: DecayLoad, threads: u
                 || load.time(load.prepare(world_empty())),
                 || flat.clone().time(),
             );
+        });
+    }
+}
+
+fn churn(bench: &Bench, name: &str, side: usize) {
+    if bench.wants(name) {
+        let churn = Churn::new(side);
+        with_threads(1, || {
+            bench.compare(name, 0.7, churn.count(), || churn.time_world(), || churn.time_flat());
         });
     }
 }

@@ -66,10 +66,14 @@ impl Bitboard {
     }
 
     /// Bit `column` of every row: bit `i` of the result comes from row `i`.
-    #[inline]
+    #[inline(always)]
     pub fn column(&self, column: usize) -> u32 {
-        let picked = |i: usize| if self.rows[i] & (1 << column) != 0 { 1 << i } else { 0 };
-        (0..CHUNK_SIDE).fold(0, |bits, i| bits | picked(i))
+        // A plain loop is inlined whole, and so gets the caller's vector instructions.
+        let mut bits = 0;
+        for (i, row) in self.rows.iter().enumerate() {
+            bits |= if row & (1 << column) != 0 { 1 << i } else { 0 };
+        }
+        bits
     }
 
     /// These cells and those beside them, within the chunk.

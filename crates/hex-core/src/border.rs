@@ -31,7 +31,7 @@ pub struct Border {
 
 impl Bitboard {
     /// Those of the cells that are on the sides of the chunk.
-    #[inline]
+    #[inline(always)]
     pub fn border(&self) -> Border {
         Border {
             first_row: self.rows[0],

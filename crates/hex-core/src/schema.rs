@@ -85,6 +85,10 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     fn visit_fields(visitor: impl FieldVisitor<Self>);
 
+    /// A function that writes the cell in a slot, unless one of the planes is shared.
+    #[doc(hidden)]
+    fn cell_writer(planes: &mut Self::Shared) -> Option<impl FnMut(usize, Self)>;
+
     /// The plane of the field marked as the age, if there is one.
     #[doc(hidden)]
     fn age_plane(planes: &Self::Shared) -> Option<&Plane<u16>>;

@@ -15,7 +15,7 @@ use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, Field, FieldSet, Page, Schema, Sp
 use crate::StoreError;
 use crate::content::Content;
 use crate::page::{SharedPage, row_where};
-use crate::record::Record;
+use crate::record_list::RecordList;
 use crate::shelf::{Shelf, Shelved};
 use crate::vector::prefetch;
 use crate::write_log::Footprint;
@@ -127,7 +127,7 @@ pub struct Batch<S: Schema> {
     /// The pages in memory, and whether the change feed is to name each.
     pub(crate) pages: Vec<(ChunkKey, NextPage<S>, bool)>,
     /// The pages in the spill file. That can be every chunk of a world, so they are kept small.
-    pub(crate) spilled: Vec<(ChunkKey, Record)>,
+    pub(crate) spilled: RecordList,
     /// What the feed is to say of a spilled page, if not that every field changed.
     pub(crate) spilled_changes: AHashMap<ChunkKey, Option<FieldSet>>,
     pub(crate) removed: Vec<ChunkKey>,
@@ -150,7 +150,7 @@ impl<S: Schema> Batch<S> {
     pub(crate) fn new(shelf: Arc<Shelf>) -> Self {
         Self {
             pages: Vec::new(),
-            spilled: Vec::new(),
+            spilled: RecordList::default(),
             spilled_changes: AHashMap::new(),
             removed: Vec::new(),
             blank: Vec::new(),
@@ -206,14 +206,14 @@ impl<S: Schema> Batch<S> {
     /// Writes a page to the spill file.
     pub(crate) fn spill(&mut self, key: ChunkKey, content: &Content<S>) -> Result<(), StoreError> {
         let page = Shelved::write(&self.shelf, key, content, &mut self.bytes)?;
-        self.spilled.push((key, page.into_record()));
+        self.spilled.push(key, page.into_record());
         Ok(())
     }
 }
 
 impl<S: Schema> Drop for Batch<S> {
     fn drop(&mut self) {
-        self.shelf.release(self.spilled.iter().map(|&(key, record)| (key, record.place)));
+        self.shelf.release(self.spilled.iter().map(|(key, record)| (key, record.place)));
     }
 }
 

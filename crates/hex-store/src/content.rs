@@ -1,7 +1,8 @@
 //! A chunk's cells outside any world, as checkpoints hold them and as loads and steps make them.
 
 use fearless_simd::Level;
-use hex_core::{Bitboard, ChunkKey, Page, Planes, Schema, Shape};
+use hex_core::__private::Aligned;
+use hex_core::{Bitboard, ChunkKey, FieldSet, Page, Planes, Schema, Shape};
 
 use crate::ages::{Lag, UNWRITTEN};
 use crate::page::SharedPage;
@@ -21,19 +22,14 @@ pub(crate) struct Content<S: Schema> {
 /// Buffers that loading and storing reuse.
 pub(crate) struct Buffers<S: Schema> {
     pub(crate) bytes: Vec<u8>,
-    page: Option<Box<Page<S>>>,
+    /// The page that a generator writes to, and those of its fields that may not be all zero.
+    page: Option<Box<Aligned<Page<S>>>>,
+    used: FieldSet,
 }
 
 impl<S: Schema> Default for Buffers<S> {
     fn default() -> Self {
-        Self { bytes: Vec::new(), page: None }
-    }
-}
-
-impl<S: Schema> Buffers<S> {
-    /// A plain page, which holds whatever its last use left there.
-    pub(crate) fn page(&mut self) -> &mut Page<S> {
-        self.page.get_or_insert_with(|| Box::new(Planes::EMPTY))
+        Self { bytes: Vec::new(), page: None, used: FieldSet::NONE }
     }
 }
 
@@ -74,10 +70,10 @@ impl<S: Schema> Content<S> {
         (shape, blank): (&impl Shape, &SharedPage<S>),
         buffers: &mut Buffers<S>,
     ) -> Result<(), StoreError> {
-        let page = buffers.page();
-        page.clear();
+        let page = &mut buffers.page.get_or_insert_with(|| Box::new(Aligned(Planes::EMPTY))).0;
+        blank.copy_to(page, std::mem::replace(&mut buffers.used, FieldSet::ALL));
         generator.generate(key, page).map_err(|cause| StoreError::Generator { key, cause })?;
-        self.page.fill(page, blank);
+        buffers.used = self.page.fill(page, blank);
         (self.filled, self.count, self.settled_at) = (Bitboard::EMPTY, 0, UNWRITTEN);
         clip(&mut self.page, key, shape);
         Ok(())
@@ -118,7 +114,7 @@ impl<S: Schema> Content<S> {
 pub(crate) fn clip<S: Schema>(page: &mut SharedPage<S>, key: ChunkKey, shape: &impl Shape) {
     let outside = !shape.mask(key);
     if !outside.is_empty() {
-        fearless_simd::dispatch!(Level::new(), _ => page.empty_cells(&outside));
+        page.empty_cells(&outside);
     }
 }
 

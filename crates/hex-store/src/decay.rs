@@ -8,20 +8,22 @@
 use std::ops::{Not, Shl, Shr};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, mask16x32, u16x8, u16x32, u32x16};
+use fearless_simd::{Level, dispatch, mask8x32, mask16x32, u8x16, u8x32, u16x32, u32x16};
 use hex_core::__private::{Bits, count_six};
-use hex_core::{Border, CHUNK_SIDE, Schema, set_bits};
+use hex_core::{Bitboard, Border, CHUNK_SIDE, FieldSet, Schema, set_bits};
 
+use crate::directory::ChunkId;
 use crate::frame::{Frame, NEVER_DUE};
 use crate::page::SharedPage;
 use crate::schedule::NEVER;
 use crate::vector::prefetch;
 
-/// With this few chunks due, prefetching costs more than it saves.
-const CACHED_CHUNKS: usize = 1024;
-
-/// With more rows due than this, it is quicker to count the neighbours of all at once.
+/// With more rows than this, it is quicker to count the neighbours of all at once, and to empty the
+/// dying cells of all at once.
 const FEW_ROWS: u32 = 8;
+
+/// A chunk that loses this many cells just after it was written is likely to be written again.
+const CHURNING_DEATHS: u16 = 16;
 
 /// The rule of a decay step.
 pub(crate) struct Limits {
@@ -43,26 +45,51 @@ impl Limits {
     }
 
     /// Kills what is due in each chunk at decay step `now`, and works out when it is next due.
+    /// `is_cold` says that the chunks are too many to be in the processor's cache.
     #[inline]
-    pub(crate) fn visit<S: Schema>(&self, chunks: &mut [Visit<'_, S>], now: u64) {
-        dispatch!(self.level, simd => visit_all(simd, &self.limits, chunks, now));
+    pub(crate) fn visit<S: Schema>(&self, chunks: &mut [Visit<'_, S>], now: u64, is_cold: bool) {
+        dispatch!(self.level, simd => visit_all(simd, &self.limits, chunks, now, is_cold));
     }
 }
 
-/// A chunk that is due, with a true halo. The outcome is gathered here, so that the world can file
-/// it without touching the frame, which may be in another core's cache by then.
+/// A chunk that is due, with a true halo.
 pub(crate) struct Visit<'w, S: Schema> {
     page: &'w mut SharedPage<S>,
     frame: &'w mut Frame,
-    pub(crate) deaths: u32,
+    pub(crate) outcome: Outcome,
+}
+
+/// What became of a chunk. With this, the world can file it without touching the frame, which may be
+/// in another core's cache by then.
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome {
+    pub(crate) id: ChunkId,
     pub(crate) border_deaths: Border,
-    pub(crate) due: u64,
+    pub(crate) deaths: u16,
+    /// The steps that pass before the chunk is due again, or [`NEVER_DUE`].
+    wait: u16,
+}
+
+impl Outcome {
+    /// When a chunk that was visited at step `now` is next due.
+    #[inline]
+    pub(crate) fn due(&self, now: u64) -> u64 {
+        if self.wait == NEVER_DUE { NEVER } else { now + u64::from(self.wait) + 1 }
+    }
+
+    /// Whether many cells died, and the chunk is due again in the very next step. Such an
+    /// outcome need not list its `border_deaths`.
+    #[inline]
+    pub(crate) fn is_churning(&self) -> bool {
+        self.wait == 0 && self.deaths >= CHURNING_DEATHS
+    }
 }
 
 impl<'w, S: Schema> Visit<'w, S> {
     #[inline]
-    pub(crate) fn new(page: &'w mut SharedPage<S>, frame: &'w mut Frame) -> Self {
-        Self { page, frame, deaths: 0, border_deaths: Border::default(), due: 0 }
+    pub(crate) fn new(id: ChunkId, page: &'w mut SharedPage<S>, frame: &'w mut Frame) -> Self {
+        let border_deaths = Border::default();
+        Self { page, frame, outcome: Outcome { id, border_deaths, deaths: 0, wait: 0 } }
     }
 
     /// Starts to fetch into the cache what every visit reads.
@@ -71,68 +98,108 @@ impl<'w, S: Schema> Visit<'w, S> {
         prefetch(&*self.frame);
     }
 
+    /// Whether the chunk has been written all over since the last step.
+    #[inline(always)]
+    fn may_churn(&self, now: u64) -> bool {
+        self.frame.lag::<S>(now).0 == 1 && self.frame.woken == u32::MAX
+    }
+
+    /// The stored ages, by row.
+    #[inline(always)]
+    fn rows_of_ages(&self) -> &[[u16; CHUNK_SIDE]] {
+        self.page.ages().expect("only a schema with an age decays").as_chunks().0
+    }
+
     /// The stored ages of a row.
     #[inline(always)]
     fn ages(&self, row: usize) -> &[u16; CHUNK_SIDE] {
-        let ages = self.page.ages().expect("only a schema with an age decays");
-        &ages.as_chunks().0[row % CHUNK_SIDE]
+        &self.rows_of_ages()[row % CHUNK_SIDE]
     }
 
-    /// Empties the given filled `cells` of a row.
+    /// Empties the `dying` cells, which are filled and lie in `rows`.
     #[inline(always)]
-    fn kill(&mut self, row: usize, cells: u32) {
-        let row = row % CHUNK_SIDE;
-        self.frame.rows[row + 1] &= !cells;
-        self.deaths += cells.count_ones();
-        self.border_deaths.add_row(row, cells);
-        self.page.empty_in_row(row, cells);
+    fn kill<V: Simd>(&mut self, simd: V, dying: &Bitboard, rows: u32) {
+        if rows.count_ones() > FEW_ROWS {
+            self.outcome.border_deaths = dying.border();
+            return self.kill_all(simd, dying);
+        }
+        for row in set_bits(rows).map(|row| row % CHUNK_SIDE) {
+            let cells = dying.rows[row];
+            self.frame.rows[row + 1] &= !cells;
+            self.outcome.deaths += cells.count_ones() as u16;
+            self.outcome.border_deaths.add_row(row, cells);
+            self.page.empty_in_row(row, cells);
+        }
+        self.frame.count -= u32::from(self.outcome.deaths);
+    }
+
+    /// Empties the `dying` cells in one pass over each field. It does not list those on the border.
+    #[inline(always)]
+    fn kill_all<V: Simd>(&mut self, simd: V, dying: &Bitboard) {
+        self.outcome.deaths = dying.count() as u16;
+        self.frame.count -= u32::from(self.outcome.deaths);
+        self.frame.rows[1..].iter_mut().zip(&dying.rows).for_each(|(row, cells)| *row &= !cells);
+        self.page.empty_cells_with(simd, dying);
     }
 
     /// Ends the visit. Every wait must be up to date, and `wait` the least of them.
     #[inline(always)]
-    fn sleep(&mut self, wait: u16) {
+    fn sleep(&mut self, wait: u16, lag: u16) {
         self.frame.woken = 0;
-        self.frame.count -= self.deaths;
-        let due = self.frame.settled_at.saturating_add(u64::from(wait) + 1);
-        self.due = if wait == NEVER_DUE { NEVER } else { due };
+        self.outcome.wait = if wait == NEVER_DUE { NEVER_DUE } else { wait.saturating_sub(lag) };
     }
 }
+
+/// The first and the second bytes of the limits, for a byte shuffle to look up. Entry `i` is for `7 - i`
+/// neighbours.
+type LimitBytes<V> = [u8x32<V>; 2];
 
 #[inline(always)]
 fn visit_all<V: Simd, S: Schema>(
     simd: V,
     limits: &[u16; 8],
-    chunks: &mut [Visit<'_, S>],
+    mut chunks: &mut [Visit<'_, S>],
     now: u64,
+    is_cold: bool,
 ) {
-    let limits = u16x32::block_splat(u16x8::from_slice(simd, limits));
+    let (mut first, mut second) = ([0; 16], [0; 16]);
+    for (index, limit) in limits.iter().rev().enumerate() {
+        [first[index], second[index]] = limit.to_ne_bytes();
+    }
+    let limits = [
+        u8x32::block_splat(u8x16::from_slice(simd, &first)),
+        u8x32::block_splat(u8x16::from_slice(simd, &second)),
+    ];
     // In a large world every chunk is a cache miss, and its due rows are more. So fetch the one far
     // ahead, and the rows of the one whose waits have arrived.
-    let prefetches = chunks.len() > CACHED_CHUNKS;
-    for index in 0..chunks.len() {
-        if prefetches && let Some([near, .., far]) = chunks.get(index + 2..index + 6) {
+    while let Some(chunk) = chunks.split_off_first_mut() {
+        if is_cold && let Some([near, .., far]) = chunks.get(1..5) {
             far.prefetch();
-            let due = due_rows(simd, near, now);
-            set_bits(due | due << 1 | due >> 1).for_each(|row| prefetch(near.ages(row)));
-            set_bits(due & !near.frame.woken).for_each(|row| near.page.prefetch_row(row));
+            if !(chunk.may_churn(now) && near.may_churn(now)) {
+                let due = due_rows(simd, near, now);
+                set_bits(due | due << 1 | due >> 1).for_each(|row| prefetch(near.ages(row)));
+                set_bits(due & !near.frame.woken).for_each(|row| near.page.prefetch_row(row));
+            }
         }
-        visit(simd, limits, &mut chunks[index], now);
+        let later = chunks.get(1).filter(|_| is_cold);
+        if !(chunk.may_churn(now) && churn(simd, limits, chunk, later, now)) {
+            visit(simd, limits, chunk, now);
+        }
     }
 }
 
 #[inline(always)]
 fn due_rows<V: Simd, S: Schema>(simd: V, chunk: &Visit<'_, S>, now: u64) -> u32 {
-    u16x32::from_slice(simd, &chunk.frame.waits).simd_lt(chunk.frame.lag::<S>(now).0).to_bitmask()
-        as u32
-        | chunk.frame.woken
+    let waits = u16x32::from_slice(simd, &chunk.frame.waits);
+    bits(waits.simd_lt(chunk.frame.lag::<S>(now).0)) | chunk.frame.woken
 }
 
 #[inline(always)]
-fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut Visit<'_, S>, now: u64) {
+fn visit<V: Simd, S: Schema>(simd: V, limits: LimitBytes<V>, chunk: &mut Visit<'_, S>, now: u64) {
     let (lag, due) = (chunk.frame.lag::<S>(now).0, due_rows(simd, chunk, now));
-    // Find every death before making any, as neighbours are counted before the step.
-    let (mut dying, mut dying_rows) = ([0; 32], 0u32);
     let all = if due.count_ones() > FEW_ROWS { Some(count_all(simd, chunk)) } else { None };
+    // Find every death before making any, as neighbours are counted before the step.
+    let (mut dying, mut dying_rows) = (Bitboard::EMPTY, 0u32);
     for row in set_bits(due).map(|row| row % 32) {
         let counts = match &all {
             Some([ones, twos, fours]) => [ones[row], twos[row], fours[row]],
@@ -141,19 +208,53 @@ fn visit<V: Simd, S: Schema>(simd: V, limits: u16x32<V>, chunk: &mut Visit<'_, S
         let waits = cell_waits(simd, limits, counts, chunk.ages(row));
         let wait = waits.reduce_min();
         chunk.frame.waits[row] = wait;
-        if wait < lag {
-            dying[row] = waits.simd_lt(lag).to_bitmask() as u32;
-            dying_rows |= 1 << row;
-        }
+        dying.rows[row] = bits(waits.simd_lt(lag));
+        dying_rows |= u32::from(wait < lag) << row;
     }
-    for row in set_bits(dying_rows) {
-        chunk.kill(row, dying[row % 32]);
-    }
+    chunk.kill(simd, &dying, dying_rows);
     for row in set_bits(dying_rows | dying_rows << 1 | dying_rows >> 1).map(|row| row % 32) {
         let waits = cell_waits(simd, limits, count_row(chunk, row), chunk.ages(row));
         chunk.frame.waits[row] = waits.reduce_min();
     }
-    chunk.sleep(u16x32::from_slice(simd, &chunk.frame.waits).reduce_min());
+    chunk.sleep(u16x32::from_slice(simd, &chunk.frame.waits).reduce_min(), lag);
+}
+
+/// Steps a chunk that has just been written all over, if many of its cells die, and returns whether it
+/// did. Such a chunk is likely to be written again, so it is left awake and with true ages, as a
+/// write would leave it, and no waits are worked out. Meanwhile a `later` chunk is fetched into the
+/// cache.
+#[inline(always)]
+fn churn<V: Simd, S: Schema>(
+    simd: V,
+    limits: LimitBytes<V>,
+    chunk: &mut Visit<'_, S>,
+    later: Option<&Visit<'_, S>>,
+    now: u64,
+) -> bool {
+    let (mut dying, ages) = (Bitboard::EMPTY, chunk.rows_of_ages());
+    let [ones, twos, fours] = count_all(simd, chunk);
+    for row in 0..CHUNK_SIDE {
+        if let Some(later) = later {
+            later.page.prefetch_slots::<CHUNK_SIDE>(FieldSet::ALL, row * CHUNK_SIDE);
+        }
+        let limits = cell_limits(simd, limits, [ones[row], twos[row], fours[row]]);
+        let older = u16x32::from_slice(simd, &ages[row]).saturating_add(u16x32::splat(simd, 1));
+        dying.rows[row] = !bits(older.simd_le(limits));
+    }
+    let is_churning = dying.count() >= CHURNING_DEATHS.into();
+    if is_churning {
+        chunk.kill_all(simd, &dying);
+        chunk.frame.woken = u32::MAX;
+        chunk.frame.settle(chunk.page, now);
+    }
+    is_churning
+}
+
+/// A bit for each lane. Without AVX-512, narrowing the lanes first is the quicker way.
+#[inline(always)]
+fn bits<V: Simd>(mask: mask16x32<V>) -> u32 {
+    let (low, high) = mask.to_vector().split();
+    low.saturating_narrow(high).simd_lt(0).to_bitmask() as u32
 }
 
 #[inline(always)]
@@ -219,22 +320,30 @@ where
     [ones | unfilled, twos | unfilled, fours | unfilled]
 }
 
+/// The limit of each cell of a row, from the three bits of its neighbour count.
+#[inline(always)]
+fn cell_limits<V: Simd>(simd: V, [first, second]: LimitBytes<V>, counts: [u32; 3]) -> u16x32<V> {
+    // A lane of a mask is -1 where its bit is set, so this sum is less than 0 by the count.
+    let mut sum = u8x32::splat(simd, 0);
+    for cells in counts.into_iter().rev() {
+        sum = sum
+            + sum
+            + mask8x32::from_bitmask(simd, cells.into()).to_vector().bitcast::<u8x32<V>>();
+    }
+    let first = first.swizzle_dyn_within_blocks(sum + 7);
+    let (low, high) = first.interleave(second.swizzle_dyn_within_blocks(sum + 7));
+    low.combine(high).bitcast()
+}
+
 /// How many steps each cell of a row survives from when its stored age was true.
 #[inline(always)]
 fn cell_waits<V: Simd>(
     simd: V,
-    limits: u16x32<V>,
+    limits: LimitBytes<V>,
     counts: [u32; 3],
     ages: &[u16; 32],
 ) -> u16x32<V> {
-    // Each lane gets the places of the two bytes of its limit, for a byte shuffle to look up.
-    let mut places = u16x32::splat(simd, u16::from_ne_bytes([0, 1]));
-    for (bit, cells) in counts.into_iter().enumerate() {
-        let step = u16x32::splat(simd, 0x0202 << bit);
-        let has_bit = mask16x32::from_bitmask(simd, cells.into());
-        places |= has_bit.to_vector().bitcast::<u16x32<V>>() & step;
-    }
-    let limit = limits.swizzle_dyn_within_blocks(places.to_bytes());
+    let limit = cell_limits(simd, limits, counts);
     let immortal = limit.simd_eq(NEVER_DUE).to_vector().bitcast::<u16x32<V>>();
     limit.saturating_sub(u16x32::from_slice(simd, ages)) | immortal
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use hex_core::ChunkKey;
+use hex_core::{ChunkKey, Direction};
 
 use crate::PageId;
 use crate::id_set::Id;
@@ -13,6 +13,10 @@ use crate::shelf::Shelf;
 /// A chunk's entry in the [`Directory`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ChunkId(u32);
+
+impl ChunkId {
+    pub(crate) const NONE: Self = Self(u32::MAX);
+}
 
 impl Id for ChunkId {
     #[inline(always)]
@@ -37,6 +41,8 @@ pub(crate) struct Directory {
     vacant: Vec<ChunkId>,
     table: HashTable<ChunkId>,
     hasher: ahash::RandomState,
+    /// For each direction, how far the last neighbour's entry lay from its chunk's.
+    strides: [u32; 6],
     pub(crate) shelf: Arc<Shelf>,
 }
 
@@ -49,6 +55,7 @@ impl Directory {
             vacant: Vec::new(),
             table: HashTable::new(),
             hasher: ahash::RandomState::new(),
+            strides: [0; 6],
             shelf,
         }
     }
@@ -64,6 +71,7 @@ impl Directory {
             vacant: self.vacant.clone(),
             table: self.table.clone(),
             hasher: self.hasher.clone(),
+            strides: self.strides,
             shelf: self.shelf.clone(),
         }
     }
@@ -73,6 +81,20 @@ impl Directory {
     pub(crate) fn find(&self, key: ChunkKey) -> Option<ChunkId> {
         let is_key = |id: &ChunkId| self.keys.get(id.index()) == Some(&key);
         self.table.find(self.hasher.hash_one(key), is_key).copied()
+    }
+
+    /// The chunk that lies in `direction` from another, if it exists. Chunks are mostly made row by
+    /// row, so it first tries the entry that is as far away as the last such neighbour was.
+    #[inline(always)]
+    pub(crate) fn neighbour(&mut self, id: ChunkId, direction: Direction) -> Option<ChunkId> {
+        let key = self.key(id).neighbour(direction)?;
+        let guess = ChunkId(id.0.wrapping_add(self.strides[direction.index()]));
+        if self.keys.get(guess.index()) == Some(&key) && self.record(guess).exists() {
+            return Some(guess);
+        }
+        let found = self.find(key).filter(|&found| self.record(found).exists())?;
+        self.strides[direction.index()] = found.0.wrapping_sub(id.0);
+        Some(found)
     }
 
     /// The entry of `key`, which is added as that of a chunk that does not exist if there is none.

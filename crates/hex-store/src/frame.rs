@@ -107,7 +107,7 @@ impl Frame {
     }
 
     /// Makes the stored ages of a chunk that exists true at decay step `now`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn settle<S: Schema>(&mut self, page: &mut SharedPage<S>, now: u64) {
         let lag = self.lag::<S>(now);
         self.settled_at = now;

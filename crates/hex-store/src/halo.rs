@@ -18,17 +18,30 @@ pub(crate) struct Halo {
 }
 
 impl Halo {
+    /// For each of [`Direction::ALL`], the cells that a chunk which lies that way sees of its neighbour.
+    const PARTS: [Self; 6] = {
+        let (none, side) = (Self { before: 0, after: 0, low: 0, high: 0 }, u32::MAX);
+        [
+            Self { before: side, ..none },
+            Self { low: side as u64, ..none },
+            Self { low: 1 << 32, ..none },
+            Self { after: side, ..none },
+            Self { high: (side as u64) << 1, ..none },
+            Self { high: 1, ..none },
+        ]
+    };
+
     /// The cells of a chunk's `border` as the chunk that lies in `direction` from it sees them.
     #[inline(always)]
     pub(crate) fn of(border: Border, direction: Direction) -> Self {
-        let (cells, none) = (border.towards()[direction.index()], Self::default());
-        match direction {
-            Direction::East => Self { before: cells, ..none },
-            Direction::SouthEast => Self { low: cells.into(), ..none },
-            Direction::SouthWest => Self { low: u64::from(cells) << 32, ..none },
-            Direction::West => Self { after: cells, ..none },
-            Direction::NorthWest => Self { high: u64::from(cells) << 1, ..none },
-            Direction::NorthEast => Self { high: cells.into(), ..none },
+        // Masking the whole ring needs no branch on the direction.
+        let [east, south_east, south_west, west, north_west, north_east] = border.towards();
+        let part = &Self::PARTS[direction.index()];
+        Self {
+            before: east & part.before,
+            after: west & part.after,
+            low: (u64::from(south_east) | u64::from(south_west) << 32) & part.low,
+            high: (u64::from(north_west) << 1 | u64::from(north_east)) & part.high,
         }
     }
 

@@ -40,6 +40,7 @@ mod identity;
 mod page;
 mod parallel;
 mod record;
+mod record_list;
 mod residency;
 mod resident;
 mod schedule;

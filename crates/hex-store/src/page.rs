@@ -8,11 +8,12 @@
 //! ```
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x32};
+use fearless_simd::{Level, dispatch, mask8x32, u8x32};
 use hex_core::__private::{
-    Blank, Differences, FieldVisitor, Plane, decode_plane, encode_plane, is_same_plane,
+    Aligned, Blank, Differences, FieldVisitor, decode_plane, encode_plane, is_same_plane,
 };
 use hex_core::{
     Bitboard, CHUNK_CELLS, CHUNK_SIDE, Field, FieldSet, FieldType, FieldValue, InvalidPage, Page,
@@ -79,6 +80,32 @@ impl<S: Schema> SharedPage<S> {
         self.get_over(self, FieldSet::ALL, slot)
     }
 
+    /// The cells in some `columns` of a row, each with its column. No slot is wrapped, so a loop over
+    /// them can use vectors.
+    #[inline(always)]
+    pub(crate) fn row(
+        &self,
+        row: usize,
+        columns: Range<usize>,
+    ) -> impl Iterator<Item = (usize, S)> {
+        let columns = columns.start..columns.end.min(CHUNK_SIDE);
+        columns.map(
+            #[inline(always)]
+            move |column| {
+                let mut cell = S::EMPTY;
+                each_field!(<F>
+                    cell: &'a mut S = &mut cell, own: &'a SharedPage<S> = self,
+                    at: [usize; 2] = [row % CHUNK_SIDE, column]
+                => {
+                    for (element, layer) in F::of(cell).elements_mut().iter_mut().zip(own.layers::<F>()) {
+                    *element = layer.as_chunks::<CHUNK_SIDE>().0[at[0]][at[1]];
+                }
+                });
+                (column, cell)
+            },
+        )
+    }
+
     /// The cell that has `fields` from this page and the rest from `under`.
     #[inline(always)]
     pub(crate) fn get_over(&self, under: &Self, fields: FieldSet, slot: usize) -> S {
@@ -93,20 +120,10 @@ impl<S: Schema> SharedPage<S> {
         cell
     }
 
-    /// Writes a cell, unless a plane is shared. It then returns `false`, and may have written a part.
+    /// A function that writes the cell in a slot, unless a plane is shared.
     #[inline(always)]
-    pub(crate) fn try_set(&mut self, slot: usize, cell: S) -> bool {
-        let mut is_done = true;
-        each_field!(<F>
-            own: &'a mut S::Shared = &mut self.0, is_done: &'a mut bool = &mut is_done,
-            cell: S = cell, slot: usize = slot % CHUNK_CELLS
-        => {
-            match F::plane_mut(own).own_values() {
-                Some(values) => F::Value::write(values, *slot, *F::of(cell)),
-                None => **is_done = false,
-            }
-        });
-        is_done
+    pub(crate) fn writer(&mut self) -> Option<impl FnMut(usize, S)> {
+        S::cell_writer(&mut self.0)
     }
 
     /// Writes a cell, and returns the fields that changed. The planes of the others stay shared.
@@ -188,9 +205,10 @@ impl<S: Schema> SharedPage<S> {
         });
     }
 
-    /// Becomes `page`. A field that is all zero takes no memory, as it shares the plane of `blank`.
+    /// Becomes `page`, and returns the fields that are not all zero. The others take no memory, as
+    /// they share the planes of `blank`.
     #[inline]
-    pub(crate) fn fill(&mut self, page: &Page<S>, blank: &Self) {
+    pub(crate) fn fill(&mut self, page: &Page<S>, blank: &Self) -> FieldSet {
         let mut used = FieldSet::NONE;
         dispatch!(Level::new(), _ => each_field!(<F>
             page: &'a Page<S> = page, used: &'a mut FieldSet = &mut used
@@ -201,6 +219,7 @@ impl<S: Schema> SharedPage<S> {
         }));
         self.copy_from(page, used);
         self.share(blank, FieldSet::ALL.without(used));
+        used
     }
 
     /// Shares some fields of `other`, in place of its own.
@@ -298,10 +317,22 @@ impl<S: Schema> SharedPage<S> {
     }
 
     /// Empties any number of cells. A plane in which they are zero already stays shared.
-    #[inline(always)]
     pub fn empty_cells(&mut self, cells: &Bitboard) {
-        each_field!(<F> own: &'a mut S::Shared = &mut self.0, cells: &'a Bitboard = cells => {
-            empty_cells(F::plane_mut(own), cells);
+        dispatch!(Level::new(), simd => self.empty_cells_with(simd, cells));
+    }
+
+    /// [`empty_cells`](Self::empty_cells) for code that has chosen its vector instructions.
+    #[inline(always)]
+    pub(crate) fn empty_cells_with<V: Simd>(&mut self, simd: V, cells: &Bitboard) {
+        let mut marks = Aligned([0; CHUNK_CELLS]);
+        for (marks, &cells) in marks.0.as_chunks_mut::<CHUNK_SIDE>().0.iter_mut().zip(&cells.rows) {
+            mask8x32::from_bitmask(simd, cells.into()).to_vector().store_slice(marks);
+        }
+        each_field!(<F> own: &'a mut S::Shared = &mut self.0, marks: &'a Marks = &marks.0 => {
+            let plane = F::plane_mut(own);
+            if !plane.is_shared() || !is_zero_at(F::Value::layers(plane.values()), marks) {
+                zero_at(F::Value::layers_mut(plane.values_mut()), marks);
+            }
         });
     }
 
@@ -397,7 +428,10 @@ pub fn row_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> u32 {
     !u8x32::from_slice(simd, &lanes).simd_eq(0).to_bitmask() as u32
 }
 
-// The next three depend only on a field's type. Where they are not inlined, the fields of a wide
+/// For each slot, -1 if it is in a set and otherwise 0.
+type Marks = [i8; CHUNK_CELLS];
+
+// The next four depend only on a field's type. Where they are not inlined, the fields of a wide
 // cell share their code, which spares a build with debug assertions minutes.
 
 #[inline(never)]
@@ -407,18 +441,24 @@ fn not_zero<V: FieldValue>(layer: &[V; CHUNK_CELLS], level: Level) -> Bitboard {
 
 #[cfg_attr(debug_assertions, inline(never))]
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn empty_cells<V: FieldType>(plane: &mut Plane<V>, cells: &Bitboard) {
-    for (row, &cells) in cells.rows.iter().enumerate().filter(|(_, cells)| **cells != 0) {
-        for layer in 0..V::LENGTH {
-            let old = &V::layers(plane.values())[layer].as_chunks::<CHUNK_SIDE>().0[row];
-            let new: [_; CHUNK_SIDE] = std::array::from_fn(|column| {
-                select_unpredictable(cells & 1 << column != 0, Blank::BLANK, old[column])
-            });
-            if !is_same_plane::<V::Element, CHUNK_SIDE>(old, &new) {
-                V::layers_mut(plane.values_mut())[layer].as_chunks_mut().0[row] = new;
-            }
+fn zero_at<V: FieldValue>(layers: &mut [[V; CHUNK_CELLS]], marks: &Marks) {
+    for layer in layers {
+        for (value, &mark) in layer.iter_mut().zip(marks) {
+            *value = select_unpredictable(mark < 0, V::ZERO, *value);
         }
     }
+}
+
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_zero_at<V: FieldValue>(layers: &[[V; CHUNK_CELLS]], marks: &Marks) -> bool {
+    let mut bits = Differences::default();
+    for layer in layers {
+        for (&value, &mark) in layer.iter().zip(marks) {
+            bits.note(V::ZERO, select_unpredictable(mark < 0, value, V::ZERO));
+        }
+    }
+    !bits.any()
 }
 
 #[cfg_attr(debug_assertions, inline(never))]

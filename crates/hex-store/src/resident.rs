@@ -23,8 +23,8 @@ pub(crate) struct Slot<S: Schema> {
 pub(crate) struct Resident<S: Schema> {
     pub(crate) slots: Vec<Slot<S>>,
     pub(crate) frames: Vec<Frame>,
-    /// The chunk of each page, or `None` for a page that is vacant.
-    owners: Vec<Option<ChunkId>>,
+    /// The chunk of each page, or [`ChunkId::NONE`] for a page that is vacant.
+    owners: Vec<ChunkId>,
     vacant: Vec<PageId>,
     front: Vec<PageId>,
     stride: u32,
@@ -55,7 +55,7 @@ impl<S: Schema> Resident<S> {
 
     /// The pages, in an order that must not reach a result.
     pub(crate) fn ids(&self) -> impl Iterator<Item = PageId> {
-        (0..self.owners.len()).filter(|&index| self.owners[index].is_some()).map(PageId::new)
+        (0..self.owners.len()).filter(|&index| self.owners[index] != ChunkId::NONE).map(PageId::new)
     }
 
     #[inline(always)]
@@ -89,12 +89,12 @@ impl<S: Schema> Resident<S> {
         let id = if let Some(id) = self.vacant.pop() {
             spare = Some(std::mem::replace(&mut self.slots[id.index()], slot).page);
             self.frames[id.index()] = Frame::UNWRITTEN;
-            self.owners[id.index()] = Some(owner);
+            self.owners[id.index()] = owner;
             id
         } else {
             self.slots.push(slot);
             self.frames.push(Frame::UNWRITTEN);
-            self.owners.push(Some(owner));
+            self.owners.push(owner);
             PageId::new(self.slots.len() - 1)
         };
         if self.front.len() < MAX_FRONT_PLACES.min(self.len() * FRONT_PLACES_PER_PAGE) {
@@ -112,7 +112,7 @@ impl<S: Schema> Resident<S> {
         if self.front[place] == id {
             self.front[place] = PageId::NONE;
         }
-        self.owners[id.index()] = None;
+        self.owners[id.index()] = ChunkId::NONE;
         if !self.vacant.is_empty() {
             self.slots[id.index()].page = self.blank.clone();
         }
@@ -126,7 +126,7 @@ impl<S: Schema> Resident<S> {
 
     #[inline]
     pub(crate) fn owner(&self, id: PageId) -> ChunkId {
-        self.owners[id.index()].expect("the page is not vacant")
+        self.owners[id.index()]
     }
 
     #[inline(always)]
@@ -157,6 +157,17 @@ impl<S: Schema> Resident<S> {
                 slots.nth(skipped).zip(frames.nth(skipped)).expect("it is resident");
             (&mut slot.page, frame)
         })
+    }
+
+    /// As [`get_mut`](Self::get_mut), with the page that was most likely made next.
+    #[inline(always)]
+    pub(crate) fn get_mut_and_next(
+        &mut self,
+        id: PageId,
+    ) -> (&mut SharedPage<S>, &mut Frame, &SharedPage<S>) {
+        let (slot, later) = self.slots[id.index()..].split_first_mut().expect("it is resident");
+        let next = later.first().map_or(&self.blank, |next| &next.page);
+        (&mut slot.page, &mut self.frames[id.index()], next)
     }
 
     #[inline(always)]

@@ -38,8 +38,30 @@ pub(crate) struct PageFile {
 /// The places of one file that are not taken: some below `end`, and all from there on.
 #[derive(Debug, Default)]
 struct Room {
-    free: Vec<u32>,
+    /// The free places, as they were given back, and those of them that have been sorted, highest
+    /// first.
+    freed: Vec<u32>,
+    sorted: Vec<u32>,
     end: u32,
+}
+
+impl Room {
+    /// The place that was given back last, which is the likeliest to be in a cache.
+    fn take_latest(&mut self) -> u32 {
+        self.freed.pop().unwrap_or_else(|| self.take_next())
+    }
+
+    /// The next place of a pass through the file, so that places taken in turn tend to adjoin.
+    fn take_next(&mut self) -> u32 {
+        if self.sorted.is_empty() && !self.freed.is_empty() {
+            self.sorted = std::mem::take(&mut self.freed);
+            self.sorted.sort_unstable_by(|a, b| b.cmp(a));
+        }
+        self.sorted.pop().unwrap_or_else(|| {
+            self.end += 1;
+            self.end - 1
+        })
+    }
 }
 
 impl PageFile {
@@ -54,11 +76,29 @@ impl PageFile {
 
     /// Stores a page at a new place.
     pub(crate) fn write(&self, page: &[u8]) -> Result<Place, StoreError> {
-        let mut list = [[0; 4]; LIST_LENS[WHOLE - 1]];
-        let size = pack(page, &mut list).and_then(|len| LIST_LENS.iter().position(|&n| len <= n));
-        let bytes = size.map_or(page, |size| list[..LIST_LENS[size]].as_flattened());
-        let place = self.take(size.unwrap_or(WHOLE));
-        self.write_at(place, bytes).map(|()| place).inspect_err(|_| self.free([place]))
+        let place = self.take(size_for(page));
+        self.write_at(place, page).map(|()| place).inspect_err(|_| self.free([place]))
+    }
+
+    /// Stores pages that lie one after another, each at a new place. Those whose places adjoin take
+    /// one system call together.
+    pub(crate) fn write_all(
+        &self,
+        pages: &[u8],
+        page_size: usize,
+    ) -> Result<Vec<Place>, StoreError> {
+        let sizes: Vec<_> = pages.chunks(page_size).map(size_for).collect();
+        let places: Vec<_> = {
+            let rooms = &mut lock(&self.rooms);
+            sizes.into_iter().map(|size| join(size, rooms[size].take_next())).collect()
+        };
+        let mut rest = pages;
+        let mut runs = places.chunk_by(|&a, &b| split(a).0 == WHOLE && b.0 == a.0 + 1);
+        let written = runs.try_for_each(|run| {
+            let bytes = rest.split_off(..run.len() * page_size).expect("each place has a page");
+            self.write_from(run[0], bytes, page_size)
+        });
+        written.inspect_err(|_| self.free(places.iter().copied())).map(|()| places)
     }
 
     /// A place for a whole page that [`write_at`](Self::write_at) may fill later.
@@ -66,16 +106,29 @@ impl PageFile {
         self.take(WHOLE)
     }
 
-    pub(crate) fn write_at(&self, place: Place, bytes: &[u8]) -> Result<(), StoreError> {
-        let (size, index) = split(place);
-        let written = self.file(size).and_then(|file| write_at(file, bytes, index));
-        written.map_err(|cause| self.failed(cause))
+    pub(crate) fn write_at(&self, place: Place, page: &[u8]) -> Result<(), StoreError> {
+        self.write_from(place, page, page.len())
+    }
+
+    /// Writes one page as a list, or any number of whole pages from `first` on.
+    fn write_from(&self, first: Place, pages: &[u8], page_size: usize) -> Result<(), StoreError> {
+        let (size, index) = split(first);
+        let write = |bytes: &[u8], unit: usize| {
+            let offset = u64::from(index) * unit as u64;
+            let written = self.file(size).and_then(|file| write_at(file, bytes, offset));
+            written.map_err(|cause| self.failed(cause))
+        };
+        match LIST_LENS.get(size) {
+            Some(&len) => write(pack(pages)[..len].as_flattened(), len * size_of::<Entry>()),
+            None => write(pages, page_size),
+        }
     }
 
     pub(crate) fn read(&self, place: Place, page: &mut [u8]) -> Result<(), StoreError> {
         let (size, index) = split(place);
         let read = |bytes: &mut [u8]| {
-            let read = self.file(size).and_then(|file| read_at(file, bytes, index));
+            let offset = u64::from(index) * bytes.len() as u64;
+            let read = self.file(size).and_then(|file| read_at(file, bytes, offset));
             read.map_err(|cause| self.failed(cause))
         };
         let Some(&len) = LIST_LENS.get(size) else { return read(page) };
@@ -92,14 +145,11 @@ impl PageFile {
 
     pub(crate) fn free(&self, places: impl IntoIterator<Item = Place>) {
         let mut rooms = lock(&self.rooms);
-        places.into_iter().map(split).for_each(|(size, index)| rooms[size].free.push(index));
+        places.into_iter().map(split).for_each(|(size, index)| rooms[size].freed.push(index));
     }
 
     fn take(&self, size: usize) -> Place {
-        let Room { free, end } = &mut lock(&self.rooms)[size];
-        let index = free.pop().unwrap_or_else(|| std::mem::replace(end, *end + 1));
-        assert!(index >> INDEX_BITS == 0, "a spill file holds at most 2^30 pages");
-        Place((size as u32) << INDEX_BITS | index)
+        join(size, lock(&self.rooms)[size].take_latest())
     }
 
     fn file(&self, size: usize) -> io::Result<&File> {
@@ -119,26 +169,38 @@ impl PageFile {
     }
 }
 
+fn join(size: usize, index: u32) -> Place {
+    assert!(index >> INDEX_BITS == 0, "a spill file holds at most 2^30 pages");
+    Place((size as u32) << INDEX_BITS | index)
+}
+
 fn split(place: Place) -> (usize, u32) {
     ((place.0 >> INDEX_BITS) as usize, place.0 & ((1 << INDEX_BITS) - 1))
 }
 
-/// Lists the bytes of a page that are not zero, and returns how many, if they fit.
-fn pack(page: &[u8], list: &mut [Entry]) -> Option<usize> {
-    let (mut len, (runs, [])) = (0, page.as_chunks::<16>()) else { return None };
+/// The smallest size of list that a page fits, or else [`WHOLE`].
+fn size_for(page: &[u8]) -> usize {
+    if page.len() >> 24 != 0 || !page.len().is_multiple_of(16) {
+        return WHOLE;
+    }
     // Counting is vectorised, and turns a full page away after its first few hundred bytes.
     let count = |run: &[u8]| usize::from(run.iter().map(|&byte| u8::from(byte != 0)).sum::<u8>());
-    page.chunks(128).try_fold(list.len(), |room, run| room.checked_sub(count(run)))?;
-    if page.len() >> 24 != 0 {
-        return None;
-    }
-    for (start, run) in (0u32..).step_by(16).zip(runs).filter(|(_, run)| **run != [0; 16]) {
+    let add = |len, run| Some(len + count(run)).filter(|&len| len <= LIST_LENS[WHOLE - 1]);
+    let len = page.chunks(128).try_fold(0, add);
+    len.map_or(WHOLE, |len| LIST_LENS.partition_point(|&room| room < len))
+}
+
+/// Lists the bytes that are not zero, of a page that fits a list.
+fn pack(page: &[u8]) -> [Entry; LIST_LENS[WHOLE - 1]] {
+    let (mut list, mut len) = ([[0; 4]; _], 0);
+    let runs = (0u32..).step_by(16).zip(page.as_chunks::<16>().0);
+    for (start, run) in runs.filter(|(_, run)| **run != [0; 16]) {
         for (offset, &value) in (start..).zip(run).filter(|(_, value)| **value != 0) {
-            *list.get_mut(len)? = (offset | u32::from(value) << 24).to_le_bytes();
+            list[len] = (offset | u32::from(value) << 24).to_le_bytes();
             len += 1;
         }
     }
-    Some(len)
+    list
 }
 
 /// A [`BackingStore`] in nameless temporary files, for a store of your own to build on. A world
@@ -194,13 +256,13 @@ impl BackingStore for SpillFile {
 use std::os::unix::fs::FileExt;
 
 #[cfg(unix)]
-fn read_at(file: &File, bytes: &mut [u8], index: u32) -> io::Result<()> {
-    file.read_exact_at(bytes, u64::from(index) * bytes.len() as u64)
+fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(bytes, offset)
 }
 
 #[cfg(unix)]
-fn write_at(file: &File, bytes: &[u8], index: u32) -> io::Result<()> {
-    file.write_all_at(bytes, u64::from(index) * bytes.len() as u64)
+fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    file.write_all_at(bytes, offset)
 }
 
 /// Held from a seek until the transfer that follows it.
@@ -208,15 +270,42 @@ fn write_at(file: &File, bytes: &[u8], index: u32) -> io::Result<()> {
 static CURSORS: Mutex<()> = Mutex::new(());
 
 #[cfg(not(unix))]
-fn read_at(mut file: &File, bytes: &mut [u8], index: u32) -> io::Result<()> {
+fn read_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
     let _held = lock(&CURSORS);
-    io::Seek::seek(&mut file, io::SeekFrom::Start(u64::from(index) * bytes.len() as u64))?;
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
     io::Read::read_exact(&mut file, bytes)
 }
 
 #[cfg(not(unix))]
-fn write_at(mut file: &File, bytes: &[u8], index: u32) -> io::Result<()> {
+fn write_at(mut file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
     let _held = lock(&CURSORS);
-    io::Seek::seek(&mut file, io::SeekFrom::Start(u64::from(index) * bytes.len() as u64))?;
+    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
     io::Write::write_all(&mut file, bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_written_together_read_back_and_reuse_the_free_places() {
+        let page = |seed: usize| {
+            let len = [1024, 16, 1024, 1024, 17, 128, 129, 0][seed % 8];
+            (0..1024).map(move |at| if at < len { 1 + (seed + at) as u8 % 200 } else { 0 })
+        };
+        let (file, mut held) = (PageFile::new(None), Vec::new());
+        for round in 0..20 {
+            let seeds = round * 13..round * 13 + 13;
+            let pages: Vec<_> = seeds.clone().flat_map(page).collect();
+            held.extend(file.write_all(&pages, 1024).unwrap().into_iter().zip(seeds));
+            let freed = held.extract_if(.., |(_, seed)| *seed % 5 + 1 < round - *seed / 13);
+            file.free(freed.map(|(place, _)| place));
+            for &(place, seed) in &held {
+                let mut bytes = [9; 1024];
+                file.read(place, &mut bytes).unwrap();
+                assert!(bytes.into_iter().eq(page(seed)));
+            }
+        }
+        assert!(lock(&file.rooms).iter().map(|room| room.end).sum::<u32>() < 6 * 13);
+    }
 }

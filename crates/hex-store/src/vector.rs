@@ -39,6 +39,9 @@ impl VectorLevel {
     }
 }
 
+/// With this few chunks in use, prefetching costs more than it saves.
+pub(crate) const CACHED_CHUNKS: usize = 1024;
+
 /// Starts to fetch a value into the cache.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {

@@ -131,6 +131,14 @@ macro_rules! schema {
                 }
 
                 #[inline(always)]
+                fn cell_writer(planes: &mut __Shared) -> ::core::option::Option<impl FnMut(usize, Self)> {
+                    $(let $field = planes.$field.own_values()?;)+
+                    ::core::option::Option::Some(#[inline(always)] move |slot: usize, cell: Self| {
+                        $(<$type as $crate::FieldType>::write($field, slot, cell.$field);)+
+                    })
+                }
+
+                #[inline(always)]
                 fn age_plane(_planes: &__Shared) -> ::core::option::Option<&$crate::__private::Plane<u16>> {
                     ::core::option::Option::None $(.or(::core::option::Option::Some(&_planes.$age)))?
                 }

@@ -5,32 +5,31 @@
 //! due chunks that are on disk into a batch. Only then do cells die in memory. Deaths on a border
 //! are published last, which makes the step synchronous whatever the order.
 
-use fearless_simd::dispatch;
-use hex_core::{Border, FieldSet, Schema, Shape};
+mod on_disk;
 
-use super::halos::{Outlines, Surroundings};
+use fearless_simd::dispatch;
+use hex_core::{FieldSet, Schema, Shape};
+use on_disk::Streamed;
+
+use super::halos::Outlines;
 use crate::batch::Batch;
-use crate::content::Content;
-use crate::decay::{Limits, Visit};
+use crate::decay::{Limits, Outcome, Visit};
 use crate::directory::ChunkId;
 use crate::feed::Event;
-use crate::frame::Frame;
 use crate::id_set::IdSet;
-use crate::parallel::for_each_batch;
+use crate::parallel::{for_each_batch, thread_count};
 use crate::schedule::{NEVER, Schedule};
-use crate::shelf::Shelved;
+use crate::vector::CACHED_CHUNKS;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
-/// A run of due chunks shorter than this is not worth waking another thread for: in memory, and on
-/// disk.
+/// A run of due chunks shorter than this is not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 256;
-const MIN_STREAMED_PER_THREAD: usize = 32;
+
+/// The chunks in memory that are lent out at one time, which bounds the size of their list.
+const WAVE_PER_THREAD: usize = 2048;
 
 /// So few due chunks are not worth making a list of.
 const FEW_CHUNKS: usize = 16;
-
-/// The chunks on disk whose surroundings are gathered at one time.
-const STREAMED_WAVE: usize = 2048;
 
 /// Ages saturate long before this many steps, so a longer idle stretch counts as this long. That
 /// keeps the count of steps from overflowing.
@@ -56,23 +55,7 @@ pub(super) struct Ageing {
 #[derive(Default)]
 struct Buffers {
     due: Vec<ChunkId>,
-    resident: Vec<(PageId, ChunkId)>,
     outcomes: Vec<Outcome>,
-}
-
-/// What became of a resident chunk.
-struct Outcome {
-    id: ChunkId,
-    deaths: u32,
-    border_deaths: Border,
-    due: u64,
-}
-
-impl Outcome {
-    #[inline]
-    fn of<S: Schema>(id: ChunkId, visit: &Visit<'_, S>) -> Self {
-        Self { id, deaths: visit.deaths, border_deaths: visit.border_deaths, due: visit.due }
-    }
 }
 
 impl Ageing {
@@ -123,6 +106,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             if steps > 0 {
                 self.decay_step(&limits)?;
                 steps -= 1;
+                if steps > 0 {
+                    self.publish_all();
+                }
             }
         }
         Ok(())
@@ -150,7 +136,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if R::EVICTS {
             self.page_in_for_step(buffers.due.iter().copied())?;
         }
-        let mut batch = self.gather(&mut buffers, limits)?;
+        let mut batch = self.gather(&mut buffers.due, limits)?;
         self.ageing.rule = rule;
 
         self.totals.decay_steps = now;
@@ -168,28 +154,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
-    /// The part of a step that can fail. It gives the due chunks in memory their halos, and steps
-    /// those on disk into a batch.
+    /// The part of a step that can fail. It gives the `due` chunks in memory their halos, and steps
+    /// those on disk into a batch, which takes them off the list.
     #[inline]
     fn gather(
         &mut self,
-        buffers: &mut Buffers,
+        due: &mut Vec<ChunkId>,
         limits: &Limits,
     ) -> Result<Option<Box<Batch<S>>>, StoreError> {
         let (mut batch, mut wave) = (None, Vec::new());
-        for id in buffers.due.drain(..) {
+        for &id in &*due {
             if let Some(page) = self.directory.page(id) {
                 if !self.ageing.with_halo.contains(page) {
                     self.pull_halo(page)?;
                 }
-                buffers.resident.push((page, id));
             } else if R::EVICTS {
-                wave.push(Streamed {
-                    id,
-                    around: self.surroundings(self.directory.key(id))?,
-                    outcome: Ok((0, None)),
-                });
-                if wave.len() == STREAMED_WAVE {
+                wave.push(Streamed::new(id, self.surroundings(id)?));
+                if wave.len() == on_disk::WAVE {
                     self.stream_wave(&mut wave, &mut batch, limits)?;
                 }
             }
@@ -197,82 +178,39 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if R::EVICTS && !wave.is_empty() {
             self.stream_wave(&mut wave, &mut batch, limits)?;
         }
-        Ok(batch)
-    }
-
-    /// Steps chunks that are on disk, one page at a time on each thread.
-    fn stream_wave(
-        &mut self,
-        wave: &mut Vec<Streamed>,
-        batch: &mut Option<Box<Batch<S>>>,
-        limits: &Limits,
-    ) -> Result<(), StoreError> {
-        let batch = batch.get_or_insert_with(|| self.new_batch());
-        batch.decay_steps = self.now() + 1;
-        for_each_batch(wave, MIN_STREAMED_PER_THREAD, |chunks| {
-            let (mut content, mut bytes) =
-                (Content::unwritten(self.resident.blank.clone()), Vec::new());
-            for chunk in chunks {
-                chunk.outcome =
-                    self.visit_stored(chunk, limits, &mut content, &mut bytes).map_err(Box::new);
-                if chunk.outcome.is_err() {
-                    break;
-                }
-            }
-        });
-        self.stats.decay_visits += wave.len() as u64;
-        for Streamed { id, outcome, .. } in wave.drain(..) {
-            let (due, page) = outcome.map_err(|error| *error)?;
-            self.set_due(id, due);
-            self.stats.page_writes += u64::from(page.is_some());
-            batch.spilled.extend(page.map(|page| (page.key, page.into_record())));
+        if R::EVICTS {
+            due.retain(|&id| self.directory.page(id).is_some());
         }
-        Ok(())
-    }
-
-    /// Returns when the chunk is next due, and its new page if a cell died.
-    fn visit_stored(
-        &self,
-        Streamed { id, around, .. }: &mut Streamed,
-        limits: &Limits,
-        content: &mut Content<S>,
-        bytes: &mut Vec<u8>,
-    ) -> Result<(u64, Option<Shelved>), StoreError> {
-        self.read_stored(*id, content, bytes)?;
-        let mut frame = Frame { across_seam: around.1.take(), ..Frame::UNWRITTEN };
-        frame.describe(&content.filled, content.count, content.settled_at);
-        frame.set_halo(around.0);
-        let mut visit = [Visit::new(&mut content.page, &mut frame)];
-        limits.visit(&mut visit, self.now() + 1);
-        let [Visit { deaths, due, .. }] = visit;
-        (content.filled, content.count) = (frame.filled(), frame.count);
-        let write = || Shelved::write(self.shelf(), self.directory.key(*id), content, bytes);
-        Ok((due, (deaths > 0).then(write).transpose()?))
+        Ok(batch)
     }
 
     /// Steps the due chunks that are in memory, in place.
     #[inline]
-    fn visit_resident(
-        &mut self,
-        Buffers { resident, outcomes, .. }: &mut Buffers,
-        limits: &Limits,
-    ) {
-        let now = self.now();
-        self.stats.decay_visits += resident.len() as u64;
-        if resident.len() <= FEW_CHUNKS {
-            for (page, id) in resident.drain(..) {
-                let (page, frame) = self.resident.get_mut(page);
-                let mut visit = [Visit::new(page, frame)];
-                limits.visit(&mut visit, now);
-                outcomes.push(Outcome::of(id, &visit[0]));
+    fn visit_resident(&mut self, Buffers { due, outcomes }: &mut Buffers, limits: &Limits) {
+        let (now, directory) = (self.now(), &self.directory);
+        let page_of = |id: &ChunkId| directory.page(*id).expect("the chunk is resident");
+        self.stats.decay_visits += due.len() as u64;
+        if due.len() <= FEW_CHUNKS {
+            for id in due.drain(..) {
+                let (page, frame) = self.resident.get_mut(page_of(&id));
+                let mut visit = [Visit::new(id, page, frame)];
+                limits.visit(&mut visit, now, false);
+                outcomes.push(visit[0].outcome);
             }
         } else {
-            resident.sort_unstable_by_key(|&(page, _)| page);
-            let pages = self.resident.each_mut(resident.iter().map(|&(page, _)| page));
-            let mut visits: Vec<_> = pages.map(|(page, frame)| Visit::new(page, frame)).collect();
-            for_each_batch(&mut visits, MIN_CHUNKS_PER_THREAD, |chunks| limits.visit(chunks, now));
-            outcomes
-                .extend(resident.drain(..).zip(&visits).map(|((_, id), it)| Outcome::of(id, it)));
+            due.sort_unstable_by_key(page_of);
+            outcomes.reserve(due.len());
+            let is_cold = due.len() > CACHED_CHUNKS;
+            for wave in due.chunks(WAVE_PER_THREAD * thread_count()) {
+                let pages = self.resident.each_mut(wave.iter().map(page_of)).zip(wave);
+                let mut visits: Vec<_> =
+                    pages.map(|((page, frame), &id)| Visit::new(id, page, frame)).collect();
+                for_each_batch(&mut visits, MIN_CHUNKS_PER_THREAD, |run| {
+                    limits.visit(run, now, is_cold)
+                });
+                outcomes.extend(visits.iter().map(|visit| visit.outcome));
+            }
+            due.clear();
         }
         self.file(outcomes);
         outcomes.clear();
@@ -282,15 +220,22 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline]
     fn file(&mut self, outcomes: &[Outcome]) {
         let (is_watched, wraps) = (self.is_watched(), self.shape().period().is_some());
-        for &Outcome { id, deaths, due, .. } in outcomes {
-            self.set_due(id, due);
+        for outcome @ &Outcome { id, deaths, .. } in outcomes {
+            self.set_due(id, outcome.due(self.now()));
             self.totals.cell_count -= u64::from(deaths);
             if is_watched && deaths > 0 {
                 self.note_changed(id);
                 self.feed.record(self.directory.key(id), Event::Changed(FieldSet::ALL));
             }
         }
-        for &Outcome { id, deaths, border_deaths, .. } in outcomes {
+        for outcome @ &Outcome { id, deaths, border_deaths, .. } in outcomes {
+            if outcome.is_churning()
+                && let Some(page) = self.directory.page(id)
+            {
+                // Its deaths are published together with the writes that are likely to follow.
+                self.note_unpublished(page);
+                continue;
+            }
             if !border_deaths.is_empty() {
                 self.toggle_border(id, border_deaths);
             }
@@ -299,11 +244,4 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             }
         }
     }
-}
-
-/// A due chunk that is on disk. Its outcome is its next due step, and its new page if it has one.
-struct Streamed {
-    id: ChunkId,
-    around: Surroundings,
-    outcome: Result<(u64, Option<Shelved>), Box<StoreError>>,
 }

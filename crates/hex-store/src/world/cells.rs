@@ -79,6 +79,40 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
+    /// Writes cells in the order given, as [`set_cell`](Self::set_cell) does. It is quicker where
+    /// they come chunk by chunk, as it then finds each chunk once.
+    ///
+    /// # Errors
+    ///
+    /// As [`set_cell`](Self::set_cell). The cells before that one are written.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Axial, Cell, InChunk};
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// let mut seeds = [Axial::new(1, 2), Axial::new(90, 0), Axial::new(3, 4)];
+    /// seeds.sort_by_key(|seed| seed.chunk_key());
+    /// world.set_cells(seeds.map(|seed| (seed, Cell { color: 1, height: 0, age: 0 })));
+    /// assert_eq!(world.cell_count(), 3);
+    /// ```
+    #[doc(alias = "extend")]
+    #[inline]
+    pub fn set_cells<P: Into<Axial>>(
+        &mut self,
+        cells: impl IntoIterator<Item = (P, S)>,
+    ) -> Result<(), R::Error> {
+        let mut cells = cells.into_iter().map(|(position, cell)| (position.into(), cell));
+        let mut next = cells.next();
+        while let Some((position, cell)) = next {
+            let id = self.open_cell(position).map_err(R::error)?;
+            self.put(id, position.slot(), cell);
+            next = self.put_run(id, &mut cells);
+        }
+        Ok(())
+    }
+
     /// One field of the cell at `position`, for writing. Its chunk comes to exist.
     ///
     /// # Errors

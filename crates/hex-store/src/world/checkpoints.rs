@@ -115,7 +115,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             None => Some(FieldSet::ALL),
         };
         match (content, shelved) {
-            (_, Some(page)) => batch.spilled.push((key, page.into_record())),
+            (_, Some(page)) => batch.spilled.push(key, page.into_record()),
             (Some(content), _) if !in_memory => batch.spill(key, &content)?,
             (content, _) => {
                 let next = content.map(|it| NextPage::whole(it, changed.unwrap_or_default()));

@@ -44,9 +44,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     pub(super) fn publish_all(&mut self) {
         self.close_view();
         if self.ageing.unpublished.len() > 0 {
-            for id in self.ageing.unpublished.iter().collect::<Vec<_>>() {
-                self.publish(id);
-            }
+            self.ageing.unpublished.clone().iter().for_each(|id| self.publish(id));
         }
     }
 
@@ -55,8 +53,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if self.ageing.unpublished.remove(id) {
             let frame = self.resident.frame_mut(id);
             frame.epoch = 0;
-            let border =
-                fearless_simd::dispatch!(self.vector_level.level, _ => frame.filled().border());
+            let filled = frame.filled();
+            let border = fearless_simd::dispatch!(self.vector_level.level, _ => filled.border());
             self.publish_stored(self.resident.owner(id), border);
         }
     }
@@ -76,17 +74,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// Publishes that the `changed` border cells of a chunk were filled or emptied.
     pub(super) fn toggle_border(&mut self, id: ChunkId, changed: Border) {
-        let key = self.directory.key(id);
         let record = self.directory.record_mut(id);
         record.border = record.border ^ changed;
         if self.ageing.rule.is_none() {
             return;
         }
         for direction in changed.facing() {
-            let Some(other) = key.neighbour(direction).and_then(|key| self.find_existing(key))
-            else {
-                continue;
-            };
+            let Some(other) = self.directory.neighbour(id, direction) else { continue };
             let seen = Halo::of(changed, direction);
             let rows = (seen.touches() & self.directory.record(other).border).rows();
             if let Some(page) = self.directory.page(other) {
@@ -148,7 +142,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Gives a resident chunk its halo, and wakes all its rows.
     #[inline(never)]
     pub(super) fn pull_halo(&mut self, id: PageId) -> Result<(), StoreError> {
-        let (halo, across_seam) = self.surroundings(self.resident.key(id))?;
+        let (halo, across_seam) = self.surroundings(self.resident.owner(id))?;
         let frame = self.resident.frame_mut(id);
         frame.set_halo(halo);
         (frame.across_seam, frame.woken) = (across_seam, u32::MAX);
@@ -156,12 +150,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
-    pub(super) fn surroundings(&mut self, key: ChunkKey) -> Result<Surroundings, StoreError> {
+    pub(super) fn surroundings(&mut self, id: ChunkId) -> Result<Surroundings, StoreError> {
+        let key = self.directory.key(id);
         let (mut halo, mut within) = (Halo::default(), None::<Box<PaddedRows>>);
         for direction in Direction::ALL {
-            if let Some(other) = key.neighbour(direction) {
-                halo = halo ^ Halo::of(self.border_of(other)?, direction.opposite());
-            }
+            let border = match (self.directory.neighbour(id, direction), key.neighbour(direction)) {
+                (Some(other), _) => self.directory.record(other).border,
+                (None, Some(other)) if self.generator().is_some() => self.scenery_border(other)?,
+                (None, _) => continue,
+            };
+            halo = halo ^ Halo::of(border, direction.opposite());
         }
         for Crossing { beyond, across, .. } in self.shape().seam_crossings(key) {
             if self.is_filled_on_seam(across)? {
@@ -192,14 +190,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(filled.get(cell.slot()))
     }
 
-    /// The published border of a chunk, or that of its scenery.
-    fn border_of(&mut self, key: ChunkKey) -> Result<Border, StoreError> {
-        if let Some(id) = self.find_existing(key) {
-            return Ok(self.directory.record(id).border);
-        }
-        if self.generator().is_none() {
-            return Ok(Border::default());
-        }
+    /// The border of a chunk that does not exist.
+    fn scenery_border(&mut self, key: ChunkKey) -> Result<Border, StoreError> {
         if let Some(&border) = self.ageing.outlines.scenery.as_mut().and_then(|kept| kept.get(&key))
         {
             return Ok(border);

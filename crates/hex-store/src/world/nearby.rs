@@ -1,7 +1,7 @@
 //! Reading the cells around a position, finding each chunk once.
 
 use hex_core::{
-    Axial, CHUNK_SIDE, ChunkKey, Direction, InChunk, Region, Schema, Shape, hex_idx_32,
+    Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Region, Schema, Shape, hex_idx_32,
 };
 
 use super::Engine;
@@ -31,7 +31,6 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     #[inline(always)]
     fn try_neighbour_cells(&self, at: Axial) -> Result<[S; 6], NotResident> {
-        let is_inner = |v: i32| hex_idx_32(v.wrapping_add(1)) > 1;
         // Each of the six is spelt out, so that the compiler can drop the fields that go unused.
         macro_rules! each_way {
             (|$way:ident| $cell:expr) => { each_way!($way, $cell, 0 1 2 3 4 5) };
@@ -40,7 +39,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             };
         }
         // Slots outside the shape are empty, so only a seam makes the shape matter within a chunk.
-        if is_inner(at.q) & is_inner(at.r)
+        // The row is tested through the slot, so that the compiler sees the neighbours' slots in range.
+        if (CHUNK_SIDE..CHUNK_CELLS - CHUNK_SIDE).contains(&at.slot())
+            && hex_idx_32(at.r.wrapping_add(1)) > 1
             && self.is_clear_of_seams(at, 1)
             && let Ok(Some(page)) = self.try_page(at.chunk_key())
         {
@@ -109,10 +110,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 let within = |at: i64| at.clamp(0, CHUNK_SIDE as i64) as usize;
                 for row in within(q - radius)..within(q + radius + 1) {
                     let dq = row as i64 - q;
-                    for column in within(r - radius - dq.min(0))..within(r + radius - dq.max(0) + 1)
-                    {
+                    let columns =
+                        within(r - radius - dq.min(0))..within(r + radius - dq.max(0) + 1);
+                    for (column, cell) in page.page.row(row, columns) {
                         let position = Axial::new(origin.q + row as i32, origin.r + column as i32);
-                        visit(position, page.get(row * CHUNK_SIDE + column));
+                        visit(position, page.lag.add_to_cell(cell));
                     }
                 }
             }

@@ -112,7 +112,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             }
         }
         batch.pages = pages;
-        for (key, record) in std::mem::take(&mut batch.spilled) {
+        for (key, record) in std::mem::take(&mut batch.spilled).iter() {
             if self.find(key).is_some() || self.streaming.reaches(key) {
                 tidying.to_load.push(key);
             }

@@ -1,6 +1,8 @@
 //! What every write has to keep up: existence, counts, ages, and the records of change.
 
-use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, FieldSet, Schema};
+use std::hint::select_unpredictable;
+
+use hex_core::{Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, FieldSet, Schema, Shape};
 
 use crate::batch::NextPage;
 use crate::content::count;
@@ -9,6 +11,7 @@ use crate::feed::Event;
 use crate::frame::Frame;
 use crate::parallel::unlocked;
 use crate::record::Record;
+use crate::vector::CACHED_CHUNKS;
 use crate::write_log::Footprint;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
@@ -50,7 +53,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.note_unpublished(id);
         self.resident.promote(id);
         let frame = self.resident.frame_mut(id);
-        (frame.epoch, frame.written) = (*self.epoch.get_mut(), written);
+        frame.epoch = *self.epoch.get_mut();
+        frame.written = if self.feed.is_read() { written } else { FieldSet::ALL };
         Ok(id)
     }
 
@@ -63,17 +67,43 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     #[inline(always)]
     pub(crate) fn put(&mut self, id: PageId, slot: usize, cell: S) {
         let (page, frame) = self.resident.get_mut(id);
-        let (row, column) = (slot / CHUNK_SIDE % CHUNK_SIDE, slot % CHUNK_SIDE);
-        let (was, is) = (frame.rows[row + 1] >> column & 1, u32::from(cell.is_filled()));
-        frame.rows[row + 1] ^= (was ^ is) << column;
-        frame.count = frame.count + is - was;
-        if S::HAS_AGE {
-            frame.woken |= (0b111_u64 << row >> 1) as u32;
+        Tally::new(frame, &mut self.totals.cell_count).note(slot, &cell);
+        if frame.written == FieldSet::ALL
+            && let Some(mut write) = page.writer()
+        {
+            return write(slot % CHUNK_CELLS, cell);
         }
-        self.totals.cell_count = self.totals.cell_count + u64::from(is) - u64::from(was);
-        if frame.written != FieldSet::ALL || !page.try_set(slot, cell) {
-            self.put_changed_fields(id, slot, cell);
+        self.put_changed_fields(id, slot, cell);
+    }
+
+    /// Goes on writing `cells` while they are in a chunk that is open for writes, as far as that needs
+    /// no copy and no word to the feed. It returns the first that it has not written.
+    #[inline(always)]
+    pub(super) fn put_run(
+        &mut self,
+        id: PageId,
+        cells: &mut impl Iterator<Item = (Axial, S)>,
+    ) -> Option<(Axial, S)> {
+        let (origin, shape) = (self.resident.key(id).origin(), *self.shape());
+        let rows_to_fetch = if self.resident.slots.len() > CACHED_CHUNKS { CHUNK_SIDE } else { 0 };
+        let (page, frame, next) = self.resident.get_mut_and_next(id);
+        let writer = page.writer().filter(|_| frame.written == FieldSet::ALL);
+        let Some(mut write) = writer else { return cells.next() };
+        let mut tally = Tally::new(frame, &mut self.totals.cell_count);
+        for (turn, (position, cell)) in cells.enumerate() {
+            let [row, column] =
+                [position.q ^ origin.q, position.r ^ origin.r].map(|it| it as u32 as usize);
+            if row >= CHUNK_SIDE || column >= CHUNK_SIDE || !shape.contains(position) {
+                return Some((position, cell));
+            }
+            // Runs tend to come in the order of their pages, so each write fetches a part of the next.
+            if turn < rows_to_fetch {
+                next.prefetch_slots::<CHUNK_SIDE>(FieldSet::ALL, turn * CHUNK_SIDE);
+            }
+            tally.note(row * CHUNK_SIDE + column, &cell);
+            write(row * CHUNK_SIDE + column, cell);
         }
+        None
     }
 
     /// Writes just the fields that change, as the others' planes are shared or the feed has not
@@ -271,5 +301,40 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if let Some(durable) = &mut self.durable {
             durable.note_page(id);
         }
+    }
+}
+
+/// Keeps a frame up with writes to its page. The counts follow when it is dropped, so they are right
+/// even if a user's iterator panics.
+struct Tally<'w> {
+    frame: &'w mut Frame,
+    cell_count: &'w mut u64,
+    gained: i32,
+    /// The rows that were written, as bits.
+    rows: u32,
+}
+
+impl<'w> Tally<'w> {
+    #[inline(always)]
+    fn new(frame: &'w mut Frame, cell_count: &'w mut u64) -> Self {
+        Self { frame, cell_count, gained: 0, rows: 0 }
+    }
+
+    #[inline(always)]
+    fn note<S: Schema>(&mut self, slot: usize, cell: &S) {
+        let (row, column) = (slot / CHUNK_SIDE % CHUNK_SIDE, slot % CHUNK_SIDE);
+        let (cells, is) = (&mut self.frame.rows[row + 1], cell.is_filled());
+        self.gained += i32::from(is) - i32::from(*cells & 1 << column != 0);
+        *cells = select_unpredictable(is, *cells | 1 << column, *cells & !(1 << column));
+        self.rows |= u32::from(S::HAS_AGE) << row;
+    }
+}
+
+impl Drop for Tally<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.frame.count = self.frame.count.wrapping_add_signed(self.gained);
+        self.frame.woken |= self.rows | self.rows << 1 | self.rows >> 1;
+        *self.cell_count = self.cell_count.wrapping_add_signed(self.gained.into());
     }
 }

@@ -16,6 +16,7 @@ pub(crate) struct Near(usize, i32, i32);
 #[derive(Clone, Debug)]
 pub(crate) enum Op {
     Set(Near, Cell),
+    SetAll(Vec<(Near, Cell)>),
     SetAge(Near, u16),
     Fill(Near, Near, u64, u16),
     EditSpans(Near, u8),
@@ -47,6 +48,7 @@ pub(crate) fn op() -> impl Strategy<Value = Op> {
     ];
     let steps = prop_oneof![12 => 1..6u64, 1 => 65400..70000u64];
     prop_oneof![
+        2 => proptest::collection::vec((near(), cell.clone()), 0..12).prop_map(Op::SetAll),
         6 => (near(), cell).prop_map(|(at, cell)| Op::Set(at, cell)),
         1 => (near(), age()).prop_map(|(at, age)| Op::SetAge(at, age)),
         6 => (near(), near(), any::<u64>(), age()).prop_map(|(a, b, seed, age)| Op::Fill(a, Near(a.0, b.1, b.2), seed, age)),
@@ -206,7 +208,19 @@ impl<R: Residency> Pair<R> {
         }
     }
 
+    /// The cells all go by the first one's landmark, so that they come in runs.
+    fn set_all(&mut self, cells: &[(Near, Cell)]) {
+        let at = |Near(_, q, r)| self.at(Near(cells[0].0.0, q, r));
+        let cells: Vec<_> = cells.iter().map(|&(near, cell)| (at(near), cell)).collect();
+        let inside = cells.iter().take_while(|&&(at, _)| self.model.shape.contains(at)).count();
+        cells[..inside].iter().for_each(|&(at, cell)| self.model.set(at, cell));
+        assert_eq!(self.world.set_cells(cells.iter().copied()).is_ok(), inside == cells.len());
+    }
+
     fn apply_to_all(&mut self, op: &Op) {
+        if let Op::SetAll(cells) = op {
+            return self.set_all(cells);
+        }
         if let Op::Settle(ticks, places, spreads) = op {
             return self.settle(*ticks, places.as_deref(), *spreads);
         }

@@ -1,7 +1,11 @@
 //! What decay costs, and that it is the rule it claims to be.
 
-use hex_world::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use hex_world::prelude::*;
+use hex_world::{Rectangle, VectorLevel};
+
+use crate::against_model::{Op, Pair, compare};
 use crate::support::*;
 
 #[test]
@@ -92,4 +96,42 @@ fn decay_written_as_a_rule_is_the_same_and_interleaves() {
         assert_eq!(Ok(mixed.content_hash().unwrap()), built_in.content_hash());
     }
     assert!(built_in.cell_count() > 0);
+}
+
+/// Chunks in which many cells die just after they were written take a way of their own.
+#[test]
+fn dying_and_rewriting_in_every_step_equals_the_model() {
+    fn check<R: Residency>(world: HexWorld<R>, level: VectorLevel) {
+        let mut pair = Pair::new(world, vec![Axial::ORIGIN]);
+        pair.world.set_vector_level(level);
+        let cells: Vec<_> =
+            square(66).positions().filter(|&at| pair.model.shape.contains(at)).collect();
+        for turn in 0..9 {
+            let due = cells.iter().filter(|&&at| turn == 0 || noise(turn, at).is_multiple_of(5));
+            let mut written: Vec<_> = due.map(|&at| (at, soup(turn, 8, at))).collect();
+            written.sort_by_key(|(at, _)| at.chunk_key());
+            written.iter().for_each(|&(at, cell)| pair.model.set(at, cell));
+            pair.world.set_cells(written).unwrap();
+            let before = (turn % 4 == 3).then(|| (pair.world.checkpoint(), pair.model.clone()));
+            pair.apply(&Op::Decay(1 + turn % 3, Some([2, 1, 0])));
+            compare(&pair.world, &pair.model);
+            if let Some((checkpoint, model)) = before {
+                pair.world.restore(&checkpoint).unwrap();
+                pair.model = model;
+                compare(&pair.world, &pair.model);
+            }
+        }
+    }
+    VectorLevel::all().for_each(|level| check(world_empty(), level));
+    [1, 4].into_iter().for_each(|pages| check(sparse(pages), VectorLevel::best()));
+    let torus = Rectangle::new(40, 36).and_then(Rectangle::torus).unwrap();
+    check(AlwaysResidentWorld::with_shape(torus), VectorLevel::best());
+}
+
+#[test]
+fn a_panic_among_the_cells_to_write_leaves_the_count_right() {
+    let mut world = world_empty();
+    let cells = (0..9).map(|r| ((0, r), colored(1))).inspect(|((_, r), _)| assert!(*r < 5));
+    assert!(catch_unwind(AssertUnwindSafe(|| world.set_cells(cells))).is_err());
+    assert_eq!((world.cell_count(), world.filled_cells().count()), (5, 5));
 }
