@@ -191,13 +191,13 @@ impl Exchange {
     fn with(mut self, neighbour: &Neighbour<EcoCell>) -> Self {
         let Neighbour { state, weight, frozen, .. } = *neighbour;
         let (here, there, cell) = (self.before, Column::of(&state, weight), &mut self.after);
-        let open = i32::from(!frozen & state.is_ground);
-        let (runoff, drift) =
-            (there.runoff_to(here) - here.runoff_to(there), there.vapour - here.vapour);
+        // All ones if anything flows, so that a mask takes the place of a branch.
+        let open = -i32::from(!frozen & state.is_ground);
+        let (runoff, drift) = (here.runoff_from(there), there.vapour - here.vapour);
         let smaller = weight.min(self.weight);
-        cell.water = added(cell.water, open * runoff, smaller);
-        cell.vapour = added(cell.vapour, open * drift / EDGE_SHARE, smaller);
-        cell.vegetation = cell.vegetation.max(open as u16 * state.vegetation);
+        cell.water = added(cell.water, (open & runoff) / EDGE_SHARE, smaller);
+        cell.vapour = added(cell.vapour, (open & drift) / EDGE_SHARE, smaller);
+        cell.vegetation = cell.vegetation.max(open as u16 & state.vegetation);
         self
     }
 }
@@ -221,11 +221,11 @@ impl Column {
         }
     }
 
-    /// The depth that runs to `other`, which is 0 unless its surface is lower.
+    /// How much higher the surface of `other` is, as far as the higher has water and the lower room.
     #[inline(always)]
-    fn runoff_to(self, other: Self) -> i32 {
-        let drop = (self.floor + self.water) - (other.floor + other.water);
-        drop.min(self.water).min(room(other.water)).max(0) / EDGE_SHARE
+    fn runoff_from(self, other: Self) -> i32 {
+        let drop = (other.floor + other.water) - (self.floor + self.water);
+        drop.min(other.water.min(room(self.water))).max(-self.water.min(room(other.water)))
     }
 }
 

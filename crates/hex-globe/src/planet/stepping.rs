@@ -3,18 +3,18 @@
 mod kernel;
 mod waking;
 
-use hex_core::{Schema, set_bits};
+use hex_core::Schema;
 use hex_sim::engine::Sleepers;
 use hex_sim::{Simulation, StepReport};
 use hex_store::engine::for_each_batch;
 
-use self::kernel::{Batch, EVENTFUL, Step};
+use self::kernel::{EVENTFUL, Step};
 use self::waking::{Sleep, Waker};
 use crate::Planet;
 use crate::changes::{Change, Changes};
-use crate::tree::{BLOCK, grow};
+use crate::tree::{BLOCK, NodeId, grow};
 
-/// The blocks that a thread takes at a time.
+/// The blocks, or the single leaves, that a thread takes at a time.
 const BATCH: usize = 512;
 
 /// What a planet keeps from one step to the next. No result depends on it.
@@ -22,7 +22,7 @@ const BATCH: usize = 512;
 pub(super) struct Stepper {
     sleepers: Sleepers<Sleep>,
     waker: Waker,
-    /// For each block that was stepped, a bit for each leaf that changed, and [`EVENTFUL`].
+    /// For each block or single leaf that was stepped, a bit for each leaf that changed, and [`EVENTFUL`].
     outcomes: Vec<u8>,
 }
 
@@ -43,7 +43,7 @@ impl<S: Schema> Planet<S> {
         let mut report = self.work_out(rule, awake.as_deref());
         let mark = self.changes.end();
         match &awake {
-            Some(blocks) => self.take_changes(blocks),
+            Some(leaves) => self.take_changes(leaves),
             None => self.take_all(),
         }
         if let Some(steady) = steady {
@@ -51,9 +51,10 @@ impl<S: Schema> Planet<S> {
             if report.events.iter().any(|&count| count != 0) {
                 let nths =
                     (0..).zip(&self.stepper.outcomes).filter(|(_, bits)| *bits & EVENTFUL != 0);
-                eventful.extend(
-                    nths.map(|(nth, _)| awake.as_ref().map_or(nth, |all| all[nth as usize])),
-                );
+                eventful.extend(nths.map(|(nth, _)| match &awake {
+                    Some(leaves) => Change::of_node(leaves[nth as usize]),
+                    None => Change::of_siblings(nth * BLOCK as NodeId),
+                }));
             }
             self.stepper.sleepers.keep(steady, Sleep { mark, eventful });
             report.settled = report.changed == 0;
@@ -62,9 +63,14 @@ impl<S: Schema> Planet<S> {
         report
     }
 
-    /// Puts the next states of the `awake` blocks, or else of all, at the start of `next_states`.
-    fn work_out(&mut self, rule: &impl Simulation<State = S>, awake: Option<&[u32]>) -> StepReport {
-        let count = awake.map_or(self.tree.blocks.len(), <[u32]>::len);
+    /// Puts the next states of the `awake` leaves, or else of all nodes, at the start of `next_states`.
+    fn work_out(
+        &mut self,
+        rule: &impl Simulation<State = S>,
+        awake: Option<&[NodeId]>,
+    ) -> StepReport {
+        let (count, nodes_each) =
+            awake.map_or((self.tree.blocks.len(), BLOCK), |ids| (ids.len(), 1));
         grow(&mut self.next_states, self.states.len(), S::EMPTY);
         self.stepper.outcomes.resize(count, 0);
         let step = Step {
@@ -74,38 +80,33 @@ impl<S: Schema> Planet<S> {
             seed: rule.seed(),
             tick: self.tick,
         };
-        let next = self.next_states.as_chunks_mut::<BLOCK>().0[..count].chunks_mut(BATCH);
-        let parts = next.zip(self.stepper.outcomes.chunks_mut(BATCH));
-        let mut parts: Vec<_> =
-            (0..).step_by(BATCH).zip(parts).map(|part| (part, StepReport::default())).collect();
-        for_each_batch(&mut parts, 2, |parts| {
-            for ((first, (next, outcomes)), report) in parts {
-                let in_turn: [u32; BATCH];
-                let blocks = match awake {
-                    Some(awake) => &awake[*first..],
-                    None => {
-                        in_turn = std::array::from_fn(|nth| (*first + nth) as u32);
-                        &in_turn
-                    }
+        let results = self
+            .next_states
+            .chunks_mut(BATCH * nodes_each)
+            .zip(self.stepper.outcomes.chunks_mut(BATCH));
+        let mut batches: Vec<_> =
+            (0..).step_by(BATCH).zip(results).map(|batch| (batch, StepReport::default())).collect();
+        for_each_batch(&mut batches, 2 * BLOCK / nodes_each, |batches| {
+            for ((first, (next, outcomes)), report) in batches {
+                *report = match awake {
+                    Some(ids) => step.leaves(&ids[*first..], next, outcomes),
+                    None => step.blocks(*first, next.as_chunks_mut().0, outcomes),
                 };
-                *report = step.run(Batch { blocks: &blocks[..next.len()], next, outcomes });
             }
         });
         let mut report = StepReport::default();
-        parts.iter().for_each(|(_, part)| report.add(part.changed, &part.events));
+        batches.iter().for_each(|(_, part)| report.add(part.changed, &part.events));
         report
     }
 
-    /// Copies in the states that changed in a step of some `blocks`.
-    fn take_changes(&mut self, blocks: &[u32]) {
-        let stepped =
-            blocks.iter().zip(&self.stepper.outcomes).zip(self.next_states.as_chunks::<BLOCK>().0);
-        for ((&block, outcome), next) in stepped {
-            let places = outcome & !EVENTFUL;
-            if places != 0 {
-                set_bits(places)
-                    .for_each(|place| self.states[block as usize * BLOCK + place] = next[place]);
-                self.changes.note(Change { block, places }, &self.tree);
+    /// Copies in the states that changed in a step of some `leaves`.
+    fn take_changes(&mut self, leaves: &[NodeId]) {
+        for ((&id, outcome), &next) in
+            leaves.iter().zip(&self.stepper.outcomes).zip(&self.next_states)
+        {
+            if outcome & !EVENTFUL != 0 {
+                self.states[id as usize] = next;
+                self.changes.note(Change::of_node(id), &self.tree);
             }
         }
     }

@@ -35,16 +35,6 @@ pub(crate) const ACROSS: [[usize; 6]; BLOCK] = {
     across
 };
 
-/// For each node of a block, a bit for each cell of the halo that touches it.
-pub(crate) const HALO_BESIDE: [u16; BLOCK] = {
-    let (mut beside, mut i) = ([0; BLOCK], 0);
-    while i < 6 * BLOCK {
-        beside[i / 6] |= (1_u32 << ACROSS[i / 6][i % 6] >> BLOCK) as u16;
-        i += 1;
-    }
-    beside
-};
-
 impl Tree {
     /// Copies to its block's halo the links of a leaf that has six neighbours of its own weight.
     pub(super) fn refresh_halo(&mut self, id: NodeId) {

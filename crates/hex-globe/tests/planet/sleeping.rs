@@ -99,7 +99,7 @@ fn each_of_the_latest_16_rules_wakes_only_beside_an_edit() {
     planet
         .set_state(planet.leaf_at(20.0, 30.0).unwrap().cell, Cell { color: 0, height: 0, age: 7 })
         .unwrap();
-    assert!(rules[1..].iter().all(|rule| (7..=28).contains(&work(&mut planet, rule))));
+    assert!(rules[1..].iter().all(|rule| work(&mut planet, rule) == 7));
     assert_eq!(work(&mut planet, &rules[0]), 5882);
 }
 

@@ -1,21 +1,22 @@
 //! Running a rule on the leaves of some blocks.
 //!
-//! Nearly every block is *plain*: seven leaves, each among six of its own weight. The rule is
-//! compiled for those once for each resolution, and for the other leaves once for each number of
-//! neighbours. That lets the compiler unroll it, drop whatever it does not read, and multiply where
-//! it divides by a weight.
+//! Nearly every block is *plain*: seven leaves, each among six of its own weight. A run of those is
+//! one loop with no branch, in which the rule is written out seven times, so that what it works out
+//! from a neighbour is shared, and a short rule runs on several blocks at once. The rule is compiled
+//! for each resolution, and at borders for each number of neighbours. That lets the compiler drop
+//! whatever it does not read, and multiply where it divides by a weight.
 
 use hex_core::{Schema, set_bits};
 use hex_sim::{Context, Neighbour, Simulation, StepReport};
 
-use crate::tree::{ACROSS, BLOCK, HALO, Kind, MAX_NEIGHBOURS, NodeId, Tree};
+use crate::tree::{ACROSS, BLOCK, Block, HALO, Kind, MAX_NEIGHBOURS, Measures, Node, NodeId, Tree};
 
-/// In the outcome of a block, the bit that says that the rule counted an event there.
+/// In an outcome, the bit that says that the rule counted an event there.
 pub(super) const EVENTFUL: u8 = 1 << BLOCK;
 
 const ALL_PLACES: u8 = EVENTFUL - 1;
 
-/// Debug builds compile the rule once for all resolutions, as they care more for the time to build.
+/// In place of a resolution: the rule is compiled once for all of them.
 const ANY_RESOLUTION: u8 = u8::MAX;
 
 pub(super) struct Step<'a, S, R> {
@@ -26,159 +27,203 @@ pub(super) struct Step<'a, S, R> {
     pub(super) tick: u64,
 }
 
-/// Blocks to step, and for each of them where its results go.
-pub(super) struct Batch<'a, S> {
-    pub(super) blocks: &'a [u32],
-    pub(super) next: &'a mut [[S; BLOCK]],
-    pub(super) outcomes: &'a mut [u8],
-}
-
 /// An array of a method, with each of the numbers as its constant.
 macro_rules! each_of {
     ($method:ident: $($number:literal)*) => { [$(Self::$method::<$number>),*] };
 }
 
-impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
-    pub(super) fn run(&self, mut batch: Batch<S>) -> StepReport {
-        #[cfg(not(debug_assertions))]
-        let plain_run = each_of!(plain_run: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+/// Runs a statement for each place of a block. Only a debug build makes a loop of it.
+macro_rules! for_each_place {
+    ($place:ident => $statement:expr) => {
         #[cfg(debug_assertions)]
-        let plain_run = [Self::plain_run::<ANY_RESOLUTION>; 16];
+        (0..BLOCK).for_each(|$place| $statement);
+        #[cfg(not(debug_assertions))]
+        for_each_place!($place in 0 1 2 3 4 5 6 => $statement);
+    };
+    ($place:ident in $($number:literal)* => $statement:expr) => {{
+        $(let $place = $number; $statement;)*
+    }};
+}
+
+/// Steps the leaves among equals of consecutive blocks, which are all plain unless there is only one.
+type AmongEquals<T, S> = fn(&T, usize, &mut [[S; BLOCK]], &mut [u8], &mut StepReport);
+
+impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
+    /// Steps consecutive blocks from `first` on, and gives each a bit for each leaf that changed.
+    pub(super) fn blocks(
+        &self,
+        first: usize,
+        next: &mut [[S; BLOCK]],
+        outcomes: &mut [u8],
+    ) -> StepReport {
+        let (kernels, blocks) = (Self::kernels(), &self.tree.blocks[first..][..next.len()]);
         let (mut report, mut nth) = (StepReport::default(), 0);
-        while let Some(&index) = batch.blocks.get(nth) {
-            let block = &self.tree.blocks[index as usize];
-            if block.leaves & !block.bordering == ALL_PLACES {
-                nth = plain_run[usize::from(block.resolution & 15)](
+        while let Some(block) = blocks.get(nth) {
+            let is_alike = |other: &&Block| is_plain(other) && other.resolution == block.resolution;
+            let end = nth + blocks[nth..].iter().take_while(is_alike).count().max(1);
+            outcomes[nth] = 0;
+            if block.leaves & !block.bordering != 0 {
+                kernels[usize::from(block.resolution & 15)](
                     self,
-                    &mut batch,
-                    nth,
+                    first + nth,
+                    &mut next[nth..end],
+                    &mut outcomes[nth..end],
                     &mut report,
                 );
-            } else {
-                batch.outcomes[nth] = match block.leaves {
-                    0 => 0,
-                    _ => self.other_block(index as usize, &mut batch.next[nth], &mut report),
-                };
-                nth += 1;
             }
+            for place in set_bits(block.bordering) {
+                outcomes[nth] |= self.any_leaf(
+                    (first + nth) * BLOCK + place,
+                    &mut next[nth][place],
+                    &mut report,
+                );
+            }
+            nth = end;
         }
-        let changed: u32 =
-            batch.outcomes.iter().map(|outcome| (outcome & ALL_PLACES).count_ones()).sum();
-        report.changed = changed.into();
+        report.changed = count_changed(outcomes);
         report
     }
 
-    /// Steps the blocks of the batch from `first` on while they are plain and of one resolution, and
-    /// returns where it stopped.
+    /// Steps any leaves, and gives each an outcome as if it were alone in its block.
+    pub(super) fn leaves(&self, ids: &[NodeId], next: &mut [S], outcomes: &mut [u8]) -> StepReport {
+        let mut report = StepReport::default();
+        for ((&id, next), outcome) in ids.iter().zip(next).zip(&mut *outcomes) {
+            *outcome = self.any_leaf(id as usize, next, &mut report);
+        }
+        report.changed = count_changed(outcomes);
+        report
+    }
+
+    /// For each resolution. Debug builds and old processors get one for all, which builds sooner.
+    fn kernels() -> [AmongEquals<Self, S>; 16] {
+        let for_any = [Self::among_equals::<ANY_RESOLUTION> as AmongEquals<Self, S>; 16];
+        cfg_select! {
+            debug_assertions => { for_any }
+            any(target_arch = "x86", target_arch = "x86_64") => {
+                let with_avx2 = each_of!(with_avx2: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+                if fearless_simd::Level::new().as_avx2().is_some() { with_avx2 } else { for_any }
+            }
+            _ => { each_of!(among_equals: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15) }
+        }
+    }
+
+    #[cfg(all(not(debug_assertions), any(target_arch = "x86", target_arch = "x86_64")))]
+    fn with_avx2<const RESOLUTION: u8>(
+        &self,
+        first: usize,
+        next: &mut [[S; BLOCK]],
+        outcomes: &mut [u8],
+        report: &mut StepReport,
+    ) {
+        let avx2 = fearless_simd::Level::new().as_avx2().expect("it was chosen for this processor");
+        fearless_simd::Simd::vectorize(
+            avx2,
+            #[inline(always)]
+            || self.among_equals::<RESOLUTION>(first, next, outcomes, report),
+        );
+    }
+
+    #[inline(always)]
+    fn among_equals<const RESOLUTION: u8>(
+        &self,
+        first: usize,
+        next: &mut [[S; BLOCK]],
+        outcomes: &mut [u8],
+        report: &mut StepReport,
+    ) {
+        let block = &self.tree.blocks[first];
+        let weight = Kind::weight_at(if RESOLUTION == ANY_RESOLUTION {
+            block.resolution
+        } else {
+            RESOLUTION
+        });
+        if is_plain(block) {
+            return report
+                .add(0, &self.plain_run::<RESOLUTION>(first, weight, next, outcomes).events);
+        }
+        for place in set_bits(block.leaves & !block.bordering) {
+            let id = first * BLOCK + place;
+            outcomes[0] |=
+                self.leaf(id, &self.tree.rings[id], |_| weight, &mut next[0][place], report);
+        }
+    }
+
+    #[inline]
     fn plain_run<const RESOLUTION: u8>(
         &self,
-        batch: &mut Batch<S>,
         first: usize,
-        report: &mut StepReport,
-    ) -> usize {
-        let (near, mut tally) = (self.near(), StepReport::default());
-        let results = batch.next[first..].iter_mut().zip(&mut batch.outcomes[first..]);
-        let resolution = match RESOLUTION {
-            ANY_RESOLUTION => self.tree.blocks[batch.blocks[first] as usize].resolution,
-            known => known,
-        };
-        let (weight, mut end) = (Kind::weight_at(resolution), first);
-        for (&index, (next, outcome)) in batch.blocks[first..].iter().zip(results) {
-            let block = &near.tree.blocks[index as usize];
-            if (block.leaves & !block.bordering, block.resolution) != (ALL_PLACES, resolution) {
-                break;
-            }
-            *outcome = near.among_equals(index as usize, ALL_PLACES, weight, next, &mut tally);
-            end += 1;
-        }
-        report.add(0, &tally.events);
-        end
-    }
-
-    /// Steps the leaves of a block that is not plain, and returns its outcome.
-    #[inline(never)]
-    fn other_block(&self, index: usize, next: &mut [S; BLOCK], report: &mut StepReport) -> u8 {
-        let at_border: [_; MAX_NEIGHBOURS - 4] = each_of!(at_border: 5 6 7 8 9 10 11 12);
-        let (block, mut outcome) = (&self.tree.blocks[index], 0);
-        let places = block.leaves & !block.bordering;
-        if places != 0 {
-            outcome = self.near().among_equals(
-                index,
-                places,
-                Kind::weight_at(block.resolution),
-                next,
-                report,
-            );
-        }
-        for place in set_bits(block.bordering) {
-            let others = self.tree.neighbours((index * BLOCK + place) as NodeId);
-            outcome |= at_border[others.len() - 5](
-                self,
-                index * BLOCK + place,
-                others,
-                &mut next[place],
-                report,
-            );
-        }
-        outcome
-    }
-
-    /// A copy in locals, which the compiler knows that no result is written over.
-    #[inline(always)]
-    fn near(&self) -> Self {
-        Self { ..*self }
-    }
-
-    /// Steps those `places` of a block, which each have six neighbours of their own `weight`.
-    #[inline(always)]
-    fn among_equals(
-        &self,
-        index: usize,
-        places: u8,
         weight: u64,
-        next: &mut [S; BLOCK],
-        tally: &mut StepReport,
-    ) -> u8 {
+        next: &mut [[S; BLOCK]],
+        outcomes: &mut [u8],
+    ) -> StepReport {
         let Self { tree, states, rule, seed, tick } = *self;
-        let (nodes, measures) = (&tree.nodes[..states.len()], &tree.measures[..states.len()]);
-        let (own, measures) =
-            (&nodes.as_chunks::<BLOCK>().0[index], &measures.as_chunks::<BLOCK>().0[index]);
-        let (mut near, mut ids) = ([S::EMPTY; BLOCK + HALO], [0; BLOCK + HALO]);
-        near[..BLOCK].copy_from_slice(&states.as_chunks::<BLOCK>().0[index]);
-        ids.iter_mut().zip(own).for_each(|(id, node)| *id = node.cell.into());
-        for (place, &link) in (BLOCK..).zip(&tree.halos[index]) {
-            (near[place], ids[place]) = (states[link as usize], nodes[link as usize].cell.into());
-        }
-        let mut outcome = 0;
-        for (place, across) in ACROSS.iter().enumerate() {
-            if places >> place & 1 != 0 {
-                let view = |side: usize| {
-                    Neighbour::on_planet(near[across[side]], ids[across[side]], weight)
-                };
-                let neighbours = [view(0), view(1), view(2), view(3), view(4), view(5)];
-                let context = Context::on_planet(seed, tick, ids[place], weight)
-                    .at(measures[place].place(&own[place]));
-                next[place] = rule.next(near[place], &neighbours, &context);
-                outcome |= note(place, &near[place], &next[place], &context, tally);
+        // Clamping a link, which never changes it, spares the loop a check and a way out.
+        let last = states.len().checked_sub(1).expect("a planet has cells");
+        let (states, nodes) = (&states[..=last], &tree.nodes[..=last]);
+        let sites = nodes.as_chunks::<BLOCK>().0[first..]
+            .iter()
+            .zip(&tree.measures.as_chunks::<BLOCK>().0[first..]);
+        let blocks =
+            states.as_chunks::<BLOCK>().0[first..].iter().zip(&tree.halos[first..]).zip(sites);
+        let mut tally = StepReport::default();
+        for (((own, halo), (own_nodes, measures)), (next, outcome)) in
+            blocks.zip(next.iter_mut().zip(outcomes))
+        {
+            let mut near = Near { states: [S::EMPTY; _], ids: [0; _], weight, seed, tick };
+            for place in 0..BLOCK {
+                (near.states[place], near.ids[place]) = (own[place], own_nodes[place].cell.into());
             }
+            for (place, &link) in (BLOCK..).zip(halo) {
+                let link = last.min(link as usize);
+                (near.states[place], near.ids[place]) = (states[link], nodes[link].cell.into());
+            }
+            let mut bits = 0;
+            for_each_place!(place => bits |= near.step(rule, place, (&own_nodes[place], &measures[place]), &mut next[place], &mut tally));
+            *outcome = bits;
         }
-        outcome
+        tally
     }
 
-    fn at_border<const COUNT: usize>(
+    #[inline(always)]
+    fn any_leaf(&self, id: usize, next: &mut S, report: &mut StepReport) -> u8 {
+        let among: [_; MAX_NEIGHBOURS - 4] = each_of!(among: 5 6 7 8 9 10 11 12);
+        let others = self.tree.neighbours(id as NodeId);
+        match others.len() {
+            6 => self.among::<6>(id, others, next, report),
+            count => among[count - 5](self, id, others, next, report),
+        }
+    }
+
+    #[inline]
+    fn among<const COUNT: usize>(
         &self,
         id: usize,
         others: &[NodeId],
         next: &mut S,
         report: &mut StepReport,
     ) -> u8 {
+        let (others, kinds) =
+            (others.first_chunk::<COUNT>(), &self.tree.kinds[..self.states.len()]);
+        self.leaf(id, others.expect("it has that many"), |id| kinds[id].weight(), next, report)
+    }
+
+    /// Steps one leaf, and returns its part of its block's outcome.
+    #[inline(always)]
+    fn leaf<const COUNT: usize>(
+        &self,
+        id: usize,
+        others: &[NodeId; COUNT],
+        weight_of: impl Fn(usize) -> u64,
+        next: &mut S,
+        report: &mut StepReport,
+    ) -> u8 {
         let Self { tree, states, rule, seed, tick } = *self;
-        let (nodes, kinds) = (&tree.nodes[..states.len()], &tree.kinds[..states.len()]);
+        let nodes = &tree.nodes[..states.len()];
         let view =
-            |id: usize| Neighbour::on_planet(states[id], nodes[id].cell.into(), kinds[id].weight());
+            |id: usize| Neighbour::on_planet(states[id], nodes[id].cell.into(), weight_of(id));
         let own = view(id);
         let mut neighbours = [own; COUNT];
-        for (neighbour, &other) in neighbours.iter_mut().zip(&others[..COUNT]) {
+        for (neighbour, &other) in neighbours.iter_mut().zip(others) {
             *neighbour = view(other as usize);
         }
         let context = Context::on_planet(seed, tick, own.id, own.weight)
@@ -186,6 +231,55 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         *next = rule.next(own.state, &neighbours, &context);
         note(id % BLOCK, &own.state, next, &context, report)
     }
+}
+
+/// A plain block and its halo, in the order of [`ACROSS`].
+struct Near<S> {
+    states: [S; BLOCK + HALO],
+    ids: [u64; BLOCK + HALO],
+    weight: u64,
+    seed: u64,
+    tick: u64,
+}
+
+impl<S: Schema> Near<S> {
+    /// Steps one leaf, and returns its part of the block's outcome.
+    #[inline(always)]
+    fn step(
+        &self,
+        rule: &impl Simulation<State = S>,
+        place: usize,
+        (node, measures): (&Node, &Measures),
+        next: &mut S,
+        tally: &mut StepReport,
+    ) -> u8 {
+        let view = |at: usize| Neighbour::on_planet(self.states[at], self.ids[at], self.weight);
+        let [a, b, c, d, e, f] = ACROSS[place];
+        let context = Context::on_planet(self.seed, self.tick, self.ids[place], self.weight)
+            .at(measures.place(node));
+        *next = rule.next(
+            self.states[place],
+            &[view(a), view(b), view(c), view(d), view(e), view(f)],
+            &context,
+        );
+        note(place, &self.states[place], next, &context, tally)
+    }
+}
+
+#[inline]
+fn is_plain(block: &Block) -> bool {
+    block.leaves & !block.bordering == ALL_PLACES
+}
+
+fn count_changed(outcomes: &[u8]) -> u64 {
+    let (words, rest) = outcomes.as_chunks();
+    let in_words = words
+        .iter()
+        .map(|&word| (u64::from_le_bytes(word) & u64::from_le_bytes([ALL_PLACES; 8])).count_ones());
+    in_words
+        .chain(rest.iter().map(|outcome| (outcome & ALL_PLACES).count_ones()))
+        .sum::<u32>()
+        .into()
 }
 
 /// Adds a leaf's events to `tally`, and returns its part of its block's outcome.
