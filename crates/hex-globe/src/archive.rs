@@ -18,8 +18,8 @@ use hex_store::engine::{PlanetWord as Word, PlanetWordField as WordField};
 use hex_store::{Checkpoint, ResidencyConfig, SparseResidentWorld, StoreError};
 
 pub(crate) use self::convert::RawRecord;
-use self::record::{Record, find, key_of, record_hash, record_words};
-pub(crate) use self::record::{cell_byte_size, decode, encode};
+use self::record::{Record, find, record_hash, record_words};
+pub(crate) use self::record::{cell_byte_size, decode, encode, key_of};
 pub(crate) use self::rewrite::Rewrite;
 use crate::PlanetError;
 

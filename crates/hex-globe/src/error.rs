@@ -28,6 +28,10 @@ pub enum PlanetError {
     /// The call would change the leaves of a [`fixed`](crate::Planet::fixed) planet.
     #[error("the leaves of a fixed planet never change; make it with `Planet::new` for that")]
     Fixed,
+    /// A table cannot be read, or its rows do not fit together.
+    #[cfg(feature = "csv")]
+    #[error(transparent)]
+    Table(#[from] hex_io::FileError),
     /// A migration would lose data, or its steps are misnumbered.
     #[error("the planet cannot be migrated: {0}")]
     Migration(String),

@@ -44,6 +44,8 @@ pub use error::PlanetError;
 pub use family::{Family, Float, Site};
 pub use h3o::{self, CellIndex};
 pub use heightmap::Heightmap;
+#[cfg(feature = "csv")]
+pub use planet::CsvImport;
 #[cfg(feature = "db")]
 pub use planet::PlanetMigration;
 pub use planet::path;

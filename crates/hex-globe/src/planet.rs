@@ -4,6 +4,8 @@ mod checkpoint;
 mod detail;
 mod editing;
 mod export;
+#[cfg(feature = "csv")]
+mod import;
 mod mesh;
 #[cfg(feature = "db")]
 mod migration;
@@ -25,6 +27,8 @@ use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 pub use self::checkpoint::PlanetCheckpoint;
 pub use self::detail::{Revision, Transition};
+#[cfg(feature = "csv")]
+pub use self::import::CsvImport;
 pub use self::mesh::{MeshLeaf, PatchId, PatchMesh};
 #[cfg(feature = "db")]
 pub use self::migration::PlanetMigration;

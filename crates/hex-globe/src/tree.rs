@@ -18,8 +18,8 @@ use hex_sim::Place;
 use hex_terrain::{Ground, SpherePoint, SphereTerrain};
 
 pub(crate) use self::border::{Borders, Kind, MAX_NEIGHBOURS};
-pub(crate) use self::outline::{Corner, Heights};
 pub(crate) use self::halo::{ACROSS, HALO};
+pub(crate) use self::outline::{Corner, Heights};
 pub(crate) use self::tidy::cut;
 use crate::{Family, Site, lattice, sides};
 

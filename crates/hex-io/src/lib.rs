@@ -60,9 +60,13 @@ pub use wrld::{
     world_save_lossless, world_write, wrld_verify,
 };
 
-/// What the planet's pictures share with the plane's. It is not for users.
-#[cfg(feature = "png")]
+/// What the planet's pictures and tables share with the plane's. It is not for users.
 #[doc(hidden)]
 pub mod engine {
+    #[cfg(feature = "csv")]
+    pub use crate::csv::table::{Columns, Row, read_table, text};
+    #[cfg(feature = "csv")]
+    pub use crate::csv::{column::Column, number::float};
+    #[cfg(feature = "png")]
     pub use crate::picture::raster::{draw_route, write_png};
 }

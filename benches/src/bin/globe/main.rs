@@ -2,6 +2,7 @@
 
 mod camera;
 mod flat;
+mod import;
 mod steps;
 
 use hex_benches::{Bench, with_threads};
@@ -35,6 +36,7 @@ fn main() {
     let bench = Bench::from_args("globe");
     steps::run(&bench);
     with_threads(1, || camera::run(&bench));
+    with_threads(1, || import::run(&bench));
 }
 
 fn above(degrees_north: f64, altitude_m: f64) -> [Viewpoint; 1] {

@@ -50,11 +50,13 @@ pub(super) const fn record_words(state_byte_size: usize) -> usize {
 }
 
 /// The base cell and the digits of an H3 index, which are ordered as [`CellIndex`] is.
-pub(super) fn key_of(index: u64) -> u64 {
+#[inline]
+pub(crate) fn key_of(index: u64) -> u64 {
     index % (1 << 52)
 }
 
 /// The word at which the record of `key` starts in a page, or else at which it would.
+#[inline]
 pub(super) fn find(page: &[u64], width: usize, key: u64) -> Result<usize, usize> {
     let key_at =
         |nth: usize| page.get(nth * width).filter(|&&index| index != 0).map(|&index| key_of(index));

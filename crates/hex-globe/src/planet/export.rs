@@ -9,7 +9,8 @@ use crate::map_polygon::{map_polygons, rounded};
 use crate::vector::Vector;
 use crate::{Leaf, Planet};
 
-const COLUMNS: [&str; 7] = ["h3", "resolution", "lat", "lng", "ground_mm", "biome", "weight"];
+pub(super) const COLUMNS: [&str; 7] =
+    ["h3", "resolution", "lat", "lng", "ground_mm", "biome", "weight"];
 
 impl<S: Schema> Planet<S> {
     /// Writes a header and a row for each leaf, in the order of [`leaves`](Self::leaves).
@@ -81,7 +82,7 @@ fn separated<T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (&'s
 }
 
 /// Names are Rust identifiers, some with an index, and values are numbers or words, so nothing needs escaping.
-fn columns<S: Schema>() -> Vec<String> {
+pub(super) fn columns<S: Schema>() -> Vec<String> {
     let prefix = |name: &str| if COLUMNS.contains(&name) { "state_" } else { "" };
     let fields = StoredSchema::of::<S>().columns();
     let fields = fields.iter().map(|name| format!("{}{name}", prefix(name.as_str())));

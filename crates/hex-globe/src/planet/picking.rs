@@ -77,7 +77,7 @@ impl<S: Schema> Planet<S> {
 }
 
 /// The leaf that holds the finest cell at `point` is drawn there, or else one that touches it is.
-fn drawn_at(tree: &Tree, point: Vector) -> NodeId {
+pub(super) fn drawn_at(tree: &Tree, point: Vector) -> NodeId {
     let holder = tree.descend(point.to_lat_lng().to_cell(Resolution::Fifteen));
     let (mut best, mut corners) = ((holder, f64::MIN), Vec::new());
     for &id in std::iter::once(&holder).chain(tree.neighbours(holder)) {

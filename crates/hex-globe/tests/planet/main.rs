@@ -8,6 +8,7 @@ mod flights;
 mod floats;
 mod geometry;
 mod heights;
+mod import;
 mod migration;
 mod own_worlds;
 mod paths;

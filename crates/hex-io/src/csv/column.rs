@@ -6,12 +6,14 @@ use std::ops::RangeInclusive;
 use hex_core::{FieldKind, StoredField, StoredSchema};
 
 use super::number::{float, whole_number};
-use super::text;
+use super::{Row, text};
+use crate::FileError;
 
 /// `q`, `r`, a field, or one element of an array.
-#[derive(Debug)]
-pub(super) struct Column {
-    pub(super) name: String,
+#[derive(Clone, Debug)]
+pub struct Column {
+    /// Its name in the header.
+    pub name: String,
     pub(super) field: StoredField,
     /// The whole numbers that its type holds.
     range: RangeInclusive<i128>,
@@ -38,7 +40,8 @@ impl Column {
         all
     }
 
-    fn new(name: String, field: &StoredField) -> Self {
+    /// The column called `name`, for a value of `field`.
+    pub fn new(name: String, field: &StoredField) -> Self {
         let (kind, ones) = (field.kind, mask(field.kind));
         let [top, all] = [ones / 2 + 1, ones].map(|bits| kind.to_integer(bits).unwrap_or(0));
         let range = match kind {
@@ -61,14 +64,35 @@ impl Column {
         }
     }
 
+    /// The bits of its value in a row, in which it is at `place` among the columns looked for. A
+    /// blank is zero, unless a value `is_required`.
+    ///
+    /// # Errors
+    ///
+    /// If the row has no value of this column there.
+    #[inline]
+    pub fn read(&self, row: &Row, place: usize, is_required: bool) -> Result<u64, FileError> {
+        let bits = match row.is_blank(place) {
+            true => (!is_required).then_some(0),
+            false => row.field(place).and_then(|field| self.parse(field, row.separator)),
+        };
+        bits.ok_or_else(|| self.misfit(row, place))
+    }
+
+    /// The bits of a whole number, if its type holds that.
+    #[inline]
+    pub fn of_whole(&self, whole: i128) -> Option<u64> {
+        self.range.contains(&whole).then(|| whole as u64 & mask(self.field.kind))
+    }
+
     /// The bits of the value that `field` spells, if it is one of this column's.
     #[inline]
-    pub(super) fn parse(&self, field: &[u8], separator: u8) -> Option<u64> {
+    fn parse(&self, field: &[u8], separator: u8) -> Option<u64> {
         match self.field.kind {
             FieldKind::F32 => float::<f32>(field, separator).map(|it| it.to_bits().into()),
             FieldKind::F64 => float::<f64>(field, separator).map(f64::to_bits),
-            kind => match whole_number(field) {
-                Some(whole) => self.range.contains(&whole).then(|| whole as u64 & mask(kind)),
+            _ => match whole_number(field) {
+                Some(whole) => self.of_whole(whole),
                 None => self.parse_names(&text(field)),
             },
         }
@@ -91,8 +115,9 @@ impl Column {
         }
     }
 
-    /// Says what is wrong with a `field` that holds no value of this column.
-    pub(super) fn complaint(&self, field: &[u8]) -> String {
+    /// The error for a row that holds no value of this column at `place`.
+    #[cold]
+    pub fn misfit(&self, row: &Row, place: usize) -> FileError {
         let (names, range) = (&self.field.names, &self.range);
         let list = Vec::from_iter(names.values.iter().map(|(name, _)| name.as_str())).join(", ");
         let wanted = match self.field.kind {
@@ -106,8 +131,7 @@ impl Column {
                 format!("a whole number from {} to {} in plain digits", range.start(), range.end())
             }
         };
-        let found: String = text(field).chars().take(40).collect();
-        format!("{} is {found:?}, not {wanted}", self.name)
+        row.misfit(place, &self.name, &wanted)
     }
 }
 

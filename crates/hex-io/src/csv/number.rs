@@ -39,7 +39,7 @@ fn spelled_out(field: &[u8]) -> Option<i128> {
 
 /// Reads `0.5`, `5e-1`, `0,5`, `inf` and `NaN`. It does not read a number too large for `F`, nor
 /// `1,200` unless semicolons separate the fields, which tells that a comma starts a fraction.
-pub(super) fn float<F: FromStr + Copy + Into<f64>>(field: &[u8], separator: u8) -> Option<F> {
+pub fn float<F: FromStr + Copy + Into<f64>>(field: &[u8], separator: u8) -> Option<F> {
     let text = text(field).replace('\u{2212}', "-");
     let may_be_grouped = text.split_once(',').is_some_and(|(whole, fraction)| {
         let whole = whole.trim_start_matches(['-', '+']);
