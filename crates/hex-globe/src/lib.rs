@@ -1,8 +1,8 @@
 //! The planet of `hex_world`: an H3 globe that refines around its viewers and loses nothing.
 //!
 //! A [`Planet`] is a set of leaves, from H3's 122 base cells down to cells a metre wide. It runs the
-//! same [`Simulation`](hex_sim::Simulation) rules as the plane, on any state that implements
-//! [`Subdivide`], and hands any renderer a [`PatchMesh`] at a time.
+//! same [`Simulation`](hex_sim::Simulation) rules as the plane, and hands any renderer a
+//! [`PatchMesh`] at a time. Its state implements [`Subdivide`], unless it is [`Planet::fixed`].
 //!
 //! ```
 //! use hex_core::Cell;

@@ -239,6 +239,7 @@ impl<S: Schema> Planet<S> {
         (self.revision(), self.changes.end())
     }
 
+    #[inline]
     fn leaf_id(&self, cell: CellIndex) -> Result<NodeId, PlanetError> {
         self.tree.find_leaf(cell).ok_or(PlanetError::NotALeaf(cell))
     }

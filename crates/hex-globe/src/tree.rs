@@ -41,8 +41,6 @@ pub(crate) struct Node {
     pub(crate) cell: CellIndex,
     pub(crate) centre: SpherePoint,
     pub(crate) ground: Ground,
-    /// The block of its children.
-    children: u32,
 }
 
 /// What only a rule reads often of a node. It is too slow to work out in each step.
@@ -109,6 +107,8 @@ pub(crate) struct Tree {
     pub(crate) blocks: Vec<Block>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) measures: Vec<Measures>,
+    /// By node, the block of its children. Apart from the nodes, these stay in the cache.
+    child_blocks: Vec<u32>,
     /// A pentagon's ends with [`NONE`].
     pub(crate) rings: Vec<[NodeId; 6]>,
     /// By block. A link that no leaf among equals uses is stale, but always names some node.
@@ -134,6 +134,7 @@ impl Tree {
             blocks: Vec::new(),
             nodes: Vec::new(),
             measures: Vec::new(),
+            child_blocks: Vec::new(),
             rings: Vec::new(),
             halos: Vec::new(),
             kinds: Vec::new(),
@@ -188,7 +189,7 @@ impl Tree {
         if self.kind(id).is_leaf() {
             return 0..0;
         }
-        let first = self.node(id).children * BLOCK as NodeId;
+        let first = self.child_blocks[id as usize] * BLOCK as NodeId;
         first..first + 1 + self.kind(id).side_count() as NodeId
     }
 
@@ -277,7 +278,7 @@ impl Tree {
 
     /// Replaces a leaf that [`can_refine`](Self::can_refine) with the children in its `family`.
     pub(crate) fn refine(&mut self, id: NodeId, family: &Family) {
-        self.nodes[id as usize].children = self.add_block(id, family.children());
+        self.child_blocks[id as usize] = self.add_block(id, family.children());
         self.set_leaf(id, false);
         self.leaf_count += family.children().len() - 1;
         let resolution = usize::from(self.kind(id).resolution());
@@ -310,7 +311,7 @@ impl Tree {
         let resolution = usize::from(self.kind(id).resolution());
         self.leaves_by_resolution[resolution] += 1;
         self.leaves_by_resolution[resolution + 1] -= self.children(id).len();
-        let block = std::mem::replace(&mut self.nodes[id as usize].children, NONE);
+        let block = std::mem::replace(&mut self.child_blocks[id as usize], NONE);
         (self.blocks[block as usize].len, self.blocks[block as usize].leaves) = (0, 0);
         self.free_blocks.push(block);
         self.untidy_blocks += 1;
@@ -323,6 +324,7 @@ impl Tree {
         allocated(&self.blocks)
             + allocated(&self.nodes)
             + allocated(&self.measures)
+            + allocated(&self.child_blocks)
             + allocated(&self.rings)
             + allocated(&self.halos)
             + allocated(&self.kinds)
@@ -366,8 +368,7 @@ impl Tree {
     }
 
     fn add_block(&mut self, parent: NodeId, sites: &[Site]) -> u32 {
-        let node =
-            |&Site { cell, centre, ground, .. }| Node { cell, centre, ground, children: NONE };
+        let node = |&Site { cell, centre, ground, .. }| Node { cell, centre, ground };
         let block = Block {
             parent,
             centre: sites[0].centre,
@@ -381,6 +382,7 @@ impl Tree {
             grow(&mut self.blocks, count, block);
             grow(&mut self.nodes, count * BLOCK, node(&sites[0]));
             grow(&mut self.measures, count * BLOCK, Measures::default());
+            grow(&mut self.child_blocks, count * BLOCK, NONE);
             grow(&mut self.rings, count * BLOCK, [NONE; 6]);
             grow(&mut self.halos, count, [0; HALO]);
             grow(&mut self.kinds, count * BLOCK, Kind::default());

@@ -128,6 +128,9 @@ impl Tree {
     /// The leaves that touch a leaf, anticlockwise.
     #[inline]
     pub(crate) fn neighbours(&self, id: NodeId) -> &[NodeId] {
+        if self.blocks[id as usize / BLOCK].bordering == 0 {
+            return &self.rings[id as usize];
+        }
         match self.borders.lists.get(self.borders.places[id as usize] as usize) {
             Some(border) => &border.nodes[..border.len.into()],
             None => &self.rings[id as usize],

@@ -62,7 +62,7 @@ impl Tree {
         let (mut sources, mut done): (Vec<_>, _) = ((0..BASE_BLOCKS as u32).collect(), 0);
         while let Some(&source) = sources.get(done) {
             for place in hex_core::set_bits(self.blocks[source as usize].refined()) {
-                let children = &mut self.nodes[source as usize * BLOCK + place].children;
+                let children = &mut self.child_blocks[source as usize * BLOCK + place];
                 sources.push(std::mem::replace(children, sources.len() as u32));
             }
             done += 1;
@@ -72,6 +72,7 @@ impl Tree {
         moves.apply::<1, _>(&mut self.halos);
         moves.apply::<BLOCK, _>(&mut self.nodes);
         moves.apply::<BLOCK, _>(&mut self.measures);
+        moves.apply::<BLOCK, _>(&mut self.child_blocks);
         moves.apply::<BLOCK, _>(&mut self.rings);
         moves.apply::<BLOCK, _>(&mut self.kinds);
         for block in &mut self.blocks {

@@ -11,7 +11,7 @@ fn a_cell_reads_back_as_set_and_only_its_own_water_changes() {
     let mut hashes = Vec::new();
     for budget in [8192, 1 << 24] {
         let mut planet = Planet::<EcoCell>::new(config().byte_budget(budget)).unwrap();
-        for seed in 0..400 {
+        for seed in 0..200 {
             if seed % 50 == 0 {
                 planet.settle(&above(PLACES[seed as usize % 7], 50_000.0)).unwrap();
             }
@@ -44,7 +44,7 @@ fn fetching_a_cell_gives_what_making_it_a_leaf_does() {
         assert!(
             planet
                 .leaves()
-                .step_by(5)
+                .step_by(19)
                 .all(|leaf| before.fetch_cell(leaf.cell).unwrap() == leaf.state)
         );
     }

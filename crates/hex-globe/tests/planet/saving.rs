@@ -239,3 +239,28 @@ fn a_planet_of_version_1_opens_with_its_pinned_hashes_and_is_committed_as_versio
         );
     }
 }
+
+#[test]
+fn a_planet_of_version_2_opens_whole() {
+    let with_cone = || PlanetConfig::with_terrain(Cone(9_000_000));
+    let mut twin = Planet::new(with_cone().radius_m(2e6).lod(coarse())).unwrap();
+    twin.settle(&above(PENTAGON, 2e6)).unwrap();
+    (0..12)
+        .for_each(|seed| twin.set_cell(any_cell(seed, 15), EcoCell::new(seed as i32, 9)).unwrap());
+    twin.step(&hex_sim::Ecosystem::default());
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version-2.hexdb");
+    if !Path::new(sample).exists() {
+        twin.save_to(&Database::create(sample).unwrap()).unwrap();
+    } // ONCE
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join("planet.hexdb");
+    std::fs::copy(sample, &copy).unwrap();
+    let saved = SavedPlanet::open(Database::open_read_only(&copy).unwrap()).unwrap();
+    assert!(saved.verify().is_ok() && saved.to_planet().unwrap().leaves().eq(twin.leaves()));
+    let mut planet =
+        Planet::<EcoCell>::new(with_cone().store(Database::open(&copy).unwrap())).unwrap();
+    assert_eq!((planet.radius_m(), planet.lod(), planet.tick()), (2e6, coarse(), 1));
+    let near = above(PENTAGON, 0.0);
+    assert_eq!(planet.settle(&near).unwrap(), twin.settle(&near).unwrap());
+    assert_eq!(planet.content_hash(), twin.content_hash());
+}

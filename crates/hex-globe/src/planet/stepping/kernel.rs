@@ -19,6 +19,10 @@ const ALL_PLACES: u8 = EVENTFUL - 1;
 /// In place of a resolution: the rule is compiled once for all of them.
 const ANY_RESOLUTION: u8 = u8::MAX;
 
+/// The plain blocks whose results are gathered on the stack, if a state is no larger than this.
+const TILE: usize = 32;
+const MAX_TILED_BYTES: usize = 16;
+
 pub(super) struct Step<'a, S, R> {
     pub(super) tree: &'a Tree,
     pub(super) states: &'a [S],
@@ -87,6 +91,8 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
     /// Steps any leaves, and gives each an outcome as if it were alone in its block.
     pub(super) fn leaves(&self, ids: &[NodeId], next: &mut [S], outcomes: &mut [u8]) -> StepReport {
         let mut report = StepReport::default();
+        // A loop with no branch to guess brings many leaves' links into the cache at once.
+        std::hint::black_box(ids.iter().fold(0, |all, &id| all ^ self.tree.rings[id as usize][0]));
         for ((&id, next), outcome) in ids.iter().zip(next).zip(&mut *outcomes) {
             *outcome = self.any_leaf(id as usize, next, &mut report);
         }
@@ -138,8 +144,20 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
             RESOLUTION
         });
         if is_plain(block) {
-            return report
-                .add(0, &self.plain_run::<RESOLUTION>(first, weight, next, outcomes).events);
+            if const { size_of::<S>() > MAX_TILED_BYTES } {
+                return self.plain_run(first, weight, next, outcomes, report);
+            }
+            // The compiler knows that nothing else points into locals, which lets it vectorise.
+            let (mut states, mut bits, mut tally) =
+                ([[S::EMPTY; BLOCK]; TILE], [0; TILE], StepReport::default());
+            let tiles = next.chunks_mut(TILE).zip(outcomes.chunks_mut(TILE));
+            for ((next, outcomes), first) in tiles.zip((first..).step_by(TILE)) {
+                let (states, bits) = (&mut states[..next.len()], &mut bits[..next.len()]);
+                self.plain_run(first, weight, states, bits, &mut tally);
+                next.copy_from_slice(states);
+                outcomes.copy_from_slice(bits);
+            }
+            return report.add(0, &tally.events);
         }
         for place in set_bits(block.leaves & !block.bordering) {
             let id = first * BLOCK + place;
@@ -148,24 +166,26 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         }
     }
 
-    #[inline]
-    fn plain_run<const RESOLUTION: u8>(
+    #[inline(always)]
+    fn plain_run(
         &self,
         first: usize,
         weight: u64,
         next: &mut [[S; BLOCK]],
         outcomes: &mut [u8],
-    ) -> StepReport {
+        tally: &mut StepReport,
+    ) {
         let Self { tree, states, rule, seed, tick } = *self;
         // Clamping a link, which never changes it, spares the loop a check and a way out.
         let last = states.len().checked_sub(1).expect("a planet has cells");
         let (states, nodes) = (&states[..=last], &tree.nodes[..=last]);
-        let sites = nodes.as_chunks::<BLOCK>().0[first..]
+        let ids = first * BLOCK..(first + next.len()) * BLOCK;
+        let sites = nodes[ids.clone()]
+            .as_chunks::<BLOCK>()
+            .0
             .iter()
-            .zip(&tree.measures.as_chunks::<BLOCK>().0[first..]);
-        let blocks =
-            states.as_chunks::<BLOCK>().0[first..].iter().zip(&tree.halos[first..]).zip(sites);
-        let mut tally = StepReport::default();
+            .zip(tree.measures[ids.clone()].as_chunks::<BLOCK>().0);
+        let blocks = states[ids].as_chunks::<BLOCK>().0.iter().zip(&tree.halos[first..]).zip(sites);
         for (((own, halo), (own_nodes, measures)), (next, outcome)) in
             blocks.zip(next.iter_mut().zip(outcomes))
         {
@@ -178,10 +198,9 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
                 (near.states[place], near.ids[place]) = (states[link], nodes[link].cell.into());
             }
             let mut bits = 0;
-            for_each_place!(place => bits |= near.step(rule, place, (&own_nodes[place], &measures[place]), &mut next[place], &mut tally));
+            for_each_place!(place => bits |= near.step(rule, place, (&own_nodes[place], &measures[place]), &mut next[place], tally));
             *outcome = bits;
         }
-        tally
     }
 
     #[inline(always)]
@@ -194,7 +213,7 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn among<const COUNT: usize>(
         &self,
         id: usize,

@@ -42,18 +42,25 @@ impl Waker {
             places.map(move |place| block * BLOCK as NodeId + place as NodeId)
         };
         self.listed.resize(tree.nodes.len().div_ceil(64), 0);
-        let mut awake = Vec::with_capacity(BLOCK * changes.size_hint().0);
-        let mut list = |id: NodeId| {
-            let (word, bit) = (&mut self.listed[id as usize / 64], 1 << (id % 64));
-            if std::mem::replace(word, *word | bit) & bit == 0 {
-                awake.push(id);
+        let (mut changed, mut awake) = (Vec::new(), Vec::new());
+        changes.for_each(|change| changed.extend(leaves_of(change)));
+        sleep.eventful.iter().for_each(|&change| awake.extend(leaves_of(change)));
+        awake.reserve(BLOCK * changed.len());
+        for id in changed {
+            awake.push(id);
+            match tree.neighbours(id) {
+                &[a, b, c, d, e, f] => awake.extend([a, b, c, d, e, f]),
+                others => awake.extend(others),
             }
-        };
-        sleep.eventful.iter().copied().flat_map(leaves_of).for_each(&mut list);
-        changes.flat_map(leaves_of).for_each(|id| {
-            list(id);
-            tree.neighbours(id).iter().for_each(|&other| list(other));
-        });
+        }
+        let mut count = 0;
+        for nth in 0..awake.len() {
+            let id = awake[nth];
+            let (word, bit) = (&mut self.listed[id as usize / 64], 1 << (id % 64));
+            awake[count] = id;
+            count += usize::from(std::mem::replace(word, *word | bit) & bit == 0);
+        }
+        awake.truncate(count);
         awake.iter().for_each(|&id| self.listed[id as usize / 64] = 0);
         (awake.len() <= most).then_some(awake)
     }
