@@ -57,15 +57,25 @@ impl Tree {
         self.untidy_blocks > self.blocks.len() / 8
     }
 
-    /// Orders the blocks by resolution and then by index, and drops the free ones.
+    /// Orders the blocks by resolution, and drops the free ones. The plain blocks of a resolution
+    /// come first, by index, as one run for a step. The others follow with their like, so that the
+    /// processor guesses a step's branches right.
     pub(crate) fn tidy(&mut self) -> Moves {
-        let (mut sources, mut done): (Vec<_>, _) = ((0..BASE_BLOCKS as u32).collect(), 0);
-        while let Some(&source) = sources.get(done) {
-            for place in hex_core::set_bits(self.blocks[source as usize].refined()) {
-                let children = &mut self.child_blocks[source as usize * BLOCK + place];
-                sources.push(std::mem::replace(children, sources.len() as u32));
+        let (mut sources, mut start): (Vec<_>, _) = ((0..BASE_BLOCKS as u32).collect(), 0);
+        while start < sources.len() {
+            let end = sources.len();
+            for nth in start..end {
+                let source = sources[nth] as usize;
+                let refined = hex_core::set_bits(self.blocks[source].refined());
+                sources.extend(refined.map(|place| self.child_blocks[source * BLOCK + place]));
             }
-            done += 1;
+            if start > 0 {
+                sources[start..end].sort_by_key(|&source| {
+                    let block = &self.blocks[source as usize];
+                    (block.bordering, !block.leaves)
+                });
+            }
+            start = end;
         }
         let moves = Moves::new(sources, self.blocks.len());
         moves.apply::<1, _>(&mut self.blocks);
@@ -75,6 +85,9 @@ impl Tree {
         moves.apply::<BLOCK, _>(&mut self.child_blocks);
         moves.apply::<BLOCK, _>(&mut self.rings);
         moves.apply::<BLOCK, _>(&mut self.kinds);
+        for block in self.child_blocks.iter_mut().filter(|block| **block != NONE) {
+            *block = moves.targets[*block as usize];
+        }
         for block in &mut self.blocks {
             moves.relink(std::slice::from_mut(&mut block.parent));
         }

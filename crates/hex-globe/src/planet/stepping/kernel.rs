@@ -19,8 +19,10 @@ const ALL_PLACES: u8 = EVENTFUL - 1;
 /// In place of a resolution: the rule is compiled once for all of them.
 const ANY_RESOLUTION: u8 = u8::MAX;
 
-/// The plain blocks whose results are gathered on the stack, if a state is no larger than this.
+/// How many plain blocks have their results gathered on the stack at a time.
 const TILE: usize = 32;
+
+/// A larger state is written straight to its place, as its rule is seldom vectorised.
 const MAX_TILED_BYTES: usize = 16;
 
 pub(super) struct Step<'a, S, R> {
@@ -63,24 +65,16 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         let (kernels, blocks) = (Self::kernels(), &self.tree.blocks[first..][..next.len()]);
         let (mut report, mut nth) = (StepReport::default(), 0);
         while let Some(block) = blocks.get(nth) {
-            let is_alike = |other: &&Block| is_plain(other) && other.resolution == block.resolution;
-            let end = nth + blocks[nth..].iter().take_while(is_alike).count().max(1);
-            outcomes[nth] = 0;
+            let (index, end) = (first + nth, nth + run_length(&blocks[nth..]));
+            let (next, outcomes) = (&mut next[nth..end], &mut outcomes[nth..end]);
+            outcomes[0] = 0;
             if block.leaves & !block.bordering != 0 {
-                kernels[usize::from(block.resolution & 15)](
-                    self,
-                    first + nth,
-                    &mut next[nth..end],
-                    &mut outcomes[nth..end],
-                    &mut report,
-                );
+                let kernel = kernels[usize::from(block.resolution & 15)];
+                kernel(self, index, next, outcomes, &mut report);
             }
             for place in set_bits(block.bordering) {
-                outcomes[nth] |= self.any_leaf(
-                    (first + nth) * BLOCK + place,
-                    &mut next[nth][place],
-                    &mut report,
-                );
+                let id = index * BLOCK + place;
+                outcomes[0] |= self.any_leaf(id, &mut next[0][place], &mut report);
             }
             nth = end;
         }
@@ -138,11 +132,8 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         report: &mut StepReport,
     ) {
         let block = &self.tree.blocks[first];
-        let weight = Kind::weight_at(if RESOLUTION == ANY_RESOLUTION {
-            block.resolution
-        } else {
-            RESOLUTION
-        });
+        let resolution = if RESOLUTION == ANY_RESOLUTION { block.resolution } else { RESOLUTION };
+        let weight = Kind::weight_at(resolution);
         if is_plain(block) {
             if const { size_of::<S>() > MAX_TILED_BYTES } {
                 return self.plain_run(first, weight, next, outcomes, report);
@@ -180,11 +171,8 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         let last = states.len().checked_sub(1).expect("a planet has cells");
         let (states, nodes) = (&states[..=last], &tree.nodes[..=last]);
         let ids = first * BLOCK..(first + next.len()) * BLOCK;
-        let sites = nodes[ids.clone()]
-            .as_chunks::<BLOCK>()
-            .0
-            .iter()
-            .zip(tree.measures[ids.clone()].as_chunks::<BLOCK>().0);
+        let measures = tree.measures[ids.clone()].as_chunks::<BLOCK>().0;
+        let sites = nodes[ids.clone()].as_chunks::<BLOCK>().0.iter().zip(measures);
         let blocks = states[ids].as_chunks::<BLOCK>().0.iter().zip(&tree.halos[first..]).zip(sites);
         for (((own, halo), (own_nodes, measures)), (next, outcome)) in
             blocks.zip(next.iter_mut().zip(outcomes))
@@ -198,7 +186,10 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
                 (near.states[place], near.ids[place]) = (states[link], nodes[link].cell.into());
             }
             let mut bits = 0;
-            for_each_place!(place => bits |= near.step(rule, place, (&own_nodes[place], &measures[place]), &mut next[place], tally));
+            for_each_place!(place => {
+                let site = (&own_nodes[place], &measures[place]);
+                bits |= near.step(rule, place, site, &mut next[place], tally);
+            });
             *outcome = bits;
         }
     }
@@ -288,6 +279,14 @@ impl<S: Schema> Near<S> {
 #[inline]
 fn is_plain(block: &Block) -> bool {
     block.leaves & !block.bordering == ALL_PLACES
+}
+
+/// How many of `blocks`, from the first on, are plain and of one resolution, or else 1.
+#[inline]
+fn run_length(blocks: &[Block]) -> usize {
+    let sort = |it: &Block| u32::from_le_bytes([it.resolution, it.len, it.leaves, it.bordering]);
+    let alike = blocks.iter().take_while(|block| sort(block) == sort(&blocks[0]));
+    if is_plain(&blocks[0]) { alike.count() } else { 1 }
 }
 
 fn count_changed(outcomes: &[u8]) -> u64 {
