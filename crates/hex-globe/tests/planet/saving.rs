@@ -249,9 +249,6 @@ fn a_planet_of_version_2_opens_whole() {
         .for_each(|seed| twin.set_cell(any_cell(seed, 15), EcoCell::new(seed as i32, 9)).unwrap());
     twin.step(&hex_sim::Ecosystem::default());
     let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files/version-2.hexdb");
-    if !Path::new(sample).exists() {
-        twin.save_to(&Database::create(sample).unwrap()).unwrap();
-    } // ONCE
     let folder = tempfile::tempdir().unwrap();
     let copy = folder.path().join("planet.hexdb");
     std::fs::copy(sample, &copy).unwrap();
