@@ -17,6 +17,7 @@ use hex_core::{CHUNK_CELLS, ChunkKey, Planes, Schema, Unbounded};
 use hex_store::engine::{PlanetWord as Word, PlanetWordField as WordField};
 use hex_store::{Checkpoint, ResidencyConfig, SparseResidentWorld, StoreError};
 
+#[cfg(feature = "db")]
 pub(crate) use self::convert::RawRecord;
 use self::record::{Record, find, record_hash, record_words};
 pub(crate) use self::record::{cell_byte_size, decode, encode, key_of};
