@@ -24,7 +24,7 @@ mod life {}
 #[doc = include_str!("../../../docs/terrain.md")]
 mod terrain {}
 
-#[cfg(all(doctest, feature = "csv", feature = "db", feature = "globe"))]
+#[cfg(all(doctest, feature = "csv", feature = "db", feature = "globe", feature = "png"))]
 #[doc = include_str!("../../../docs/planet.md")]
 mod planet {}
 
