@@ -197,7 +197,9 @@ impl<'p> Probe<'p> {
         while let Some(node) = self.stack.pop() {
             let area = &search.scratch.area;
             let (to, to_cell) = (area.labels.position(node), search.source.cell(node));
-            let is_far = search.source.shape().distance(goal, to) > self.round.radius;
+            // A way across a seam can only be shorter, and takes longer to work out.
+            let is_far = goal.distance(to) > self.round.radius
+                && search.source.shape().distance(goal, to) > self.round.radius;
             if area.labels.rank(node).is_some() || is_far || self.round.cells == 0 {
                 return Ok(Enclosure::Open);
             }
