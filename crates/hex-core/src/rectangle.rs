@@ -45,6 +45,9 @@ pub enum InvalidRectangle {
     /// A side is zero or above [`Rectangle::MAX_SIDE`].
     #[error("a map's sides must be from 1 to {max}, not {0}x{1}", max = Rectangle::MAX_SIDE)]
     Size(u32, u32),
+    /// Text is not a width and a height.
+    #[error("a map's size is its width and height, such as 120x80, or one number for both")]
+    Text,
     /// With fewer than three columns, a cell would meet the same neighbour on two sides.
     #[error("a map must be at least 3 columns wide to wrap, not {0}")]
     TooNarrowToWrap(u32),
@@ -223,6 +226,25 @@ impl Rectangle {
     fn misses(&self, key: ChunkKey) -> bool {
         let [(west, north), (east, south)] = self.extremes(key);
         east < 0 || south < 0 || west >= self.width.into() || north >= self.height.into()
+    }
+}
+
+/// Reads a size such as `120x80`, or `64` for both sides, as a map from [`Rectangle::new`].
+///
+/// ```
+/// use hex_core::Rectangle;
+///
+/// assert_eq!(" 120 X 80".parse(), Rectangle::new(120, 80));
+/// assert_eq!("64".parse(), Rectangle::new(64, 64));
+/// assert!("64x".parse::<Rectangle>().is_err());
+/// ```
+impl std::str::FromStr for Rectangle {
+    type Err = InvalidRectangle;
+
+    fn from_str(text: &str) -> Result<Self, InvalidRectangle> {
+        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+        let side = |text: &str| text.trim().parse().or(Err(InvalidRectangle::Text));
+        Self::new(side(width)?, side(height)?)
     }
 }
 

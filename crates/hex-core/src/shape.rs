@@ -266,6 +266,28 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
         ring.filter_map(move |at| cell_if_nearest(self, centre, at))
     }
 
+    /// Picks up to `count` of some cells that lie far apart, as for the players' starts. The first
+    /// is picked, and then each time the first of those that are furthest from all picked so far.
+    ///
+    /// ```
+    /// use hex_core::{Axial, Shape, Unbounded};
+    ///
+    /// let picked = Unbounded.spread((0..=10).map(|q| (q, 0)), 3);
+    /// assert_eq!(picked, [0, 10, 5].map(|q| Axial::new(q, 0)));
+    /// ```
+    #[doc(alias("farthest", "start positions"))]
+    fn spread(self, cells: impl IntoIterator<Item: Into<Axial>>, count: usize) -> Vec<Axial> {
+        let inside = cells.into_iter().filter_map(|cell| self.wrap(cell.into()));
+        let mut gaps: Vec<_> = inside.map(|cell| (cell, u64::MAX)).collect();
+        let pick = || {
+            let &(picked, _) =
+                gaps.iter().filter(|(_, gap)| *gap > 0).min_by_key(|(_, gap)| !gap)?;
+            gaps.iter_mut().for_each(|(cell, gap)| *gap = self.distance(picked, *cell).min(*gap));
+            Some(picked)
+        };
+        std::iter::from_fn(pick).take(count).collect()
+    }
+
     /// The cells of the shape on the straight line between two, by the shorter way round. Along a
     /// ragged edge the line can leave the shape, and those positions are skipped.
     fn line(self, from: impl Into<Axial>, to: impl Into<Axial>) -> impl Iterator<Item = Axial> {

@@ -187,6 +187,16 @@ impl Picture {
         raster::draw_route(&mut self.pixels, self.placement.size, &lines, &ends, half_width, color);
     }
 
+    /// Draws a dot with a dark rim on a cell, as for a unit or a city. With a `size` of 1 it is about
+    /// as large as the cell, and it is never too small to see.
+    #[doc(alias("marker", "circle"))]
+    pub fn draw_dot(&mut self, cell: impl Into<Axial>, size: f64, color: Rgb) {
+        let (centre, reach) =
+            (self.placement.centre(cell.into()), (self.layout().radius * size).max(1.5));
+        raster::stroke(&mut self.pixels, self.placement.size, [centre; 2], reach + 1.0, BACKGROUND);
+        raster::stroke(&mut self.pixels, self.placement.size, [centre; 2], reach, color);
+    }
+
     /// Writes the picture as a PNG.
     ///
     /// # Errors

@@ -22,6 +22,7 @@ mod plane;
 mod planet;
 mod random;
 mod relief;
+mod river;
 mod seam;
 mod settings;
 mod sphere;
@@ -29,6 +30,7 @@ mod sphere;
 pub use ground::{Biome, Ground};
 pub use plane::Terrain;
 pub use planet::PlanetTerrain;
+pub use river::river_course;
 pub use settings::{InvalidTerrain, TerrainSettings};
 pub use sphere::{SpherePoint, SphereTerrain};
 

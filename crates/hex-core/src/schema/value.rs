@@ -197,3 +197,19 @@ macro_rules! field_enum {
         }
     };
 }
+
+/// A position is stored as one `u64`, with `q` in the upper half.
+impl FieldValue for crate::Axial {
+    const KIND: FieldKind = FieldKind::U64;
+    const ZERO: Self = Self::ORIGIN;
+
+    #[inline]
+    fn to_bits(self) -> u64 {
+        u64::from(self.q.cast_unsigned()) << 32 | u64::from(self.r.cast_unsigned())
+    }
+
+    #[inline]
+    fn from_bits(bits: u64) -> Option<Self> {
+        Some(Self::new((bits >> 32) as i32, bits as i32))
+    }
+}

@@ -31,6 +31,12 @@ impl TurnRoute {
         self.turn_ends.len()
     }
 
+    /// Where the present turn ends, which is the start if the unit has to wait. `None` if there is
+    /// no path.
+    pub fn first_stop(&self) -> Option<Axial> {
+        self.turn_ends.first().map(|&end| self.path[end])
+    }
+
     /// For each turn, the cells from where it begins to where it ends.
     pub fn legs(&self) -> impl Iterator<Item = &[Axial]> {
         let starts = std::iter::once(&0).chain(&self.turn_ends);
