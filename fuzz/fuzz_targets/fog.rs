@@ -6,7 +6,7 @@
 
 use hex_core::{Rectangle, Schema, Shape};
 use hex_fog::{Eye, Fog, FogPublisher, FogReplica, Knowledge};
-use hex_fuzz::{Tile, content, seal};
+use hex_fuzz::{Tile, content};
 use hex_store::AlwaysResidentWorld;
 
 type World = AlwaysResidentWorld<Rectangle, Tile>;
@@ -41,15 +41,14 @@ fn new_world() -> World {
     World::with_shape(Rectangle::new(50, 40).and_then(Rectangle::torus).unwrap())
 }
 
-/// A message whose stream and link are 0.
 fn message(kind: u8, chunk_count: u8, rest: &[u8]) -> Vec<u8> {
-    let mut body = [&[kind][..], &[0; 16], &[(kind == DELTA).into(), 0, 0, chunk_count]].concat();
     let identity = new_world().identity();
-    for text in [identity.shape, identity.schema].iter().filter(|_| kind != DELTA) {
-        body.push(text.len() as u8);
-        body.extend(text.bytes());
-    }
-    seal(3, &[&body, rest].concat(), None)
+    hex_fuzz::message(
+        kind,
+        (kind != DELTA).then_some([&identity.shape, &identity.schema]),
+        chunk_count,
+        rest,
+    )
 }
 
 fn is_accepted(input: &[u8]) -> bool {

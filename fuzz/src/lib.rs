@@ -48,6 +48,17 @@ pub fn same_cells(a: &AlwaysResidentWorld, b: &AlwaysResidentWorld) -> bool {
     a.tick() == b.tick() && cells(a).eq(cells(b))
 }
 
+/// A message of version 3 whose stream, link and tick are 0. Without an identity it is delta 1.
+pub fn message(kind: u8, identity: Option<[&str; 2]>, chunk_count: u8, rest: &[u8]) -> Vec<u8> {
+    let mut body =
+        [&[kind][..], &[0; 16], &[identity.is_none().into(), 0, 0, chunk_count]].concat();
+    for text in identity.into_iter().flatten() {
+        body.push(text.len() as u8);
+        body.extend(text.bytes());
+    }
+    seal(3, &[&body, rest].concat(), None)
+}
+
 /// A message of one block, with a true checksum. With a `length`, the payload is taken for LZ4.
 pub fn seal(version: u8, payload: &[u8], length: Option<u8>) -> Vec<u8> {
     let (preamble, stored) = ([b'H', b'X', b'R', b'P', version], payload.len() as u16);

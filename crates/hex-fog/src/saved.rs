@@ -4,15 +4,13 @@
 //! are made when the world is saved, and a commit asks only for the sectors that changed.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::sync::Arc;
 
 use hex_core::{Bitboard, ChunkKey, Planes, Schema, Shape};
 use hex_io::ReplicaError::{self, Damaged};
-use hex_io::wire::{BlockReader, BlockWriter, Purpose};
-use hex_io::{MessageInfo, Replica};
+use hex_io::wire::{self, BlockReader, Purpose};
 use hex_store::engine::{BlobValue, Engine, SharedPage, Trie, blob_value, set_blob_value};
-use hex_store::{Draft, HexWorld, Residency, StoreError, WorldIdentity};
+use hex_store::{Draft, HexWorld, Residency, WorldIdentity};
 
 use crate::chart::{Chart, Memory, resident};
 use crate::state::{SECTOR_BITS, State, sector_of};
@@ -105,8 +103,8 @@ pub fn migrate_fog<R: Residency, S: Schema, Old: Schema>(
 }
 
 impl<S: Schema> BlobValue for State<S> {
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
-        encode(&self.identity, |writer| {
+    fn to_bytes(&self) -> Vec<u8> {
+        wire::encode(Purpose::SavedFog, &self.identity, |writer| {
             writer.number(self.eyes.len() as u64);
             for &(id, Eye { player, position, radius, height }) in self.eyes.iter() {
                 [id, player.into(), radius.into()]
@@ -128,8 +126,8 @@ impl<S: Schema> BlobValue for State<S> {
 
 impl<S: Schema> BlobValue for Sector<S> {
     /// Each map is written as its difference from the one before, as players mostly know the same.
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError> {
-        encode(&self.identity, |writer| {
+    fn to_bytes(&self) -> Vec<u8> {
+        wire::encode(Purpose::SavedFog, &self.identity, |writer| {
             writer.number(self.charts.len() as u64);
             let mut before = Knowledge::plain(&self.identity, 0, Chart::default());
             self.charts.iter().try_for_each(|(player, chunks)| {
@@ -140,18 +138,6 @@ impl<S: Schema> BlobValue for Sector<S> {
             })
         })
     }
-}
-
-fn encode(
-    identity: &WorldIdentity,
-    content: impl FnOnce(&mut BlockWriter<'_>) -> io::Result<()>,
-) -> Result<Vec<u8>, StoreError> {
-    let info = MessageInfo::new(Purpose::SavedFog, &Replica::NOWHERE, Some(identity.clone()), 0);
-    let mut bytes = Vec::new();
-    let written = info
-        .write(&mut bytes)
-        .and_then(|mut writer| content(&mut writer).and_then(|()| writer.finish()));
-    written.map_err(StoreError::backend).map(|_| bytes)
 }
 
 /// Reads a fog that was saved with the schema `Old`, and has `convert` turn its pages into the
@@ -187,16 +173,11 @@ fn decode<R: Residency, S: Schema, Old: Schema>(
 }
 
 fn decode_blob<T>(
-    mut bytes: &[u8],
+    bytes: &[u8],
     identity: &WorldIdentity,
     content: impl FnOnce(&mut BlockReader<'_>) -> Result<T, ReplicaError>,
 ) -> Result<T, FogError> {
-    let decoded = BlockReader::new(&mut bytes).and_then(|mut reader| {
-        MessageInfo::parse(&mut reader)?.check_whole(Purpose::SavedFog, identity)?;
-        let value = content(&mut reader)?;
-        reader.finish().map(|_| value)
-    });
-    decoded.map_err(FogError::Saved)
+    wire::decode(bytes, Purpose::SavedFog, identity, content).map_err(FogError::Saved)
 }
 
 /// Reads a count, and then so many items, whose keys must rise.

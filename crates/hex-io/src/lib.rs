@@ -46,8 +46,8 @@ pub use replace::{Unsynced, replace_file, resolve_output};
 #[doc(hidden)]
 pub use replica::wire;
 pub use replica::{
-    MessageInfo, Publisher, Replica, ReplicaError, world_from_bytes, world_to_bytes,
-    write_world_bytes,
+    MessageInfo, Publisher, Replica, ReplicaError, load_rows, save_rows, world_from_bytes,
+    world_to_bytes, write_world_bytes,
 };
 pub use rle::{RlePattern, rle_read, rle_states, rle_write, rle_write_with};
 pub use stage::MAX_IMPORT_CHUNKS;

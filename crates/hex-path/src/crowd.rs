@@ -5,6 +5,7 @@ mod error;
 mod options;
 mod pushing;
 mod report;
+mod saved;
 mod stepping;
 mod terrain;
 mod units;

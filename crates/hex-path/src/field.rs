@@ -4,6 +4,7 @@ mod cells;
 mod costs;
 mod request;
 mod result;
+mod saved;
 mod spread;
 mod territory;
 

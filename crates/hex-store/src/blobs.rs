@@ -18,11 +18,7 @@ pub(crate) type Blobs = Arc<BTreeMap<Arc<str>, Arc<Blob>>>;
 /// are made only when they are read or stored.
 pub trait BlobValue: Any + Send + Sync {
     /// The blob's bytes, which must be the same each time.
-    ///
-    /// # Errors
-    ///
-    /// If they cannot be made. The read or the commit then fails.
-    fn to_bytes(&self) -> Result<Vec<u8>, StoreError>;
+    fn to_bytes(&self) -> Vec<u8>;
 }
 
 /// Bytes that never change, but can move between memory and the store; and the value that they were
@@ -76,7 +72,7 @@ impl Bytes {
     fn read(&self, name: &str) -> Result<Arc<[u8]>, StoreError> {
         match self {
             Self::InMemory(bytes) => Ok(bytes.clone()),
-            Self::Of(value) => match value.to_bytes()? {
+            Self::Of(value) => match value.to_bytes() {
                 bytes if bytes.len() <= MAX_BLOB_BYTE_SIZE => Ok(bytes.into()),
                 bytes => Err(StoreError::BlobTooLarge(bytes.len())),
             },

@@ -30,6 +30,9 @@ pub enum ReplicaError {
     /// A replica's message was given where a saved world is needed.
     #[error("this is a message for a replica, not a saved world")]
     NotASave,
+    /// The bytes are sound, but hold something else than this, which was asked for.
+    #[error("the bytes hold something other than {0}")]
+    OtherKind(&'static str),
     /// A snapshot was given where a delta is needed.
     #[error("this is a snapshot, not a delta; join with it")]
     NotADelta,

@@ -18,11 +18,15 @@ pub enum Purpose {
     Player,
     /// A blob of a world's fog.
     SavedFog,
+    /// A blob of rows.
+    Rows,
+    /// A saved crowd.
+    Crowd,
 }
 
 /// The kinds of message by number: who each is for, and how many parts of an identity it has. A
 /// delta has none, and a world with a generator has three.
-const KINDS: [(Purpose, usize); 8] = [
+const KINDS: [(Purpose, usize); 10] = [
     (Purpose::Replica, 0),
     (Purpose::Replica, 2),
     (Purpose::Replica, 3),
@@ -31,6 +35,8 @@ const KINDS: [(Purpose, usize); 8] = [
     (Purpose::Player, 0),
     (Purpose::Player, 2),
     (Purpose::SavedFog, 2),
+    (Purpose::Rows, 2),
+    (Purpose::Crowd, 2),
 ];
 
 impl Purpose {
@@ -39,7 +45,7 @@ impl Purpose {
         match self {
             Self::Replica => 1,
             Self::Save => 2,
-            Self::Player | Self::SavedFog => 3,
+            Self::Player | Self::SavedFog | Self::Rows | Self::Crowd => 3,
         }
     }
 }
@@ -130,10 +136,13 @@ impl MessageInfo {
         self.check_fog(purpose)?;
         match &self.identity {
             Some(identity) if self.purpose == purpose => Ok(identity.check(world)?),
-            _ if matches!(purpose, Purpose::Save | Purpose::SavedFog) => {
-                Err(ReplicaError::NotASave)
-            }
-            _ => Err(ReplicaError::NotASnapshot),
+            _ => Err(match purpose {
+                Purpose::Replica | Purpose::Player => ReplicaError::NotASnapshot,
+                Purpose::Save => ReplicaError::NotASave,
+                Purpose::SavedFog => ReplicaError::OtherKind("a saved fog"),
+                Purpose::Rows => ReplicaError::OtherKind("a list of rows"),
+                Purpose::Crowd => ReplicaError::OtherKind("a saved crowd"),
+            }),
         }
     }
 

@@ -9,6 +9,7 @@ mod picture;
 #[cfg(unix)]
 mod replacing;
 mod rle;
+mod rows;
 mod support;
 #[cfg(feature = "tiled")]
 mod tmx;

@@ -16,6 +16,18 @@ pub struct UnitId {
     generation: u32,
 }
 
+impl UnitId {
+    /// The id as a number, to save with a game's own records or to name the unit's eye in a fog.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.index) << 32 | u64::from(self.generation / 2)
+    }
+
+    /// The id that [`to_bits`](Self::to_bits) gave this number for.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { index: (bits >> 32) as u32, generation: (bits as u32) << 1 }
+    }
+}
+
 impl fmt::Display for UnitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "unit {}.{}", self.index, self.generation / 2)
@@ -33,7 +45,13 @@ pub(super) struct Unit<H: Shape> {
     /// While it is under way, its place in [`Units::queue`].
     place: u32,
     /// How often a unit has joined or left at this index, less one. It is even while one is there.
-    generation: u32,
+    pub(super) generation: u32,
+}
+
+impl<H: Shape> Unit<H> {
+    pub(super) fn idle(position: Axial, generation: u32) -> Self {
+        Self { position, course: Course::Idle, wish: Wish::Nothing, push: 0, place: 0, generation }
+    }
 }
 
 /// How a unit goes on leaving a dead end.
@@ -47,8 +65,8 @@ pub(super) enum Retreat {
 
 #[derive(Clone)]
 pub(super) struct Units<H: Shape> {
-    list: Vec<Unit<H>>,
-    free: Vec<u32>,
+    pub(super) list: Vec<Unit<H>>,
+    pub(super) free: Vec<u32>,
     pub(super) occupants: AHashMap<Axial, u32>,
     /// The units under way, the longest first. One that is no longer leaves a gap.
     pub(super) queue: Vec<Option<u32>>,
@@ -74,8 +92,7 @@ impl<H: Shape> Units<H> {
     }
 
     pub(super) fn add(&mut self, position: Axial) -> UnitId {
-        let (course, wish) = (Course::Idle, Wish::Nothing);
-        let unit = Unit { position, course, wish, push: 0, place: 0, generation: 0 };
+        let unit = Unit::idle(position, 0);
         let index = self.free.pop().unwrap_or(self.list.len() as u32);
         match self.list.get_mut(index as usize) {
             Some(old) => *old = Unit { generation: old.generation + 1, ..unit },

@@ -82,7 +82,7 @@ impl Labels {
     }
 
     /// Gives a new chunk the next number.
-    pub(super) fn add_chunk(&mut self, key: ChunkKey) {
+    pub(crate) fn add_chunk(&mut self, key: ChunkKey) {
         self.chunks.add(key);
         self.words.push([UNSEEN; CHUNK_CELLS]);
     }
@@ -158,7 +158,7 @@ impl Labels {
 
     /// Labels the node unless it has as low a rank already, and returns whether it did.
     #[inline]
-    pub(super) fn improve(&mut self, node: Node, rank: u64, way: Option<Direction>) -> bool {
+    pub(crate) fn improve(&mut self, node: Node, rank: u64, way: Option<Direction>) -> bool {
         if self.rank(node).is_some_and(|known| known <= rank) {
             return false;
         }

@@ -1,6 +1,7 @@
 //! Crowds: every step is checked against the laws of a step, and every unit must arrive.
 
 mod examples;
+mod saving;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -77,6 +78,15 @@ fn step_or_fall_back<H: Shape>(
     })
 }
 
+/// A clone of a crowd. If it `is_reloaded`, the crowd itself goes on from its bytes.
+fn copy_of<H: Shape>(crowd: &mut Crowd<H>, shape: H, is_reloaded: bool) -> Crowd<H> {
+    if is_reloaded {
+        let loaded = Crowd::from_bytes(shape, &crowd.to_bytes()).unwrap();
+        return std::mem::replace(crowd, loaded);
+    }
+    crowd.clone()
+}
+
 /// Runs a crowd of which a quarter stands idle. Units leave on arrival, and for a while others
 /// join, leave and change their goals. Returns how many were still under way at the end.
 fn run<H: Shape>(land: &Land<H>, rule: Rule, percent: usize, pages: usize) -> usize {
@@ -105,7 +115,7 @@ fn run<H: Shape>(land: &Land<H>, rule: Rule, percent: usize, pages: usize) -> us
                 send(&full, rule, &mut crowd, unit, (*goal, field)).then_some((unit, *goal)),
             );
         }
-        let before = (time < 40).then(|| crowd.clone());
+        let before = (time < 40).then(|| copy_of(&mut crowd, land.shape, time % 8 == 3));
         let step = crowd.step(&full, &rule).unwrap();
         if let Some(mut twin) = before {
             assert_eq!(twin.clone().step(&mut loading, &rule).unwrap(), step);
