@@ -95,8 +95,7 @@ impl Units {
     /// The units that move in each of some turns, and where to.
     fn moves(&mut self) -> Vec<Vec<(usize, Axial)>> {
         let mut step = |unit: usize| {
-            let (at, way) =
-                Some(self.units[unit]).filter(|_| self.rng.below(100) < self.load.moving)?;
+            let (at, way) = (self.rng.below(100) < self.load.moving).then_some(self.units[unit])?;
             let mut steps = (0..6)
                 .map(|turn| way.rotated(turn))
                 .filter_map(|way| Some((at.neighbour(way)?, way)));
