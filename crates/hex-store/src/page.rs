@@ -20,7 +20,7 @@ use hex_core::{
     Schema, Span, set_bits,
 };
 
-use crate::vector::{prefetch, prefetch_bytes};
+use crate::vector::prefetch;
 
 /// Runs a block for each field `F` of the schema `S`. A closure cannot be generic, so the block's
 /// variables are listed with their types, and it sees each through a `&mut`.
@@ -41,8 +41,9 @@ macro_rules! each_field {
     }};
 }
 
-// Declared after the macro, which it uses.
+// Declared after the macro, which they use.
 mod blend;
+mod prefetch;
 
 /// The cells of one chunk. A clone shares each field's plane until one side writes to that field.
 #[derive(Clone, Debug)]
@@ -360,43 +361,6 @@ impl<S: Schema> SharedPage<S> {
         rest.map(drop)
     }
 
-    /// Starts to fetch `N` slots of some fields into the cache, from `first` on. Slot 0 brings the
-    /// plane's count of sharers, which lies just before it.
-    #[inline(always)]
-    pub fn prefetch_slots<const N: usize>(&self, fields: FieldSet, first: usize) {
-        struct Slots<'a, S: Schema, const N: usize>(&'a SharedPage<S>, FieldSet, usize);
-        impl<S: Schema, const N: usize> FieldVisitor<S> for Slots<'_, S, N> {
-            #[inline(always)]
-            fn visit<F: Field<Schema = S>>(&mut self) {
-                let Self(page, fields, first) = *self;
-                if has::<F>(fields) {
-                    page.prefetch_field::<F, N>(first);
-                }
-            }
-        }
-        S::visit_fields(Slots::<S, N>(self, fields, first));
-    }
-
-    /// As [`prefetch_slots`](Self::prefetch_slots), for one field.
-    #[inline(always)]
-    pub fn prefetch_field<F: Field<Schema = S>, const N: usize>(&self, first: usize) {
-        prefetch_layers::<_, N>(self.layers::<F>(), first);
-    }
-
-    /// Starts to fetch what [`empty_in_row`](Self::empty_in_row) touches, but for the ages.
-    #[inline(always)]
-    pub(crate) fn prefetch_row(&self, row: usize) {
-        each_field!(<F> own: &'a SharedPage<S> = self, row: usize = row => {
-            // The count of a plane's sharers lies just before its values.
-            prefetch_bytes(own.layers::<F>().as_ptr().cast::<i8>().wrapping_sub(1), 1);
-            if !F::IS_AGE {
-                for layer in own.layers::<F>() {
-                    prefetch(&layer.as_chunks::<CHUNK_SIDE>().0[*row % CHUNK_SIDE]);
-                }
-            }
-        });
-    }
-
     /// The filled cells.
     #[inline]
     pub fn filled(&self, level: Level) -> Bitboard {
@@ -431,7 +395,7 @@ pub fn row_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> u32 {
 /// For each slot, -1 if it is in a set and otherwise 0.
 type Marks = [i8; CHUNK_CELLS];
 
-// The next four depend only on a field's type. Where they are not inlined, the fields of a wide
+// The next three depend only on a field's type. Where they are not inlined, the fields of a wide
 // cell share their code, which spares a build with debug assertions minutes.
 
 #[inline(never)]
@@ -459,20 +423,6 @@ fn is_zero_at<V: FieldValue>(layers: &[[V; CHUNK_CELLS]], marks: &Marks) -> bool
         }
     }
     !bits.any()
-}
-
-#[cfg_attr(debug_assertions, inline(never))]
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn prefetch_layers<V, const N: usize>(layers: &[[V; CHUNK_CELLS]], first: usize) {
-    if first == 0 {
-        prefetch_bytes(layers.as_ptr().cast::<i8>().wrapping_sub(16), 1);
-    }
-    for layer in layers {
-        let start = layer.as_ptr().wrapping_add(first).cast::<i8>();
-        // Going by the last byte of each 64 covers a run that starts within a line.
-        let len = size_of::<[V; N]>();
-        prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
-    }
 }
 
 #[inline(always)]

@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn a_list_gives_back_what_it_took_in_half_the_room() {
         let entry = |index: u32| {
-            let filled = Bitboard::from_fn(|slot| (slot as u32 * 7 + index) % 53 != 0);
+            let filled = Bitboard::from_fn(|slot| !(slot as u32 * 7 + index).is_multiple_of(53));
             let record =
                 Record::of(&filled, filled.count(), u64::from(index / 999) << 31, Place(index));
             (ChunkKey::new(index as i32 / 100 - 20, index as i32 % 100 - 50), record)
