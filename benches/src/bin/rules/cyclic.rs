@@ -104,6 +104,25 @@ pub(crate) fn rows(bench: &Bench, side: usize) {
     }
 }
 
+/// Sparse worlds against the always-resident one.
+pub(crate) fn budgets(bench: &Bench, side: usize) {
+    let (steps, count) = round(side);
+    let bytes = side * side * size_of::<Cell>();
+    for (budget, bytes) in [("ample", 4 * bytes), ("a quarter", bytes / 4)] {
+        let name = format!("cyclic {side} sparse, {budget} budget");
+        if bench.wants(&name) {
+            let (config, mut plain) = (ResidencyConfig::with_budget(bytes), soup_world(side));
+            let mut sparse: SparseResidentWorld =
+                SparseResidentWorld::new(config).expect("a budget");
+            sparse.fill_region(square(side), soup).expect("the store works");
+            let ours = || stepped(&mut sparse, &Cycle, (side, 1, steps), bits);
+            bench.compare(&name, 0.0, count, ours, || {
+                stepped(&mut plain, &Cycle, (side, 1, steps), bits)
+            });
+        }
+    }
+}
+
 pub(crate) fn lanes(bench: &Bench) {
     require_lanes(bench, ("cyclic", 3.0), &Cycle, || soup_world(256));
     require_lanes(bench, ("counting events", 3.0), &CountedCycle, || soup_world(256));

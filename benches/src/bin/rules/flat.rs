@@ -117,7 +117,7 @@ impl<T> Buffers<T> {
 
 /// A hash of some 4,000 cells, spread over a square. Both sides of a row go on from where their
 /// last round ended, so a wrong cell anywhere soon reaches these.
-pub(crate) fn sample(side: usize, bits: impl Fn(Axial) -> u64) -> u64 {
+pub(crate) fn sample(side: usize, mut bits: impl FnMut(Axial) -> u64) -> u64 {
     let places = (0..side * side).step_by(side * side / 4096 + 1);
     let cells = places.map(|i| bits(Axial::new((i / side) as i32, (i % side) as i32)));
     cells.fold(0, |hash, bits| (hash.rotate_left(5) ^ bits).wrapping_mul(0x517C_C1B7_2722_0A95))

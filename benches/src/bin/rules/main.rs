@@ -18,6 +18,7 @@ fn main() {
     gray_scott::rows::<256>(&bench);
     gray_scott::rows::<1024>(&bench);
     gray_scott::rows::<4096>(&bench);
+    cyclic::budgets(&bench, 1024);
     colony::rows(&bench);
     cyclic::lanes(&bench);
     wildfire::lanes(&bench);
@@ -47,7 +48,7 @@ fn stepped<R: Residency, S: Schema>(
             (0..steps).for_each(|_| _ = step_simulation(world, rule).expect("the rule is allowed"))
         })
         .answering(|()| {
-            flat::sample(side, |at| bits(world.try_get_cell(at).expect("it is resident")))
+            flat::sample(side, |at| bits(world.fetch_cell(at).expect("the store works")))
         })
     })
 }
