@@ -23,7 +23,7 @@ pub(crate) fn run() -> Result<()> {
     println!("from git");
     let url = repository(&outside.path().join("repository.git"))?;
     readme_example(outside.path(), &format!("{{ git = {url:?} }}"))?;
-    install(outside.path(), &["--git", &url, "hex-cli"])?;
+    install(outside.path(), &["--git", &url, "hexworld"])?;
 
     println!("from packages");
     let published: Vec<_> =
@@ -31,7 +31,7 @@ pub(crate) fn run() -> Result<()> {
     let version = published[0]["version"].as_str().context("no version")?;
     unpack(outside.path(), &published, version)?;
     readme_example(outside.path(), &format!("{version:?}"))?;
-    install(outside.path(), &["--path", &format!("hex-cli-{version}")])
+    install(outside.path(), &["--path", &format!("hexworld-{version}")])
 }
 
 fn features(facade: &Value) -> Result<()> {
