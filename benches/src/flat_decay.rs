@@ -1,9 +1,7 @@
 //! The decay baselines: three flat arrays in memory, and the same rows in a file.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-
 use fearless_simd::{Level, dispatch};
+use hex_store::engine::Scratch;
 use hex_world::prelude::*;
 
 use crate::{Run, soup_cell, timed};
@@ -143,7 +141,8 @@ impl FlatDecay {
     ///
     /// If the file fails, or the side is no multiple of 1024.
     pub fn time_on_file(mut self) -> Run<u64> {
-        let (side, file) = (self.load.side, tempfile::tempfile().expect("a temporary file"));
+        let (side, file) =
+            (self.load.side, Scratch::new(&std::env::temp_dir()).expect("a temporary file"));
         assert!(side.is_multiple_of(1024));
         // A row in the file is its ages, then its colours, then its heights.
         let mut rows = [vec![0u16; 2 * side], vec![0u16; 2 * side]];
@@ -152,13 +151,13 @@ impl FlatDecay {
             color.copy_from_slice(&self.color[own.clone()]);
             height.copy_from_slice(&self.height[own.clone()]);
             age.copy_from_slice(&self.age[own]);
-            transfer(&mut rows[0], q, |page, at| file.write_all_at(page, at));
+            transfer(&mut rows[0], q, |page, at| file.write_at(page, at));
         }
         let run = timed(|| {
             DecayLoad::TIMED.for_each(|step| sweep(&file, &mut rows, self.load.arguments(step)))
         });
         for q in 0..side {
-            transfer(&mut rows[0], q, |page, at| file.read_exact_at(page, at));
+            transfer(&mut rows[0], q, |page, at| file.read_at(page, at));
             let ((color, height, age), own) = (split(&mut rows[0]), q * side..(q + 1) * side);
             self.color[own.clone()].copy_from_slice(color);
             self.height[own.clone()].copy_from_slice(height);
@@ -200,17 +199,17 @@ impl FlatDecay {
     }
 }
 
-fn sweep(file: &File, rows: &mut [Vec<u16>; 2], arguments: [i32; 3]) {
+fn sweep(file: &Scratch, rows: &mut [Vec<u16>; 2], arguments: [i32; 3]) {
     let side = rows[0].len() / 2;
-    transfer(&mut rows[0], 0, |page, at| file.read_exact_at(page, at));
+    transfer(&mut rows[0], 0, |page, at| file.read_at(page, at));
     let mut window = Window::new(split(&mut rows[0]).0);
     for q in 0..side {
         let [here, next] = rows;
         if q + 1 < side {
-            transfer(next, q + 1, |page, at| file.read_exact_at(page, at));
+            transfer(next, q + 1, |page, at| file.read_at(page, at));
         }
         window.decay((q + 1 < side).then(|| &*split(next).0), split(here), arguments);
-        transfer(here, q, |page, at| file.write_all_at(page, at));
+        transfer(here, q, |page, at| file.write_at(page, at));
         rows.swap(0, 1);
     }
 }

@@ -1,6 +1,6 @@
 //! Saving a world in any format, whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -15,6 +15,8 @@ use crate::{loss, progress, report};
 
 /// The rule of a Golly pattern that has no other. It tells Golly that the cells are hexagons.
 const DEFAULT_RULE: &str = "B2/S34H";
+
+const BUSY: &str = "the file has another writer; try again when that is done";
 
 pub(crate) struct Output<'a> {
     /// The name that the user gave.
@@ -166,17 +168,29 @@ fn lock(path: &Path) -> Result<Option<File>> {
 
     let Ok(file) = File::options().read(true).write(true).open(path) else { return Ok(None) };
     // Any other failure means that the disk has no locks, which is no reason to refuse.
-    let is_taken = matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+    let is_taken = matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
     // A rival that has just finished has put another file under the name.
     let is_current = file.metadata()?.ino() == path.metadata()?.ino();
-    ensure!(!is_taken && is_current, "the file has another writer; try again when that is done");
+    ensure!(!is_taken && is_current, BUSY);
     Ok(Some(file))
 }
 
-/// Elsewhere a lock would keep readers out too, this command among them.
-#[cfg(not(unix))]
-fn lock(_: &Path) -> Result<Option<File>> {
-    Ok(None)
+/// On Windows a lock on the file would keep readers out too, this command among them. So the lock
+/// is a second file, which the system removes when this process ends, in whatever way.
+#[cfg(windows)]
+fn lock(path: &Path) -> Result<Option<File>> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
+
+    let marker = path.with_added_extension("writing");
+    let mut options = File::options();
+    options.write(true).create_new(true).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    match options.open(&marker) {
+        Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {
+            bail!("{BUSY}, or after a power cut remove {}", marker.display())
+        }
+        opened => Ok(Some(opened?)),
+    }
 }
 
 /// The outcome of writing `path`. Once the file is replaced the command must succeed, or whoever

@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 
 use hex_core::{Schema, Shape};
+use hex_store::engine::{put_in_place, sync_name};
 use hex_store::{
     AlwaysResidentWorld, BackingStore, HexWorld, Residency, StoreError, WorldIdentity,
 };
@@ -125,18 +126,18 @@ fn replace(
     let database = open(connect::drafter(&draft)).map_err(failed)?;
     fill(&database)?;
     finish_draft(database).map_err(failed)?;
-    Ok(publish(draft, target, folder).map_err(|error| failed(error.into()))?)
+    Ok(publish(draft, target).map_err(|error| failed(error.into()))?)
 }
 
 fn finish_draft(database: Database) -> Result<(), DbErrorKind> {
     Ok(database.session().tables.connection.execute_batch("ROLLBACK; PRAGMA journal_mode = WAL")?)
 }
 
-fn publish(draft: tempfile::TempPath, target: &Path, folder: &Path) -> io::Result<()> {
+fn publish(draft: tempfile::TempPath, target: &Path) -> io::Result<()> {
     log::set_aside(target)?;
-    draft.persist(target)?;
-    // The file is in place, so the save has happened even if its folder cannot be flushed, as one
-    // that may not be listed cannot. An error would have the caller do its work a second time.
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    put_in_place(draft, target)?;
+    // The file is in place, so the save has happened even if the disk does not confirm its name. An
+    // error would have the caller do its work a second time.
+    let _ = sync_name(target);
     Ok(())
 }

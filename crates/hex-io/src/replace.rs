@@ -4,6 +4,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use hex_store::engine::{put_in_place, sync_name};
+
 /// Has `write` fill a temporary file beside `path`, then puts that in its place, atomically and
 /// durably. After any failure or crash, `path` holds either all of the old bytes or all of the new.
 ///
@@ -46,8 +48,8 @@ pub fn replace_file<T, E: From<io::Error>>(
     }
     let written = write(new.as_file_mut())?;
     new.as_file().sync_all()?;
-    let new = new.persist(&path).map_err(|failure| failure.error)?;
-    sync_rename(folder, &new).map_err(|cause| io::Error::other(Unsynced(cause)))?;
+    put_in_place(new.into_temp_path(), &path)?;
+    sync_name(&path).map_err(|cause| io::Error::other(Unsynced(cause)))?;
     Ok(written)
 }
 
@@ -128,21 +130,5 @@ fn keep_owner(new: &File, old: &Metadata) -> io::Result<()> {
             Err(io::Error::new(error.kind(), cause))
         }
         _ => Ok(()),
-    }
-}
-
-/// Waits until the disk has the file's new name.
-///
-/// That takes syncing its folder, which is impossible on Windows, on some network disks, and in a
-/// folder that may be written but not listed. There the file is synced again, which on a
-/// journalling file system also commits the rename.
-fn sync_rename(folder: &Path, file: &File) -> io::Result<()> {
-    use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
-
-    match File::open(folder).and_then(|folder| folder.sync_all()) {
-        Err(error) if matches!(error.kind(), PermissionDenied | InvalidInput | Unsupported) => {
-            file.sync_all()
-        }
-        outcome => outcome,
     }
 }

@@ -4,6 +4,7 @@ use std::io::{BufWriter, Read, Seek, Write};
 
 use ahash::AHashSet;
 use hex_core::{Axial, CHUNK_CELLS, CHUNK_SIDE, Cell, ChunkKey, InChunk, Planes, Schema, Shape};
+use hex_store::engine::HAS_FILES;
 use hex_store::{HexWorld, Residency};
 use tempfile::SpooledTempFile;
 
@@ -22,9 +23,9 @@ const BATCH_CELLS: usize = 1 << 18;
 /// The runs that are read back from a spool in one call.
 const BLOCK_RUNS: usize = 1 << 12;
 
-/// A place for bytes that are read twice. It is in memory if the world is.
+/// A place for bytes that are read twice. It is in memory if the world is, and on the web.
 pub(crate) fn spool<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> SpooledTempFile {
-    let in_memory = if R::EVICTS { SPOOL_BYTES } else { usize::MAX };
+    let in_memory = if R::EVICTS && HAS_FILES { SPOOL_BYTES } else { usize::MAX };
     tempfile::spooled_tempfile_in(in_memory, world.residency().spill_folder())
 }
 

@@ -62,7 +62,7 @@ pub trait Residency: Send + Sync + 'static {
 
     /// Where temporary files go.
     fn spill_folder(&self) -> PathBuf {
-        std::env::temp_dir()
+        crate::scratch::temp_folder()
     }
 
     /// `page` becomes a candidate for eviction: it was loaded, or is no longer pinned.

@@ -1,6 +1,5 @@
 //! Temporary files of pages, which vanish when they are dropped, even after a crash.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
@@ -10,6 +9,7 @@ use hex_core::ChunkKey;
 
 use crate::parallel::lock;
 use crate::record::Place;
+use crate::scratch::{Scratch, temp_folder};
 use crate::{BackingStore, StoreError};
 
 /// A nearly empty page is stored as a list of its bytes that are not zero, so that scattered cells
@@ -31,7 +31,7 @@ pub(crate) struct PageFile {
     /// With `None`, the system's folder for temporary files.
     pub(crate) folder: Option<PathBuf>,
     /// Each is made when it is first written.
-    files: [OnceLock<File>; WHOLE + 1],
+    files: [OnceLock<Scratch>; WHOLE + 1],
     rooms: Mutex<[Room; WHOLE + 1]>,
 }
 
@@ -115,7 +115,7 @@ impl PageFile {
         let (size, index) = split(first);
         let write = |bytes: &[u8], unit: usize| {
             let offset = u64::from(index) * unit as u64;
-            let written = self.file(size).and_then(|file| write_at(file, bytes, offset));
+            let written = self.file(size).and_then(|file| file.write_at(bytes, offset));
             written.map_err(|cause| self.failed(cause))
         };
         match LIST_LENS.get(size) {
@@ -128,7 +128,7 @@ impl PageFile {
         let (size, index) = split(place);
         let read = |bytes: &mut [u8]| {
             let offset = u64::from(index) * bytes.len() as u64;
-            let read = self.file(size).and_then(|file| read_at(file, bytes, offset));
+            let read = self.file(size).and_then(|file| file.read_at(bytes, offset));
             read.map_err(|cause| self.failed(cause))
         };
         let Some(&len) = LIST_LENS.get(size) else { return read(page) };
@@ -152,16 +152,16 @@ impl PageFile {
         join(size, lock(&self.rooms)[size].take_latest())
     }
 
-    fn file(&self, size: usize) -> io::Result<&File> {
+    fn file(&self, size: usize) -> io::Result<&Scratch> {
         if let Some(file) = self.files[size].get() {
             return Ok(file);
         }
-        let file = tempfile::tempfile_in(self.path())?;
+        let file = Scratch::new(&self.path())?;
         Ok(self.files[size].get_or_init(|| file))
     }
 
     fn path(&self) -> PathBuf {
-        self.folder.clone().unwrap_or_else(std::env::temp_dir)
+        self.folder.clone().unwrap_or_else(temp_folder)
     }
 
     fn failed(&self, cause: io::Error) -> StoreError {
@@ -204,7 +204,21 @@ fn pack(page: &[u8]) -> [Entry; LIST_LENS[WHOLE - 1]] {
 }
 
 /// A [`BackingStore`] in nameless temporary files, for a store of your own to build on. A world
-/// that is given no store has the same by itself.
+/// that is given no store has the same by itself. On the web, the pages are compressed in memory.
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Axial;
+/// use hex_store::{BackingStore, SpillFile};
+///
+/// let (store, key) = (SpillFile::new(std::env::temp_dir())?, Axial::ORIGIN.chunk_key());
+/// store.write_page(key, &[7; 4096])?;
+/// let mut page = [0; 4096];
+/// store.read_page(key, &mut page)?;
+/// assert!(store.contains(key) && page == [7; 4096]);
+/// # Ok::<(), hex_store::StoreError>(())
+/// ```
 #[derive(Debug)]
 pub struct SpillFile {
     file: PageFile,
@@ -250,37 +264,6 @@ impl BackingStore for SpillFile {
     fn spill_folder(&self) -> Option<PathBuf> {
         self.file.folder.clone()
     }
-}
-
-#[cfg(unix)]
-use std::os::unix::fs::FileExt;
-
-#[cfg(unix)]
-fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    file.read_exact_at(bytes, offset)
-}
-
-#[cfg(unix)]
-fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-    file.write_all_at(bytes, offset)
-}
-
-/// Held from a seek until the transfer that follows it.
-#[cfg(not(unix))]
-static CURSORS: Mutex<()> = Mutex::new(());
-
-#[cfg(not(unix))]
-fn read_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    let _held = lock(&CURSORS);
-    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
-    io::Read::read_exact(&mut file, bytes)
-}
-
-#[cfg(not(unix))]
-fn write_at(mut file: &File, bytes: &[u8], offset: u64) -> io::Result<()> {
-    let _held = lock(&CURSORS);
-    io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
-    io::Write::write_all(&mut file, bytes)
 }
 
 #[cfg(test)]

@@ -6,6 +6,15 @@ use fearless_simd::Level;
 ///
 /// Worlds pick the best one by themselves, and every one gives the same results. Choosing another
 /// with [`set_vector_level`](crate::HexWorld::set_vector_level) is for tests and benchmarks.
+///
+/// # Examples
+///
+/// ```
+/// use hex_store::VectorLevel;
+///
+/// let names: Vec<_> = VectorLevel::all().map(VectorLevel::name).collect();
+/// assert_eq!(names[0], VectorLevel::best().name());
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct VectorLevel {
     pub(crate) level: Level,
@@ -29,7 +38,14 @@ impl VectorLevel {
             (Some(Level::baseline()), "portable"),
         ];
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let sets = [(Some(best), if cfg!(target_arch = "aarch64") { "NEON" } else { "portable" })];
+        let sets = [(
+            Some(best),
+            cfg_select! {
+                target_arch = "aarch64" => "NEON",
+                target_feature = "simd128" => "SIMD128",
+                _ => "portable",
+            },
+        )];
         sets.into_iter().filter_map(|(level, name)| Some(Self { level: level?, name }))
     }
 

@@ -120,7 +120,9 @@ impl<W> Hosted<W> {
         if self.waited < period || self.running.is_some() {
             return Ok(());
         }
-        let Some(begin) = &mut self.job_maker else { return self.save() };
+        // A web page has no threads to save on.
+        let job_maker = self.job_maker.as_mut().filter(|_| !cfg!(target_family = "wasm"));
+        let Some(begin) = job_maker else { return self.save() };
         self.waited = Duration::ZERO;
         let (job, thread) = (begin(&mut self.world)?, std::thread::Builder::new());
         (self.running, self.unsaved) = (Some(thread.name("autosave".into()).spawn(job)?), false);

@@ -119,7 +119,7 @@ impl<H: Shape, E: Eviction> Residency for SparseResident<H, E> {
     }
 
     fn spill_folder(&self) -> PathBuf {
-        self.spill_folder.clone().unwrap_or_else(std::env::temp_dir)
+        self.spill_folder.clone().unwrap_or_else(crate::scratch::temp_folder)
     }
 
     #[inline]

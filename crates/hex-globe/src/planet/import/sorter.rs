@@ -6,12 +6,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use h3o::CellIndex;
+use hex_store::engine::Scratch;
 
 use crate::archive::key_of;
 
@@ -20,6 +20,9 @@ const RUN_BYTES: [usize; 2] = [256 << 10, 64 << 20];
 
 /// How much of a run is read back at a time.
 const BUFFER_WORDS: usize = 2048;
+
+/// How much of a run is written at a time.
+const WRITE_WORDS: usize = 8192;
 
 const WORD: usize = size_of::<u64>();
 
@@ -31,7 +34,7 @@ pub(super) struct Sorter {
     /// The rows of the run that is being gathered, and the key and the place of each.
     words: Vec<u64>,
     order: Vec<(u64, usize)>,
-    file: Option<File>,
+    file: Option<Scratch>,
     runs: Vec<Run>,
 }
 
@@ -97,18 +100,20 @@ impl Sorter {
     fn spill(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(tempfile::tempfile_in(&self.folder)?),
+            none => none.insert(Scratch::new(&self.folder)?),
         };
         self.order.sort_unstable();
-        let mut out = BufWriter::with_capacity(64 << 10, file);
-        for &(_, at) in &self.order {
-            self.words[at..][..self.width]
-                .iter()
-                .try_for_each(|word| out.write_all(&word.to_le_bytes()))?;
-        }
-        out.flush()?;
         let start = self.runs.last().map_or(0, |run| run.rest.end);
-        self.runs.push(Run { rest: start..start + self.words.len() as u64, ..Run::default() });
+        let (mut end, mut block) = (start, Vec::new());
+        for rows in self.order.chunks((WRITE_WORDS / self.width).max(1)) {
+            block.clear();
+            for &(_, at) in rows {
+                block.extend(self.words[at..][..self.width].iter().map(|word| word.to_le_bytes()));
+            }
+            file.write_at(block.as_flattened(), end * WORD as u64)?;
+            end += block.len() as u64;
+        }
+        self.runs.push(Run { rest: start..end, ..Run::default() });
         self.words.clear();
         self.order.clear();
         Ok(())
@@ -118,18 +123,17 @@ impl Sorter {
 impl Run {
     /// The key of its first row, which is then in memory.
     #[inline]
-    fn first_key(&mut self, file: Option<&File>, width: usize) -> io::Result<Option<u64>> {
+    fn first_key(&mut self, file: Option<&Scratch>, width: usize) -> io::Result<Option<u64>> {
         if let Some(file) = file.filter(|_| self.passed == self.words.len()) {
             self.refill(file, width)?;
         }
         Ok(self.words.get(self.passed).map(|&index| key_of(index)))
     }
 
-    fn refill(&mut self, mut file: &File, width: usize) -> io::Result<()> {
+    fn refill(&mut self, file: &Scratch, width: usize) -> io::Result<()> {
         let count = (self.rest.end - self.rest.start).min((BUFFER_WORDS / width * width) as u64);
         let mut bytes = vec![[0; WORD]; count as usize];
-        file.seek(SeekFrom::Start(self.rest.start * WORD as u64))?;
-        file.read_exact(bytes.as_flattened_mut())?;
+        file.read_at(bytes.as_flattened_mut(), self.rest.start * WORD as u64)?;
         (self.words, self.passed) = (bytes.into_iter().map(u64::from_le_bytes).collect(), 0);
         self.rest.start += count;
         Ok(())
@@ -139,7 +143,7 @@ impl Run {
 /// The rows, in the order of their cells.
 pub(super) struct Sorted {
     width: usize,
-    file: Option<File>,
+    file: Option<Scratch>,
     runs: Vec<Run>,
     /// The first key of each run that has rows left, and which run that is.
     heads: BinaryHeap<Reverse<(u64, usize)>>,
