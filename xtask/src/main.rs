@@ -1,8 +1,10 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod cross_check;
 mod golly_check;
 mod install_check;
+mod target;
 mod viewer_check;
 
 use std::path::Path;
@@ -23,6 +25,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         flags: Vec<String>,
     },
+    /// Check the pinned hashes on wasm, aarch64 and Windows, and files and databases on the last two.
+    CrossCheck(cross_check::Args),
     /// Compare life rules with Golly's `bgolly`, cell for cell.
     GollyCheck,
     /// Build each feature alone, and install the library and the command from git and from packages.
@@ -35,6 +39,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::BenchResidency { flags } => bench::residency(&flags),
+        Task::CrossCheck(args) => cross_check::run(&args),
         Task::GollyCheck => golly_check::run(),
         Task::InstallCheck => install_check::run(),
         Task::ViewerCheck(args) => viewer_check::run(&args),
