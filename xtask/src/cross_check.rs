@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::target::{self, WASM, cargo_for};
+use crate::target::{self, cargo_for};
 use crate::{cargo, output, root};
 
 const ARM: &str = "aarch64-unknown-linux-gnu";

@@ -25,10 +25,9 @@ pub(crate) fn folder() -> PathBuf {
 /// Cargo, set to run `subcommand` for `target`.
 pub(crate) fn cargo_for(target: &str, subcommand: &str) -> Result<Command> {
     let mut cargo = match std::env::var_os("HEX_CROSS_TOOLCHAIN") {
-        Some(toolchain) => other_cargo(Path::new(&toolchain), target, subcommand),
+        Some(toolchain) => other_cargo(Path::new(&toolchain), target, subcommand)?,
         None => {
-            let sysroot = output(Command::new("rustc").current_dir(root()).arg("--print=sysroot"))?;
-            let is_installed = has_std(Path::new(sysroot.trim()), target);
+            let is_installed = has_std(&own_toolchain("sysroot")?, target);
             ensure!(is_installed, "{target} is not installed: run `rustup target add {target}`");
             let mut cargo = cargo();
             cargo.arg(subcommand);
@@ -39,17 +38,29 @@ pub(crate) fn cargo_for(target: &str, subcommand: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-fn other_cargo(toolchain: &Path, target: &str, subcommand: &str) -> Command {
+fn other_cargo(toolchain: &Path, target: &str, subcommand: &str) -> Result<Command> {
     let mut cargo = Command::new(toolchain.join("bin/cargo"));
     cargo.current_dir(root()).env("RUSTC", toolchain.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
     // The toolchain that runs this task has put its own libraries on the path.
     cargo.env_remove("LD_LIBRARY_PATH").args([subcommand, "--ignore-rust-version", "--config"]);
-    let flags = format!("'-Zcrate-attr=feature({NEWER_FEATURES})', '-Aunused_features'");
-    cargo.arg(format!("target.{target}.rustflags = [{flags}]"));
+    let mut flags =
+        vec![format!("-Zcrate-attr=feature({NEWER_FEATURES})"), "-Aunused_features".into()];
+    if target == WASM {
+        // LLVM 22 compiles a comparison of 32 bytes wrongly for wasm (llvm-project issue 190358).
+        // So our own toolchain's linker makes the code, with the LLVM that users have.
+        let linker = own_toolchain("target-libdir")?.with_file_name("bin").join("rust-lld");
+        flags.extend(["-Clinker-plugin-lto".into(), format!("-Clinker={}", linker.display())]);
+    }
+    cargo.arg(format!("target.{target}.rustflags = {flags:?}"));
     if !has_std(toolchain, target) {
         cargo.arg("-Zbuild-std");
     }
-    cargo
+    Ok(cargo)
+}
+
+/// A folder of the toolchain that the workspace names.
+fn own_toolchain(folder: &str) -> Result<PathBuf> {
+    Ok(output(Command::new("rustc").current_dir(root()).args(["--print", folder]))?.trim().into())
 }
 
 fn has_std(toolchain: &Path, target: &str) -> bool {
