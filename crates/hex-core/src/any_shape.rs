@@ -30,6 +30,15 @@ enum Kind {
 
 impl AnyShape {
     /// The shape whose [`identity`](Shape::identity) this is, if there is one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let shape = AnyShape::from_identity("rectangle 84x54 odd-r wrapping").unwrap();
+    /// assert_eq!(shape.rectangle().map(Rectangle::width), Some(84));
+    /// assert_eq!(AnyShape::from_identity("sphere"), None);
+    /// ```
     pub fn from_identity(identity: &str) -> Option<Self> {
         let last_of = |side: &str| {
             let side = side.parse::<u32>().ok().filter(|side| side % CHUNK_SIDE as u32 == 0)?;

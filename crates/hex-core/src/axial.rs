@@ -36,6 +36,15 @@ impl Axial {
     pub const ORIGIN: Self = Self::new(0, 0);
 
     /// The cell (q, r).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let home = Axial::new(3, -1);
+    /// assert_eq!((home.q, home.r), (3, -1));
+    /// assert_eq!(home, (3, -1).into()); // Any call that takes a position takes a pair.
+    /// ```
     #[inline]
     pub const fn new(q: i32, r: i32) -> Self {
         Self { q, r }
@@ -60,6 +69,14 @@ impl Axial {
     }
 
     /// This position moved by `offset`, or `None` beyond the coordinate range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Axial::new(1, 2).checked_add((10, 0)), Some(Axial::new(11, 2)));
+    /// assert_eq!(Axial::new(i32::MAX, 2).checked_add((10, 0)), None);
+    /// ```
     #[inline]
     pub fn checked_add(self, offset: impl Into<Self>) -> Option<Self> {
         let offset = offset.into();
@@ -74,6 +91,14 @@ impl Axial {
     }
 
     /// The adjacent cell in `direction`, or `None` beyond the coordinate range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Axial::new(4, 4).neighbour(Direction::NorthEast), Some(Axial::new(5, 3)));
+    /// assert_eq!(Axial::new(i32::MAX, 4).neighbour(Direction::East), None);
+    /// ```
     #[doc(alias = "neighbor")]
     #[inline]
     pub fn neighbour(self, direction: Direction) -> Option<Self> {
@@ -81,6 +106,15 @@ impl Axial {
     }
 
     /// The adjacent cells, in the order of [`Direction::ALL`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let (archer, target) = (Axial::new(0, 0), Axial::new(0, 5));
+    /// let step = archer.neighbours().min_by_key(|at| at.distance(target));
+    /// assert_eq!(step, Some(Axial::new(0, 1)));
+    /// ```
     #[doc(alias("neighbors", "all_neighbors"))]
     #[inline]
     pub fn neighbours(self) -> impl Iterator<Item = Self> {
@@ -88,6 +122,14 @@ impl Axial {
     }
 
     /// The number of steps to `other`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Axial::ORIGIN.distance((3, -3)), 3); // Straight to the north-east.
+    /// assert_eq!(Axial::ORIGIN.distance((3, 3)), 6); // Three east, then three south-east.
+    /// ```
     #[doc(alias = "distance_to")]
     #[inline]
     pub fn distance(self, other: impl Into<Self>) -> u64 {
@@ -97,6 +139,15 @@ impl Axial {
 
     /// This position turned about `centre` by `sixths` of a turn, or `None` beyond the coordinate
     /// range. Positive turns follow [`Direction::ALL`]: clockwise when y points down.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let (pivot, tip) = (Axial::new(10, 10), Axial::new(12, 10));
+    /// assert_eq!(tip.rotated(pivot, 1), Some(Axial::new(10, 12)));
+    /// assert_eq!(tip.rotated(pivot, -3), Some(Axial::new(8, 10)));
+    /// ```
     #[doc(alias("rotate_cw", "rotate_ccw"))]
     pub fn rotated(self, centre: impl Into<Self>, sixths: i32) -> Option<Self> {
         let centre = centre.into();
@@ -110,6 +161,15 @@ impl Axial {
     /// The cell that contains the fractional position (q, r).
     ///
     /// Gives `None` for NaN and beyond the coordinate range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Rounding each axis alone would give (0, 0), which is further away.
+    /// assert_eq!(Axial::round(0.45, 0.35), Some(Axial::new(1, 0)));
+    /// assert_eq!(Axial::round(f64::NAN, 0.0), None);
+    /// ```
     pub fn round(q: f64, r: f64) -> Option<Self> {
         const FAR_OUTSIDE: f64 = (1u64 << 40) as f64;
         if !(q.abs() < FAR_OUTSIDE && r.abs() < FAR_OUTSIDE) {

@@ -5,6 +5,17 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 use crate::{CHUNK_CELLS, CHUNK_SIDE};
 
 /// A set of the cells of one chunk. Slots are taken modulo [`CHUNK_CELLS`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let mut fire = Bitboard::EMPTY;
+/// fire.set(Axial::new(5, 5).slot(), true);
+/// let threatened = fire.grown() & !fire;
+/// assert_eq!(threatened.count(), 6);
+/// assert!(threatened.get(Axial::new(6, 5).slot()));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Bitboard {
     /// Bit `j` of row `i` stands for slot `i * 32 + j`.

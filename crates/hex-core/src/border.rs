@@ -8,14 +8,16 @@ const LAST: usize = CHUNK_SIDE - 1;
 
 /// A set of the cells on the four sides of a chunk. A corner cell is on two.
 ///
+/// The diagram shows the chunk as it lies in memory, and the direction of each chunk that it
+/// touches.
+///
 /// ```text
-///            West   SouthWest
-///          +--------+
-///          | first  |         A row's bits run from left to right,
-/// NorthWest|  row   |SouthEast    and a column's from top to bottom.
-///          |  last  |
-///          +--------+
-///  NorthEast   East
+///               first_column    ..    last_column
+///                              West                 SouthWest
+/// first_row              +---------------+
+///    ..       NorthWest  |   the chunk   |  SouthEast
+/// last_row               +---------------+
+///             NorthEast        East
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Border {

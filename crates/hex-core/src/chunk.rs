@@ -12,12 +12,26 @@ pub const CHUNK_SIDE: usize = 32;
 pub const CHUNK_CELLS: usize = CHUNK_SIDE * CHUNK_SIDE;
 
 /// The chunk that holds a coordinate: `v / 32`, rounded down.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// assert_eq!([-33, -32, -1, 0, 31, 32].map(chunk_idx_32), [-2, -1, -1, 0, 0, 1]);
+/// ```
 #[inline]
 pub const fn chunk_idx_32(v: i32) -> i32 {
     v >> 5
 }
 
 /// The place of a coordinate within its chunk, from 0 to 31.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// assert_eq!([-32, -1, 0, 31, 32].map(hex_idx_32), [0, 31, 0, 31, 0]);
+/// ```
 #[inline]
 pub const fn hex_idx_32(v: i32) -> usize {
     (v & 31) as usize
@@ -25,7 +39,27 @@ pub const fn hex_idx_32(v: i32) -> usize {
 
 /// Names a chunk of 32×32 cells. Keys order by `q`, then `r`.
 ///
-/// Within a chunk, a *row* is the 32 cells that share a `q`. They have consecutive slots.
+/// Each cell has a *slot* in its chunk, from 0 to 1023. A *row* of a chunk is the 32 cells that
+/// share a `q`, and a *column* those that share an `r`. They are not the rows and columns of a
+/// [`Rectangle`](crate::Rectangle), which are those of the screen.
+///
+/// ```text
+///            r = 0     1   ..    31
+/// q =  0         0     1   ..    31
+/// q =  1        32    33   ..    63
+///   ..
+/// q = 31       992   993   ..  1023
+/// ```
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let cell = Axial::new(40, -1);
+/// let (key, slot) = (cell.chunk_key(), cell.slot());
+/// assert_eq!((key.q(), key.r(), slot), (1, -1, 8 * 32 + 31));
+/// assert_eq!(key.position(slot), cell);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ChunkKey {
@@ -39,6 +73,13 @@ impl ChunkKey {
     /// # Panics
     ///
     /// If the chunk would lie beyond the coordinate range: each axis runs from -2²⁶ to 2²⁶ - 1.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(ChunkKey::new(2, -1).origin(), Axial::new(64, -32));
+    /// ```
     pub const fn new(q: i32, r: i32) -> Self {
         Self::try_new(q, r).expect("the chunk lies beyond the coordinate range")
     }
@@ -71,6 +112,15 @@ impl ChunkKey {
     }
 
     /// The cell in `slot`, which is taken modulo [`CHUNK_CELLS`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let key = ChunkKey::new(1, 0);
+    /// assert_eq!(key.position(1), Axial::new(32, 1)); // Slots run along `r` first.
+    /// assert_eq!(key.position(32), Axial::new(33, 0));
+    /// ```
     #[inline]
     pub const fn position(self, slot: usize) -> Axial {
         let (row, column) = (slot / CHUNK_SIDE % CHUNK_SIDE, slot % CHUNK_SIDE);
@@ -115,8 +165,25 @@ impl Axial {
 /// Something that picks out a chunk: its [`ChunkKey`], or the position of any cell in it.
 ///
 /// A pair of integers is always a cell's position, never a key.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// assert_eq!((40, 0).chunk_key(), ChunkKey::new(1, 0)); // The cell (40, 0).
+/// assert_eq!(ChunkKey::new(40, 0).chunk_key(), ChunkKey::new(40, 0));
+/// ```
 pub trait InChunk {
     /// The key of the chunk.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let mut units = [Axial::new(90, 0), Axial::new(1, 2), Axial::new(70, 5)];
+    /// units.sort_by_key(|unit| unit.chunk_key());
+    /// assert_eq!(units.chunk_by(|a, b| a.chunk_key() == b.chunk_key()).count(), 2);
+    /// ```
     fn chunk_key(self) -> ChunkKey;
 }
 

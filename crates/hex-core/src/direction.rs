@@ -4,8 +4,23 @@ use crate::Axial;
 
 /// One of the six ways out of a cell.
 ///
-/// The names describe pointy-topped hexagons with y pointing down. With flat tops the same
-/// offsets appear turned 30° clockwise.
+/// The names describe pointy-topped hexagons with y pointing down. With flat tops the same offsets
+/// appear turned 30° clockwise.
+///
+/// ```text
+///    NorthWest (0, -1)     NorthEast (1, -1)
+/// West (-1, 0)          *          East (1, 0)
+///    SouthWest (-1, 1)     SouthEast (0, 1)
+/// ```
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let facing = Direction::East;
+/// assert_eq!(Axial::new(5, 5) + facing * 2, Axial::new(7, 5));
+/// assert_eq!((-facing, facing.offset()), (Direction::West, Axial::new(1, 0)));
+/// ```
 #[doc(alias = "EdgeDirection")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -36,6 +51,15 @@ impl Direction {
     ];
 
     /// The place of this direction in [`ALL`](Self::ALL).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let mut wind = [0; 6];
+    /// wind[Direction::West.index()] = 9;
+    /// assert_eq!(wind, [0, 0, 0, 9, 0, 0]);
+    /// ```
     #[inline]
     pub const fn index(self) -> usize {
         self as usize
@@ -50,12 +74,28 @@ impl Direction {
     }
 
     /// The way back.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let (start, way) = (Axial::new(5, 5), Direction::NorthEast);
+    /// assert_eq!(start + way + way.opposite(), start);
+    /// ```
     #[inline]
     pub const fn opposite(self) -> Self {
         self.rotated(3)
     }
 
     /// This direction turned clockwise by `sixths` of a turn.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Direction::East.rotated(1), Direction::SouthEast);
+    /// assert_eq!(Direction::East.rotated(-1), Direction::NorthEast);
+    /// ```
     #[inline]
     pub const fn rotated(self, sixths: i32) -> Self {
         Self::ALL[(self.index() + sixths.rem_euclid(6) as usize) % 6]

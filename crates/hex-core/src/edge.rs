@@ -30,6 +30,14 @@ pub struct Edge {
 
 impl Edge {
     /// A side of a cell on the unbounded plane. On any other shape, use [`Shape::edge`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Both cells name their shared side alike.
+    /// assert_eq!(Edge::new((0, 0), Direction::East), Edge::new((1, 0), Direction::West));
+    /// ```
     #[inline]
     pub fn new(cell: impl Into<Axial>, direction: Direction) -> Self {
         let cell = cell.into();
@@ -47,24 +55,58 @@ impl Edge {
     }
 
     /// The cell that the edge is named after.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // A western side is named after the cell beyond it.
+    /// assert_eq!(Edge::new((1, 0), Direction::West).cell(), Axial::new(0, 0));
+    /// ```
     #[inline]
     pub const fn cell(self) -> Axial {
         self.cell
     }
 
     /// The way that the edge faces from its [`cell`](Self::cell).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Edge::new((1, 0), Direction::West).direction(), Direction::East);
+    /// ```
     #[inline]
     pub const fn direction(self) -> Direction {
         self.direction
     }
 
     /// The two cells that share the edge, its own first. On the rim of a map there is one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(8, 8)?;
+    /// let [inner, rim] = [Direction::East, Direction::West].map(|way| map.edge((0, 0), way).unwrap());
+    /// assert!(inner.cells(map).eq([Axial::new(0, 0), Axial::new(1, 0)]));
+    /// assert!(rim.cells(map).eq([Axial::new(0, 0)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn cells(self, shape: impl Shape) -> impl Iterator<Item = Axial> {
         self.sides(shape).map(|(cell, _)| cell)
     }
 
     /// Each of the [`cells`](Self::cells), with the way that the edge faces from it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let sides: Vec<_> = Edge::new((0, 0), Direction::East).sides(Unbounded).collect();
+    /// assert_eq!(sides, [(Axial::new(0, 0), Direction::East), (Axial::new(1, 0), Direction::West)]);
+    /// ```
     #[inline]
     pub fn sides(self, shape: impl Shape) -> impl Iterator<Item = (Axial, Direction)> {
         let Self { cell, direction } = self;
@@ -73,6 +115,14 @@ impl Edge {
     }
 
     /// The two ends, clockwise around the edge's [`cell`](Self::cell).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let ends = Edge::new((0, 0), Direction::East).ends(Unbounded);
+    /// assert_eq!(ends, [Vertex::new((0, 0), 0), Vertex::new((0, 0), 1)]);
+    /// ```
     pub fn ends(self, shape: impl Shape) -> [Vertex; 2] {
         [self.direction, self.direction.rotated(1)].map(|corner| {
             let plain = || Vertex::new(self.cell, corner.index());
@@ -81,6 +131,15 @@ impl Edge {
     }
 
     /// The edges that meet this one at its ends: four, or fewer at the rim of a map.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let wall = Edge::new((0, 0), Direction::East);
+    /// let joined: Vec<_> = wall.neighbours(Unbounded).collect();
+    /// assert!(joined.len() == 4 && joined.contains(&Edge::new((0, 0), Direction::SouthEast)));
+    /// ```
     #[doc(alias = "neighbors")]
     pub fn neighbours(self, shape: impl Shape) -> impl Iterator<Item = Self> {
         let meeting = self.ends(shape).into_iter().flat_map(move |end| end.edges(shape));
@@ -88,6 +147,15 @@ impl Edge {
     }
 
     /// Where the two [`ends`](Self::ends) are drawn, beside the edge's [`cell`](Self::cell).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let [top, bottom] = Edge::new((0, 0), Direction::East).to_pixels(&Layout::pointy(10.0));
+    /// assert_eq!((top[1], bottom[1]), (-5.0, 5.0));
+    /// assert_eq!(top[0], bottom[0]);
+    /// ```
     pub fn to_pixels(self, layout: &Layout) -> [[f64; 2]; 2] {
         let corners = layout.corners(self.cell);
         [self.direction, self.direction.rotated(1)].map(|corner| corners[corner.index()])
@@ -127,6 +195,15 @@ crate::field_flags! {
 
 impl Edges {
     /// Whether the side that faces `direction` is marked.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let rivers = Edges::EAST | Edges::SOUTH_EAST;
+    /// let cost = |way| if rivers.has(way) { 3 } else { 1 };
+    /// assert_eq!(Direction::ALL.map(cost), [3, 3, 1, 1, 1, 1]);
+    /// ```
     #[inline]
     pub const fn has(self, direction: Direction) -> bool {
         self.0 >> direction.index() & 1 != 0

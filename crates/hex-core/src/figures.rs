@@ -4,6 +4,15 @@ use crate::{Axial, Direction};
 
 impl Axial {
     /// The cells exactly `radius` steps away, clockwise from the one to the north-west.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let moat: Vec<_> = Axial::ORIGIN.ring(2).collect();
+    /// assert_eq!((moat.len(), moat[0]), (12, Axial::new(0, -2)));
+    /// assert!(moat.iter().all(|at| at.distance(Axial::ORIGIN) == 2));
+    /// ```
     pub fn ring(self, radius: u32) -> impl Iterator<Item = Self> {
         let radius = i64::from(radius);
         let sides = Direction::ALL.into_iter().flat_map(move |along| {
@@ -17,11 +26,28 @@ impl Axial {
     }
 
     /// The cells at most `radius` steps away, [`ring`](Self::ring) by ring from the centre.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // The nearest free cell.
+    /// let taken = [Axial::new(0, 0), Axial::new(0, -1)];
+    /// assert_eq!(Axial::ORIGIN.spiral(5).find(|at| !taken.contains(at)), Some(Axial::new(1, -1)));
+    /// ```
     pub fn spiral(self, radius: u32) -> impl Iterator<Item = Self> {
         (0..=radius).flat_map(move |ring| self.ring(ring))
     }
 
     /// The cells at most `radius` steps away, ordered by `q`, then `r`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let blast = Axial::new(10, 10);
+    /// assert_eq!([0, 1, 2].map(|radius| blast.range(radius).count()), [1, 7, 19]);
+    /// ```
     #[doc(alias("disk", "hexagon"))]
     pub fn range(self, radius: u32) -> impl Iterator<Item = Self> {
         let radius = i64::from(radius);
@@ -40,6 +66,14 @@ impl Axial {
     /// The cells on the straight line to `end`, both ends included, each adjacent to the last.
     ///
     /// The line is exact, the same in both directions, and unchanged by translation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let shot: Vec<_> = Axial::ORIGIN.line_to((3, -1)).collect();
+    /// assert_eq!(shot, [(0, 0), (1, 0), (2, -1), (3, -1)].map(Axial::from));
+    /// ```
     pub fn line_to(self, end: impl Into<Self>) -> impl Iterator<Item = Self> {
         let end = end.into();
         let (dq, dr) = self.wide_offset_to(end);

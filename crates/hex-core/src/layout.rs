@@ -5,6 +5,14 @@ use crate::Axial;
 const SQRT_3: f64 = 1.732_050_807_568_877_2;
 
 /// How hexagons stand on the screen.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let flat = Layout { orientation: Orientation::Flat, ..Layout::pointy(10.0) };
+/// assert_eq!(flat.corners((0, 0))[0], [10.0, 0.0]); // A corner points due right.
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Orientation {
@@ -40,6 +48,14 @@ pub struct Layout {
 
 impl Layout {
     /// Pointy-topped hexagons of the given corner radius, with cell (0, 0) at pixel (0, 0).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let centred = Layout { origin: [400.0, 300.0], ..Layout::pointy(16.0) };
+    /// assert_eq!(centred.to_pixel((0, 0)), [400.0, 300.0]);
+    /// ```
     pub const fn pointy(radius: f64) -> Self {
         Self { orientation: Orientation::Pointy, radius, origin: [0.0; 2] }
     }
@@ -50,6 +66,14 @@ impl Layout {
     }
 
     /// The centre of a cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Two rows straight down. Rows are one and a half radii apart.
+    /// assert_eq!(Layout::pointy(10.0).to_pixel((-1, 2)), [0.0, 30.0]);
+    /// ```
     #[doc(alias = "hex_to_world_pos")]
     #[inline]
     pub fn to_pixel(&self, position: impl Into<Axial>) -> [f64; 2] {
@@ -59,6 +83,14 @@ impl Layout {
     }
 
     /// The cell under a pixel, or `None` for NaN and beyond the coordinate range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let mouse = [20.0, 3.0];
+    /// assert_eq!(Layout::pointy(10.0).to_axial(mouse), Some(Axial::new(1, 0)));
+    /// ```
     #[doc(alias = "world_pos_to_hex")]
     #[inline]
     pub fn to_axial(&self, pixel: impl Into<[f64; 2]>) -> Option<Axial> {
@@ -72,6 +104,14 @@ impl Layout {
 
     /// The corners of a cell, clockwise. Corners `i` and `i + 1` end the edge that faces
     /// `Direction::ALL[i]`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let hexagon = Layout::pointy(10.0).corners((0, 0));
+    /// assert_eq!((hexagon[2], hexagon[5]), ([0.0, 10.0], [0.0, -10.0])); // The bottom and the top.
+    /// ```
     pub fn corners(&self, position: impl Into<Axial>) -> [[f64; 2]; 6] {
         const H: f64 = SQRT_3 / 2.0;
         let unit = match self.orientation {

@@ -42,6 +42,15 @@ impl OffsetLayout {
     }
 
     /// The cell at `column` and `row`, or `None` beyond the coordinate range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Going down a column of the screen, `q` falls by 1 in every second row.
+    /// let column = [0, 1, 2].map(|row| OffsetLayout::OddR.to_axial(5, row).unwrap());
+    /// assert_eq!(column, [(5, 0), (5, 1), (4, 2)].map(Axial::from));
+    /// ```
     #[inline]
     pub fn to_axial(self, column: i64, row: i64) -> Option<Axial> {
         match self.orientation() {

@@ -71,6 +71,16 @@ impl Rectangle {
     /// # Errors
     ///
     /// If a side is zero or above [`MAX_SIDE`](Self::MAX_SIDE).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?;
+    /// assert_eq!((map.width(), map.height(), map.layout()), (84, 54, OffsetLayout::OddR));
+    /// assert!(Rectangle::new(0, 54).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(width: u32, height: u32) -> Result<Self, InvalidRectangle> {
         Self::with_layout(width, height, OffsetLayout::OddR)
     }
@@ -96,6 +106,16 @@ impl Rectangle {
     /// # Errors
     ///
     /// If it has fewer than three columns, or flat tops and an odd width.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?;
+    /// assert_eq!(map.position(84, 0), None);
+    /// assert_eq!(map.wrapping()?.position(84, 0), map.position(0, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn wrapping(self) -> Result<Self, InvalidRectangle> {
         if self.width < 3 {
             return Err(InvalidRectangle::TooNarrowToWrap(self.width));
@@ -181,6 +201,17 @@ impl Rectangle {
     }
 
     /// The cell at `column` and `row`, or `None` off the map. Both wrap where the map does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?;
+    /// let cell = map.position(0, 10).unwrap();
+    /// assert_eq!(cell, Axial::new(-5, 10));
+    /// assert_eq!(map.layout().to_offset(cell), (0, 10)); // And back.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn position(&self, column: i64, row: i64) -> Option<Axial> {
         let column = if self.wraps { column.rem_euclid(self.width.into()) } else { column };
@@ -189,6 +220,15 @@ impl Rectangle {
     }
 
     /// Every cell, row by row from the top left.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let cells: Vec<_> = Rectangle::new(2, 3)?.positions().collect();
+    /// assert_eq!(cells, [(0, 0), (1, 0), (0, 1), (1, 1), (-1, 2), (0, 2)].map(Axial::from));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn positions(self) -> impl Iterator<Item = Axial> {
         (0..self.height.into()).flat_map(move |row| {
             (0..self.width.into()).filter_map(move |column| self.position(column, row))
@@ -200,7 +240,8 @@ impl Rectangle {
         (column as u64) < self.width.into() && (row as u64) < self.height.into()
     }
 
-    /// The values of `r` that are inside at `q`. Within the bounds, neither end grows with `q`.
+    /// The values of `r` that are on the map at `q`. Within the bounds, both ends of the range fall
+    /// or stay as `q` grows, which [`Shape::clip`] relies on.
     #[inline]
     fn run(&self, q: i64) -> Range<i64> {
         let (width, height) = (i64::from(self.width), i64::from(self.height));
@@ -215,7 +256,8 @@ impl Rectangle {
         }
     }
 
-    /// The lowest and highest column and row in a chunk. Both grow with `q` and with `r`.
+    /// The lowest and the highest (column, row) in a chunk. Columns and rows both grow with `q` and
+    /// with `r`, so these are at the chunk's first and last slots.
     #[inline]
     pub(crate) fn extremes(&self, key: ChunkKey) -> [(i64, i64); 2] {
         [0, CHUNK_CELLS - 1].map(|slot| self.layout.to_offset(key.position(slot)))

@@ -24,6 +24,14 @@ pub struct Region {
 
 impl Region {
     /// The region between two opposite corners, given in either order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let dragged = Region::new((9, 0), (0, 4));
+    /// assert_eq!((dragged.min(), dragged.max()), (Axial::new(0, 0), Axial::new(9, 4)));
+    /// ```
     #[inline]
     pub fn new(corner: impl Into<Axial>, opposite: impl Into<Axial>) -> Self {
         let (a, b) = (corner.into(), opposite.into());
@@ -34,6 +42,15 @@ impl Region {
     }
 
     /// The smallest region that holds every cell within `radius` steps of `centre`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let region = Region::around((10, 10), 1);
+    /// assert_eq!(region, Region::new((9, 9), (11, 11)));
+    /// assert_eq!(region.cell_count(), 9); // The 7 within one step, and two corners.
+    /// ```
     pub fn around(centre: impl Into<Axial>, radius: u32) -> Self {
         let Axial { q, r } = centre.into();
         Self {
@@ -75,6 +92,14 @@ impl Region {
     }
 
     /// Whether the cell is in the region.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let field = Region::new((0, 0), (9, 9));
+    /// assert!(field.contains((9, 9)) && !field.contains((10, 9)));
+    /// ```
     #[inline]
     pub fn contains(self, position: impl Into<Axial>) -> bool {
         let Axial { q, r } = position.into();
@@ -98,6 +123,14 @@ impl Region {
     }
 
     /// The number of steps from a cell to the nearest cell of the region.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let field = Region::new((0, 0), (9, 9));
+    /// assert_eq!((field.distance((5, 5)), field.distance((12, 5))), (0, 3));
+    /// ```
     pub fn distance(self, position: impl Into<Axial>) -> u64 {
         let position = position.into();
         let gap = |low: i64, high: i64| low.max(-high).max(0) as u64;
@@ -107,6 +140,14 @@ impl Region {
     }
 
     /// The cells, ordered by `q`, then `r`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let cells: Vec<_> = Region::new((0, 0), (1, 1)).positions().collect();
+    /// assert_eq!(cells, [(0, 0), (0, 1), (1, 0), (1, 1)].map(Axial::from));
+    /// ```
     #[inline]
     pub fn positions(self) -> impl Iterator<Item = Axial> {
         (self.min.q..=self.max.q)
@@ -114,6 +155,14 @@ impl Region {
     }
 
     /// The chunks that the region touches, in key order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let across_a_border = Region::new((30, 0), (33, 0));
+    /// assert!(across_a_border.chunk_keys().eq([ChunkKey::new(0, 0), ChunkKey::new(1, 0)]));
+    /// ```
     pub fn chunk_keys(self) -> impl Iterator<Item = ChunkKey> {
         let (min, max) = (self.min.chunk_key(), self.max.chunk_key());
         (min.q()..=max.q()).flat_map(move |q| (min.r()..=max.r()).map(move |r| ChunkKey::new(q, r)))

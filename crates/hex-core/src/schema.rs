@@ -20,6 +20,15 @@ pub use value::{FieldKind, FieldValue, ValueNames};
 use crate::CHUNK_CELLS;
 
 /// The cells of one chunk: a plane of [`CHUNK_CELLS`] values for each field, indexed by slot.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let mut page = Page::<Cell>::EMPTY;
+/// HeightField::span_mut(&mut page).fill(7);
+/// assert_eq!(page.get(100), Cell { color: 0, height: 7, age: 0 });
+/// ```
 pub type Page<S> = <S as Schema>::Planes<CHUNK_CELLS>;
 
 /// One field of every cell of a chunk, indexed by slot. That of an array field is indexed by
@@ -27,6 +36,17 @@ pub type Page<S> = <S as Schema>::Planes<CHUNK_CELLS>;
 pub type Span<F> = Column<<F as Field>::Value, CHUNK_CELLS>;
 
 /// The type of a world's cells. Declare one with [`schema!`](crate::schema!).
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// // Code that serves any schema.
+/// fn count_filled<S: Schema>(cells: &[S]) -> usize {
+///     cells.iter().filter(|cell| cell.is_filled()).count()
+/// }
+/// assert_eq!(count_filled(&[Cell::EMPTY, Cell { color: 1, height: 0, age: 0 }]), 1);
+/// ```
 pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// `N` cells, held as one array for each field.
     type Planes<const N: usize>: Planes<Self>;
@@ -99,12 +119,30 @@ pub trait Schema: Copy + PartialEq + Debug + Send + Sync + 'static {
 
     /// Text that is equal for schemas that store alike, such as `color:u8 age:u16:age`. Stored
     /// worlds carry it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Cell::identity(), "color:u8 height:u8 age:u16:age");
+    /// ```
     fn identity() -> String {
         Self::FIELDS.iter().map(FieldInfo::to_string).collect::<Vec<_>>().join(" ")
     }
 }
 
 /// A fixed number of cells, held as one array for each field. A [`Page`] is one.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let mut page = Page::<Cell>::EMPTY;
+/// page.set(1, Cell { color: 3, height: 0, age: 0 });
+/// let mut bytes = [0; Cell::PAGE_BYTE_SIZE];
+/// page.encode(&mut bytes);
+/// assert_eq!(bytes[..3], [0, 3, 0]); // All the colours come first.
+/// ```
 pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
     /// Every cell empty.
     const EMPTY: Self;
@@ -121,6 +159,15 @@ pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
     /// # Panics
     ///
     /// If `index` is past the end.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let (mut page, slot) = (Page::<Cell>::EMPTY, Axial::new(3, 4).slot());
+    /// page.set(slot, Cell { height: 9, ..page.get(slot) });
+    /// assert_eq!(page.get(slot).height, 9);
+    /// ```
     fn set(&mut self, index: usize, cell: S);
 
     /// Makes every cell empty.
@@ -155,6 +202,19 @@ pub trait Planes<S>: Clone + Debug + Send + Sync + 'static {
 }
 
 /// The tag that names one field of a schema, such as [`ColorField`](crate::ColorField).
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// // Code that serves any field of bytes.
+/// fn raise<F: Field<Value = u8>>(cell: &mut F::Schema) {
+///     *F::of(cell) += 1;
+/// }
+/// let mut cell = cell_empty();
+/// raise::<HeightField>(&mut cell);
+/// assert_eq!((cell.color, cell.height), (0, 1));
+/// ```
 pub trait Field: 'static {
     /// The schema that has the field.
     type Schema: Schema;

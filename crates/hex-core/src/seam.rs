@@ -2,6 +2,14 @@
 //!
 //! Think of a wrapping map as tiled over the plane. Each cell then has one *image* in each copy of
 //! the map, and the offset from the map to a copy is a *lap*.
+//!
+//! ```text
+//! |  copy: lap -1  |    the map     |  copy: lap +1  |
+//! | a' ..       z' | a  ..        z | a' ..       z' |
+//!                                [region]              covers z, and a through its image
+//! ```
+//!
+//! The part of a region that lies in one copy, moved back onto the map, is a *piece* of the region.
 
 use std::ops::RangeInclusive;
 
@@ -75,8 +83,9 @@ pub(crate) fn pieces(map: Rectangle, region: Region) -> impl Iterator<Item = Reg
 fn without_repeats(map: Rectangle, region: Region) -> Region {
     let (width, height) = (u64::from(map.width()), u64::from(map.height()));
     let (along_q, along_r) = region.size();
-    // One axis leads straight round the map. The other drifts sideways with each lap, so unless the
-    // region spans the first, it comes back to the same cells only after as many laps as that has.
+    // Along one axis, a lap leads back to the same cell. The other axis slants across the screen,
+    // so each lap along it also drifts sideways. If the region spans the first axis, the drift
+    // makes no difference. If not, the cells are only sure to repeat after `width * height` steps.
     let slanted = |spans_other: bool, side: u64| if spans_other { side } else { width * height };
     let (most_q, most_r) = match (map.layout().orientation(), map.is_torus()) {
         (Orientation::Pointy, false) => (width, along_r),

@@ -57,6 +57,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     fn check(&self, position: Axial) -> Result<(), Self::Error>;
 
     /// The smallest region that holds the shape, or `None` if it has no edge.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Rows slant in axial coordinates, so the bounds hold positions that are off the map.
+    /// assert_eq!(Rectangle::new(4, 4)?.bounds(), Some(Region::new((-1, 0), (3, 3))));
+    /// assert_eq!(Unbounded.bounds(), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn bounds(&self) -> Option<Region>;
 
     /// The cells of a chunk that are inside.
@@ -66,9 +76,26 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     fn touches(&self, key: ChunkKey) -> bool;
 
     /// Text that is equal for equal shapes, in every release. Stored worlds carry it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Rectangle::new(84, 54)?.torus()?.identity(), "rectangle 84x54 odd-r torus");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn identity(&self) -> String;
 
     /// For a shape that wraps, the offset that leads once around it from west to east.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?;
+    /// assert_eq!((map.period(), map.wrapping()?.period()), (None, Some(Axial::new(84, 0))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn period(&self) -> Option<Axial> {
         let map = self.wrapping_map()?;
@@ -84,6 +111,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// The cell inside the shape that a position stands for: itself, or where it comes to lie
     /// after wrapping. `None` if there is no such cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// assert_eq!(map.wrap(Axial::new(-1, 0)), Some(Axial::new(83, 0)));
+    /// assert_eq!(map.wrap(Axial::new(0, -1)), None); // North of the map.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn wrap(&self, position: Axial) -> Option<Axial> {
         self.contains(position).then_some(position)
@@ -127,12 +164,30 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     }
 
     /// Whether a cell is inside.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// assert!(map.contains(Axial::new(83, 0)));
+    /// assert!(!map.contains(Axial::new(84, 0))); // Past the seam, until it is wrapped.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn contains(&self, position: Axial) -> bool {
         self.check(position).is_ok()
     }
 
     /// The number of cells, or `None` if the shape has no edge.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!((Rectangle::new(84, 54)?.cell_count(), Unbounded.cell_count()), (Some(4536), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn cell_count(&self) -> Option<u64> {
         self.bounds().map(Region::cell_count)
@@ -176,6 +231,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// The chunks with cells that `region` [`covers`](Self::covers), and a few beside them that
     /// the shape touches, in key order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(128, 32)?.wrapping()?;
+    /// let across_the_seam = Region::new((-1, 0), (0, 0));
+    /// assert!(map.chunk_keys(across_the_seam).eq([ChunkKey::new(0, 0), ChunkKey::new(3, 0)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn chunk_keys(self, region: Region) -> impl Iterator<Item = ChunkKey> {
         // A long rectangle is a thin diagonal of its bounds, so each strip of chunks is clipped alone.
         let keys_of = move |piece: Region| {
@@ -192,12 +257,32 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     }
 
     /// The cell one step from `position`, across the seam if need be, or `None` off the edge.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// assert_eq!(map.neighbour(Axial::ORIGIN, Direction::West), Some(Axial::new(83, 0)));
+    /// assert_eq!(map.neighbour(Axial::ORIGIN, Direction::NorthWest), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn neighbour(&self, position: Axial, direction: Direction) -> Option<Axial> {
         self.wrap(position.neighbour(direction)?)
     }
 
     /// The side of a cell that faces `direction`, or `None` if no cell of the shape has that side.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(8, 8)?;
+    /// assert_eq!(map.edge((0, 0), Direction::East), map.edge((1, 0), Direction::West));
+    /// assert_eq!(map.edge((50, 50), Direction::East), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn edge(self, cell: impl Into<Axial>, direction: Direction) -> Option<Edge> {
         let cell = cell.into();
@@ -208,6 +293,14 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     }
 
     /// The edge that a step between two cells crosses, or `None` if they do not touch.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Unbounded.edge_between((1, 0), (0, 0)), Some(Edge::new((0, 0), Direction::East)));
+    /// assert_eq!(Unbounded.edge_between((2, 0), (0, 0)), None);
+    /// ```
     fn edge_between(self, from: impl Into<Axial>, to: impl Into<Axial>) -> Option<Edge> {
         let (from, to) = (self.wrap(from.into())?, self.wrap(to.into())?);
         let leads_there = |&direction: &Direction| self.neighbour(from, direction) == Some(to);
@@ -215,18 +308,46 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
     }
 
     /// A corner of a cell, taken modulo 6, or `None` if no cell of the shape has that corner.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// let (west, east) = (map.position(0, 10).unwrap(), map.position(83, 10).unwrap());
+    /// assert_eq!(map.vertex(east, 0), map.vertex(west, 4)); // One corner, on the seam.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn vertex(self, cell: impl Into<Axial>, corner: usize) -> Option<Vertex> {
         Vertex::seen_from(cell.into(), corner).named_on(self)
     }
 
     /// The closed loops around a set of cells and around its holes. Cells may come in any order,
     /// and twice. A position past a seam stands for its cell, and one off the map is skipped.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let islands = Unbounded.outlines([(0, 0), (1, 0), (9, 9)]);
+    /// assert!(islands.iter().map(|coast| coast.sides().len()).eq([10, 6]));
+    /// ```
     #[doc(alias("border", "boundary", "contour", "perimeter"))]
     fn outlines(self, cells: impl IntoIterator<Item: Into<Axial>>) -> Vec<Outline> {
         outline::around(self, cells.into_iter().filter_map(|cell| self.wrap(cell.into())))
     }
 
     /// The number of steps between two cells inside the shape, by the shorter way round.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// let (west, east) = (map.position(0, 10).unwrap(), map.position(83, 10).unwrap());
+    /// assert_eq!((map.distance(west, east), west.distance(east)), (1, 83));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn distance(&self, from: Axial, to: Axial) -> u64 {
         from.distance(self.nearest_image(from, to))
@@ -234,6 +355,17 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// `to`, moved once around a wrapping shape if that brings it nearer to `from`. The result
     /// may be outside; [`wrap`](Self::wrap) undoes the move.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Where to draw a unit, so that it shows beside a camera at the seam.
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// let (camera, unit) = (Axial::new(1, 0), Axial::new(83, 0));
+    /// assert_eq!(map.nearest_image(camera, unit), Axial::new(-1, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     fn nearest_image(&self, from: Axial, to: Axial) -> Axial {
         let nearer = |best, image| std::cmp::min_by_key(best, image, |&at| from.distance(at));
@@ -246,6 +378,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// The cells of the shape at most `radius` steps from `centre`, each once, in the order of
     /// [`Axial::range`]. Unlike that, it stops at the edge and goes on across a seam.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?;
+    /// assert_eq!(map.range((0, 0), 1).count(), 3); // A corner has two neighbours,
+    /// assert_eq!(map.torus()?.range((0, 0), 1).count(), 7); // unless the map wraps.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("disk", "hexagon"))]
     fn range(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
         let centre = centre.into();
@@ -257,6 +399,16 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// The cells of the shape exactly `radius` steps from `centre` by the shortest way, each once,
     /// in the order of [`Axial::ring`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// let beside: Vec<_> = map.ring((0, 0), 1).collect();
+    /// assert!(beside.len() == 4 && beside.contains(&Axial::new(83, 0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn ring(self, centre: impl Into<Axial>, radius: u32) -> impl Iterator<Item = Axial> {
         let centre = centre.into();
         let centre = self.wrap_near(centre);
@@ -290,6 +442,15 @@ pub trait Shape: sealed::Sealed + Copy + PartialEq + fmt::Debug + Send + Sync + 
 
     /// The cells of the shape on the straight line between two, by the shorter way round. Along a
     /// ragged edge the line can leave the shape, and those positions are skipped.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// assert!(map.line((1, 0), (82, 0)).map(|at| at.q).eq([1, 0, 83, 82]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn line(self, from: impl Into<Axial>, to: impl Into<Axial>) -> impl Iterator<Item = Axial> {
         let [from, to] = [from.into(), to.into()].map(|at| self.wrap_near(at));
         from.line_to(self.nearest_image(from, to)).filter_map(move |at| self.wrap(at))

@@ -30,6 +30,15 @@ pub struct Vertex {
 impl Vertex {
     /// A corner of a cell on the unbounded plane, taken modulo 6. On any other shape, use
     /// [`Shape::vertex`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // Each of its three cells has another number for the same corner.
+    /// let names = [((0, 0), 1), ((1, 0), 3), ((0, 1), 5)].map(|(cell, i)| Vertex::new(cell, i));
+    /// assert!(names[0] == names[1] && names[1] == names[2]);
+    /// ```
     pub fn new(cell: impl Into<Axial>, corner: usize) -> Self {
         let seen = Self::seen_from(cell.into(), corner);
         seen.named_on(Unbounded).unwrap_or(seen)
@@ -69,11 +78,29 @@ impl Vertex {
     }
 
     /// The cells that meet here, its own first and then clockwise.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// // The cells that a village on this corner harvests.
+    /// let village = Vertex::new((0, 0), 1);
+    /// assert!(village.cells(Unbounded).eq([(0, 0), (1, 0), (0, 1)].map(Axial::from)));
+    /// ```
     pub fn cells(self, shape: impl Shape) -> impl Iterator<Item = Axial> {
         self.names(shape).map(|name| name.cell)
     }
 
     /// The edges that meet here: three, or two where only one cell of a map touches the vertex.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let village = Vertex::new((0, 0), 1);
+    /// let roads: Vec<_> = village.edges(Unbounded).collect();
+    /// assert!(roads.len() == 3 && roads.iter().all(|road| road.ends(Unbounded).contains(&village)));
+    /// ```
     pub fn edges(self, shape: impl Shape) -> impl Iterator<Item = Edge> {
         let Self { cell, before } = self;
         let outwards = cell.neighbour(before).and_then(|next| shape.edge(next, before.rotated(4)));
@@ -83,6 +110,15 @@ impl Vertex {
     }
 
     /// The vertices at the far ends of the [`edges`](Self::edges), in the same order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let village = Vertex::new((0, 0), 1);
+    /// let is_too_near = |other| village.neighbours(Unbounded).any(|next| next == other);
+    /// assert!(is_too_near(Vertex::new((0, 0), 2)) && !is_too_near(Vertex::new((0, 0), 3)));
+    /// ```
     #[doc(alias = "neighbors")]
     pub fn neighbours(self, shape: impl Shape) -> impl Iterator<Item = Self> {
         let own = self.named_on(shape);
@@ -92,6 +128,14 @@ impl Vertex {
     }
 
     /// Where the vertex is drawn, on its [`cell`](Self::cell).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let [x, y] = Vertex::new((0, 0), 2).to_pixel(&Layout::pointy(10.0));
+    /// assert_eq!((x.round(), y.round()), (0.0, 10.0)); // The bottom of the cell.
+    /// ```
     pub fn to_pixel(self, layout: &Layout) -> [f64; 2] {
         layout.corners(self.cell)[self.corner()]
     }

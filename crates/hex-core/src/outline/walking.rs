@@ -50,8 +50,8 @@ impl Marks {
         }
     }
 
-    /// Follows the loop from `start` into `path`, and clears its marks. That of the start stays
-    /// until the end, to lead the walk home.
+    /// Follows the loop from `start` into `path`, and clears its marks. The mark of `start` is
+    /// cleared last, as the walk needs it to find its way back there.
     fn walk(
         &mut self,
         shape: impl Shape,
@@ -124,10 +124,12 @@ const FORKS: [Fork; 8] = {
     forks
 };
 
-/// Walks from a side until it leaves the chunk or comes `home`, or for just `one_step`. Returns how
-/// many sides it has [`packed`] into `trail`, and the side that it has come to.
+/// Walks from a side until it leaves the chunk or comes back to the side `home`, or for just
+/// `one_step`. Returns how many sides it has [`packed`] into `trail`, and the side that it has come
+/// to.
 ///
-/// No branch depends on the way that the border turns, and no step waits for a write.
+/// The turns are unpredictable, so it selects between both ways and does not branch. It leaves the
+/// marks for the caller to clear, so that no step has to wait for a write.
 #[inline]
 fn walk_within(
     sides: &[u8; CHUNK_CELLS],

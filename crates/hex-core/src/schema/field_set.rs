@@ -31,6 +31,13 @@ impl FieldSet {
     pub const ALL: Self = Self(u64::MAX);
 
     /// One field, by its tag.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(FieldSet::of::<HeightField>(), FieldSet::at(1)); // The second field of `Cell`.
+    /// ```
     #[inline]
     pub const fn of<F: Field>() -> Self {
         Self::at(F::INDEX)
@@ -49,6 +56,14 @@ impl FieldSet {
     }
 
     /// These fields and one more.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let looks = FieldSet::of::<ColorField>().with::<HeightField>();
+    /// assert_eq!(looks.without(FieldSet::of::<ColorField>()), FieldSet::of::<HeightField>());
+    /// ```
     #[inline]
     #[must_use]
     pub const fn with<F: Field>(self) -> Self {

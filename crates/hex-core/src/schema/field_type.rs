@@ -147,7 +147,8 @@ impl<V: FieldValue> FieldType for V {
         std::slice::from_mut(column)
     }
 
-    // The rest spare the compiler a loop of one turn in every access to a cell.
+    // These three override the defaults, which would loop over one element in every access to a
+    // cell.
 
     #[inline(always)]
     fn read<const N: usize>(column: &[V; N], index: usize) -> V {

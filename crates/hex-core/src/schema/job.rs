@@ -73,7 +73,8 @@ impl<'a, V: FieldType, const N: usize> Local<'a, V, N> {
     #[inline(always)]
     pub fn end_row(&mut self) {
         self.differs |= self.differences.any();
-        // Written as a whole, the words would be packed into one, which no vector loop can keep.
+        // The words are cleared one by one. If the struct were assigned as a whole, the compiler
+        // would pack them into one integer, and could not keep them in vector lanes.
         let Differences(a, b, c, d) = &mut self.differences;
         (*a, *b, *c, *d) = (0, 0, 0, 0);
     }

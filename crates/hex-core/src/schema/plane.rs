@@ -8,7 +8,7 @@ use crate::CHUNK_CELLS;
 
 /// One field of every cell of a chunk. Clones share the values until one of them writes.
 ///
-/// The count is `triomphe`'s, as it has no weak references: to learn that nothing shares the
+/// It uses `triomphe`'s `Arc`, which has no weak references. Checking that nothing shares the
 /// values is then a plain load, which every write can afford.
 #[derive(Clone, Debug)]
 pub struct Plane<V: FieldType>(Arc<Values<V>>);

@@ -5,7 +5,8 @@ use std::fmt;
 
 use crate::{Bitboard, CHUNK_CELLS, FieldInfo, FieldKind, Schema, ValueNames};
 
-/// No text is believed that gives a cell more bytes than this, as readers set aside a page of them.
+/// A stored schema whose cells take more bytes than this is refused, as readers allocate a page of
+/// 1024 such cells.
 const MAX_CELL_BYTES: usize = 4096;
 
 /// The characters that the text keeps for itself, and so no name can have.
@@ -68,11 +69,27 @@ pub struct StoredNames {
 
 impl StoredSchema {
     /// What a world of the schema `S` records.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// let schema = StoredSchema::of::<Cell>();
+    /// assert_eq!(schema.columns(), ["color", "height", "age"]);
+    /// ```
     pub fn of<S: Schema>() -> Self {
         Self { fields: S::FIELDS.iter().map(StoredField::of).collect(), release: S::RELEASE }
     }
 
     /// Reads a stored text, or gives `None` if it is none.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(StoredSchema::parse("flow:f32[2]").unwrap().columns(), ["flow[0]", "flow[1]"]);
+    /// assert_eq!(StoredSchema::parse("flow:complex"), None);
+    /// ```
     pub fn parse(text: &str) -> Option<Self> {
         let (fields, release) = text.split_once(" @").unwrap_or((text, "0"));
         let fields: Vec<_> = fields.split(' ').map(StoredField::parse).collect::<Option<_>>()?;

@@ -7,6 +7,22 @@ use std::fmt::{self, Debug};
 /// also be an array of one.
 ///
 /// Implement it for a type of your own, such as a newtype id, to store that too.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// #[derive(Clone, Copy, Debug, PartialEq)]
+/// struct Player(u8);
+///
+/// impl FieldValue for Player {
+///     const KIND: FieldKind = FieldKind::U8;
+///     const ZERO: Self = Self(0);
+///     fn to_bits(self) -> u64 { self.0.into() }
+///     fn from_bits(bits: u64) -> Option<Self> { bits.try_into().ok().map(Self) }
+/// }
+/// assert_eq!(Player::from_bits(Player(3).to_bits()), Some(Player(3)));
+/// ```
 pub trait FieldValue: Copy + PartialEq + Debug + Send + Sync + 'static {
     /// How values are stored.
     const KIND: FieldKind;

@@ -22,6 +22,15 @@ impl From<OutOfShape> for io::Error {
 ///
 /// An unused `Result<(), Never>` raises no warning, `?` works on it, and `let Ok(value) = result;`
 /// takes a value out without a panic path.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let checked: Result<(), Never> = Unbounded.check(Axial::new(-5, 9));
+/// let Ok(()) = checked; // No other case is needed.
+/// assert_eq!(size_of_val(&checked), 0);
+/// ```
 #[doc(alias = "Infallible")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Never {}

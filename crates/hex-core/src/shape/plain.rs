@@ -4,6 +4,14 @@ use super::{Never, OutOfShape, Shape, sealed};
 use crate::{Axial, Bitboard, CHUNK_SIDE, ChunkKey, Region};
 
 /// The whole coordinate range.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// assert!(Unbounded.contains(Axial::new(i32::MIN, i32::MAX)));
+/// assert_eq!(Unbounded.range((0, 0), 2).count(), 19);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Unbounded;
@@ -43,6 +51,15 @@ impl Shape for Unbounded {
 /// ```compile_fail
 /// let _ = hex_core::Bounded::<100, 64>::new();
 /// ```
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::*;
+/// let arena = Bounded::<64, 32>::new();
+/// assert!(arena.contains(Axial::new(63, 31)) && !arena.contains(Axial::new(0, 32)));
+/// assert_eq!(Bounded::<64, 32>::CHUNK_COUNT, 2);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounded<const Q: u32, const R: u32>(());
 
@@ -61,6 +78,13 @@ impl<const Q: u32, const R: u32> Bounded<Q, R> {
     pub const CHUNK_COUNT: usize = Self::GRID.0 * Self::GRID.1;
 
     /// The shape. Sides that are no multiple of 32 fail to compile.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::*;
+    /// assert_eq!(Bounded::<64, 32>::new().bounds(), Some(Region::new((0, 0), (63, 31))));
+    /// ```
     pub const fn new() -> Self {
         let _ = Self::GRID;
         Self(())
