@@ -1,8 +1,16 @@
 //! Lagging ages: the one place that knows how a stored age differs from the true one.
 //!
-//! A world counts its decay steps, and a page remembers the count at which its ages were true, when
-//! it was last *settled*. The difference is its *lag*, which reads add to every filled cell. So a
-//! cell that survives a step is not written, and a page that is shared or on disk ages all the same.
+//! A decay step ages every filled cell, but writes none of them. The world only counts its decay
+//! steps, and each page remembers the count at which its stored ages were true. The difference is
+//! the page's *lag*, and a read adds it to the age of each filled cell:
+//!
+//! ```text
+//! world.decay_steps = 10, page.settled_at = 7    so the lag is 3
+//! stored age = 20                                so a read shows 23
+//! ```
+//!
+//! To *settle* a page is to add the lag to its stored ages, which makes the lag 0. A write does
+//! that first. Until then, a page ages without being touched, even if it is shared or on disk.
 
 use std::hint::select_unpredictable;
 
@@ -10,7 +18,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, mask16x32, u16x32};
 use hex_core::{CHUNK_SIDE, Schema};
 
-/// When a chunk that does not exist was settled. Its lag comes out as 0, so scenery never ages.
+/// The `settled_at` of a chunk that does not exist. It is later than any decay step, so the chunk's
+/// lag comes out as 0, and scenery never ages.
 pub(crate) const UNWRITTEN: u64 = u64::MAX;
 
 /// What to add to the stored age of each filled cell of a page.
@@ -24,7 +33,8 @@ impl Lag {
         Self(now.saturating_sub(settled_at).min(u16::MAX.into()) as u16)
     }
 
-    /// As [`between`](Self::between), but known to be nothing if the schema has no age.
+    /// As [`between`](Self::between), but a constant 0 if the schema has no age, so that the
+    /// compiler drops the work.
     #[inline(always)]
     pub(crate) fn of<S: Schema>(settled_at: u64, now: u64) -> Self {
         if S::HAS_AGE { Self::between(settled_at, now) } else { Self(0) }
@@ -35,7 +45,7 @@ impl Lag {
         self.0 > 0
     }
 
-    /// The true cell for a stored one.
+    /// The cell with its true age, given the cell as it is stored. Only filled cells age.
     #[inline(always)]
     pub(crate) fn add_to_cell<S: Schema>(self, mut cell: S) -> S {
         let lag = select_unpredictable(S::HAS_AGE && cell.is_filled(), self.0, 0);
@@ -45,7 +55,7 @@ impl Lag {
         cell
     }
 
-    /// Makes the stored ages of a page true. `filled` has a word for each row.
+    /// Adds the lag to the ages of a page's filled cells. `filled` has a word of bits for each row.
     pub(crate) fn add_to_ages(self, ages: &mut [u16], filled: &[u32; CHUNK_SIDE], level: Level) {
         #[inline(always)]
         fn kernel<V: Simd>(simd: V, ages: &mut [u16], filled: &[u32; CHUNK_SIDE], lag: u16) {

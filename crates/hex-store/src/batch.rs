@@ -1,9 +1,16 @@
 //! A change to many chunks that is made all at once or not at all.
 //!
-//! Rules, decay, replicas and restores all work the same way. While they work out the new pages
-//! they only read the world, and whatever can fail happens then. The pages wait in a [`Batch`], in
-//! memory as far as the budget allows and otherwise in the spill file. Putting them in needs no I/O,
-//! as a spilled page is put in by noting its place. So a step that fails has changed nothing.
+//! Rules, decay, replicas and restores all work in the same three stages:
+//!
+//! 1. *Stage.* They read the world and work out the new pages. These wait in a [`Batch`], in memory
+//!    as far as the budget allows and otherwise in the spill file. All that can fail happens here,
+//!    and the world's cells have not changed yet.
+//! 2. *Put in.* A page in memory trades planes with the world's. For a page in the spill file, the
+//!    chunk's record is pointed at it. Neither needs I/O, so this cannot fail.
+//! 3. *Tidy.* A sparse world reloads the pages that it wants in memory, and gets back within its
+//!    budget. A failure here loses nothing.
+//!
+//! `world/staging.rs` has the world's side of each stage.
 
 use std::fmt;
 use std::sync::Arc;
@@ -23,11 +30,12 @@ use crate::write_log::Footprint;
 /// The next page of a chunk, which holds only the fields that differ from the chunk's old page.
 #[derive(Debug)]
 pub struct NextPage<S: Schema> {
-    /// Its other planes have no meaning, and are kept to be written over.
+    /// The new page. Only the planes in `own` hold its values. The rest are left from earlier use,
+    /// and are kept so that a later step need not allocate.
     pub(crate) content: Box<Content<S>>,
-    /// The fields that `content` has.
+    /// The fields whose values are in `content`. The page is *complete* if that is all of them.
     pub(crate) own: FieldSet,
-    /// Those of them that changed.
+    /// The fields of `own` that differ from the old page.
     pub(crate) changed: FieldSet,
     /// The cells that may have changed.
     pub(crate) cells: Footprint,
@@ -44,7 +52,7 @@ impl<S: Schema> NextPage<S> {
         self.changed
     }
 
-    /// Starts to fetch the list of its planes into the cache.
+    /// Starts to fetch the page's pointers to its planes into the processor's cache.
     #[inline(always)]
     pub fn prefetch_handle(&self) {
         prefetch(&*self.content);
@@ -68,21 +76,22 @@ impl<S: Schema> NextPage<S> {
         (self.own, self.changed, self.cells) = (fields, fields, cells);
     }
 
-    /// Becomes the cells of a plain page.
+    /// Takes the cells of a plain `page`, copying only the fields in which it differs from `old`.
     pub fn set_page(&mut self, old: &SharedPage<S>, page: &Page<S>) {
         self.changed = old.differences_from(page, FieldSet::ALL);
         (self.own, self.cells) = (self.changed, Footprint::ALL);
         self.content.page.copy_from(page, self.own);
     }
 
-    /// Takes the unchanged fields from `old`, for when that is not the world's own page.
+    /// Makes the page complete, by sharing its unchanged fields with `old`. That is needed unless
+    /// `old` is the world's resident page, whose unchanged planes simply stay where they are.
     #[inline]
     pub fn complete(&mut self, old: &SharedPage<S>) {
         self.content.page.share(old, FieldSet::ALL.without(self.own));
         self.own = FieldSet::ALL;
     }
 
-    /// Empties some cells.
+    /// Empties some cells. A field that then equals `old` again no longer counts as changed.
     pub fn empty_cells(&mut self, old: &SharedPage<S>, cells: &Bitboard) {
         self.complete(old);
         self.content.page.empty_cells(cells);
@@ -90,8 +99,8 @@ impl<S: Schema> NextPage<S> {
         self.changed = self.changed.without(unchanged);
     }
 
-    /// Works out which cells of some `rows` are filled, once the page has all its values. The
-    /// other rows are as `known`.
+    /// *Seals* the page once it has all its values: works out which of its cells are filled, and
+    /// counts them. Only `rows` are looked at, and the other rows are copied from `known`.
     #[inline]
     pub fn seal(&mut self, old: &SharedPage<S>, known: &Bitboard, rows: u32, level: Level) {
         let (Content { page, filled, count, .. }, own) = (&mut *self.content, self.own);
@@ -102,8 +111,8 @@ impl<S: Schema> NextPage<S> {
     }
 }
 
-/// Works out some `rows` of `filled` for the page that has its `own` fields over those of the old
-/// one, and returns the count.
+/// Recomputes some `rows` of `filled`, and returns the count of all filled cells. Each cell has its
+/// `own` fields from `page`, and the rest from `old`.
 #[inline(always)]
 fn refill<S: Schema>(
     simd: impl Simd,
@@ -126,22 +135,28 @@ fn refill<S: Schema>(
 pub struct Batch<S: Schema> {
     /// The pages in memory, and whether the change feed is to name each.
     pub(crate) pages: Vec<(ChunkKey, NextPage<S>, bool)>,
-    /// The pages in the spill file. That can be every chunk of a world, so they are kept small.
+    /// The records of the pages that wait in the spill file. There can be one for every chunk of a
+    /// world, so the list is compressed.
     pub(crate) spilled: RecordList,
-    /// What the feed is to say of a spilled page, if not that every field changed.
+    /// The fields that changed in a spilled page, or `None` if the change feed is not to name it. A
+    /// page with no entry counts as changed in every field.
     pub(crate) spilled_changes: AHashMap<ChunkKey, Option<FieldSet>>,
     pub(crate) removed: Vec<ChunkKey>,
-    /// The chunks that were found to hold nothing but empty cells.
+    /// The chunks that were found to hold nothing but empty cells, which later steps can skip.
     pub(crate) blank: Vec<ChunkKey>,
     /// The world's count of decay steps afterwards.
     pub(crate) decay_steps: u64,
-    /// How many more pages may wait in memory, and how many of those may be of chunks that are not
-    /// resident.
+    /// How many more new pages may wait in memory: the unused budget, plus a fixed allowance.
     pub(crate) room: usize,
+    /// How many more chunks that are not resident may get a page in memory. Those pages stay there
+    /// once the batch is in, so they must fit the unused budget alone.
     pub(crate) unused: usize,
-    /// Pages to write over. After a step that asked for them, they are kept for the next.
+    /// Pages that are free to be written over, which saves allocating new ones.
     pub(crate) spares: Vec<NextPage<S>>,
+    /// Whether the pages that this batch replaces become `spares`. It is set by a stepper, which
+    /// will want as many again in its next step.
     pub(crate) keeps_spares: bool,
+    /// A buffer for one encoded page.
     pub(crate) bytes: Vec<u8>,
     pub(crate) shelf: Arc<Shelf>,
 }
@@ -169,7 +184,8 @@ impl<S: Schema> Batch<S> {
         self.pages.is_empty() && self.spilled.is_empty() && self.removed.is_empty()
     }
 
-    /// Ages every filled cell and kills none, as a replica does. It comes before any page.
+    /// Ages every filled cell by `steps` and kills none, as a replica does. Call it before adding a
+    /// page, as each page is taken to have true ages at the batch's count of decay steps.
     pub fn age_by(&mut self, steps: u16) {
         self.decay_steps += u64::from(steps);
     }
@@ -191,8 +207,9 @@ impl<S: Schema> Batch<S> {
         self.spares.push(page);
     }
 
-    /// Takes room in memory for the page of a chunk, if there is any. A page that the world or a
-    /// checkpoint has in memory anyway `is_shared`.
+    /// Reserves memory for a chunk's new page, and returns whether there was enough. `is_shared`
+    /// says that a checkpoint has the page in memory already, so that it takes no more while it
+    /// waits.
     #[inline]
     pub(crate) fn take_room(&mut self, is_resident: bool, is_shared: bool) -> bool {
         let (room, unused) = (usize::from(!is_shared), usize::from(!is_resident));

@@ -113,6 +113,18 @@ impl<H: Shape, S: Schema> Checkpoint<H, S> {
     /// # Errors
     ///
     /// If the store or the generator of a sparse world fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let last_turn = world.checkpoint();
+    /// world.remove_chunk((0, 0));
+    /// assert_eq!(last_turn.read_chunk((0, 0))?.unwrap().get(0).color, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn read_chunk(
         &self,
         chunk: impl InChunk,
@@ -136,6 +148,18 @@ impl<H: Shape, S: Schema> Checkpoint<H, S> {
     /// # Errors
     ///
     /// If the store of a sparse world fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// # let mut world = world_empty();
+    /// world.set_blob("gold", &[10])?;
+    /// let last_turn = world.checkpoint();
+    /// world.set_blob("gold", &[25])?;
+    /// assert_eq!(last_turn.blob("gold")?, Some(vec![10]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn blob(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
         blobs::read(&self.blobs, name)
     }
@@ -153,6 +177,16 @@ impl<H: Shape, S: Schema> Checkpoint<H, S> {
 
     /// The chunks that were written, created or removed between this checkpoint and `other`, in
     /// order, without I/O. All others differ at most by ageing.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// let before = world.checkpoint();
+    /// world.set_cell((40, 0), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!(before.changed_chunks(&world.checkpoint()), [ChunkKey::new(1, 0)]);
+    /// ```
     pub fn changed_chunks(&self, other: &Self) -> Vec<ChunkKey> {
         sorted(self.chunks.differences(&other.chunks))
     }

@@ -15,6 +15,17 @@ use crate::page::SharedPage;
 
 /// The cells of one chunk, for reading. It borrows a resident page, or has a share of its own in
 /// one. Slots are taken modulo [`CHUNK_CELLS`](hex_core::CHUNK_CELLS).
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// # let mut world = world_empty();
+/// world.set_cell((33, 2), Cell { color: 1, height: 9, age: 0 });
+/// let (chunk, slot) = (world.chunk((33, 2)).unwrap(), Axial::new(33, 2).slot());
+/// assert_eq!((chunk.get(slot).height, chunk.field_span::<HeightField>()[slot]), (9, 9));
+/// assert!(chunk.filled_cells().map(|(position, _)| position).eq([Axial::new(33, 2)]));
+/// ```
 #[derive(Clone)]
 pub struct ChunkRef<'w, S: Schema> {
     cells: Held<'w, S>,
@@ -129,7 +140,8 @@ impl<'w, S: Schema> ChunkRef<'w, S> {
         }
     }
 
-    /// The page with true ages. It shares every other field.
+    /// The page with its lag added to the ages. Every other field stays shared with the world's
+    /// page.
     pub(crate) fn into_settled_page(self) -> SharedPage<S> {
         let (lag, filled) = (self.lag, *self.filled_rows());
         let mut page = match self.cells {
@@ -176,7 +188,7 @@ pub struct PageRef<'w, S: Schema> {
 }
 
 impl<'w, S: Schema> PageRef<'w, S> {
-    /// For a page whose ages are true.
+    /// A reference to a page whose stored ages are true.
     #[inline]
     pub fn new(page: &'w SharedPage<S>) -> Self {
         Self { page, lag: Lag(0) }

@@ -17,7 +17,7 @@ use crate::{BackingStore, ChunkSummary, StoreError, WorldState};
 pub(crate) struct Writer {
     pub(crate) store: Arc<dyn BackingStore>,
     pub(crate) shelf: Arc<Shelf>,
-    /// The blobs of the last commit.
+    /// The blobs of the last commit, against which the next one finds those that changed.
     pub(crate) blobs: Mutex<Blobs>,
     /// Whether blobs leave memory once they are committed.
     pub(crate) unloads_blobs: bool,
@@ -33,7 +33,8 @@ pub(crate) struct Commit<'c> {
 }
 
 impl Commit<'_> {
-    /// Writes it all and commits. `vacate` is called before a chunk's stored page changes.
+    /// Writes the removals and the pages, and commits. `vacate` is called before a chunk's stored
+    /// page changes, to copy it aside if a fork or a checkpoint still needs it.
     pub(crate) fn write(
         self,
         store: &dyn BackingStore,
@@ -57,6 +58,8 @@ impl Writer {
     /// Makes a commit, or else leaves the store with its last one.
     pub(crate) fn commit(&self, commit: Commit<'_>, blobs: &Blobs) -> Result<(), StoreError> {
         let (mut is_open, mut committed) = (self.shelf.transaction(), lock(&self.blobs));
+        // A transaction is still open if the last commit panicked, or failed and could not roll
+        // back.
         if std::mem::replace(&mut *is_open, true) {
             self.store.roll_back()?;
         }
@@ -69,6 +72,8 @@ impl Writer {
         Ok(())
     }
 
+    /// Writes the blobs that differ between two commits. One that is about to be replaced is first
+    /// read into memory, if a fork or a checkpoint may still want its old bytes.
     fn write_blobs(&self, old: &Blobs, new: &Blobs) -> Result<(), StoreError> {
         let has =
             |blobs: &Blobs, name, blob| blobs.get(name).is_some_and(|it| Arc::ptr_eq(it, blob));
@@ -84,8 +89,8 @@ impl Writer {
         changed.try_for_each(|(name, blob)| self.store.write_blob(name, Some(&blob.read(name)?)))
     }
 
-    /// Lets forks and checkpoints do without the store: they read from a snapshot of its last
-    /// commit, or else get copies of what they need.
+    /// Prepares for the store to close while forks or checkpoints still need its pages or blobs.
+    /// They get a snapshot of its last commit to read from, or copies if it offers none.
     fn hand_over(&self) -> Result<(), StoreError> {
         let (keys, blobs) = (self.shelf.stand_ins(), lock(&self.blobs));
         let is_shared =
@@ -105,7 +110,7 @@ impl Writer {
 
 impl Drop for Writer {
     fn drop(&mut self) {
-        // If this fails, the shelf keeps the store itself open for as long as they need it.
+        // If the hand-over fails, the shelf keeps the store itself open while anything needs it.
         if !std::thread::panicking() {
             let _ = self.hand_over();
         }
@@ -116,7 +121,7 @@ impl Drop for Writer {
 pub(crate) type PageSource<'c> =
     dyn Fn(ChunkKey, &mut Vec<u8>) -> Result<(), StoreError> + Send + Sync + 'c;
 
-/// The source of some pages, which are in key order.
+/// A [`PageSource`] for these pages, which must be in key order.
 pub(crate) fn page_source<S: Schema>(pages: Vec<(ChunkKey, Cells<S>)>) -> Box<PageSource<'static>> {
     Box::new(move |key, bytes| match &pages[pages.partition_point(|(other, _)| *other < key)].1 {
         Cells::InMemory(content) => Ok(_ = content.page.encode(bytes)),
@@ -129,7 +134,7 @@ pub(crate) fn page_source<S: Schema>(pages: Vec<(ChunkKey, Cells<S>)>) -> Box<Pa
 pub(crate) enum Progress {
     Pending,
     Committed,
-    /// The world has taken the changes back.
+    /// The world has committed again or rolled back, so the job must not run.
     Withdrawn,
 }
 
@@ -140,7 +145,7 @@ pub(crate) enum Progress {
 /// keeps the store open while it lives, so it can finish after the world is dropped.
 #[must_use = "nothing is committed until the job is run"]
 pub struct CommitJob {
-    /// In key order.
+    /// The chunks whose pages it writes, in key order.
     pub(crate) keys: Vec<ChunkKey>,
     pub(crate) page: Box<PageSource<'static>>,
     pub(crate) removed: Vec<ChunkKey>,
@@ -148,7 +153,8 @@ pub struct CommitJob {
     pub(crate) blobs: Blobs,
     pub(crate) state: WorldState,
     pub(crate) progress: Arc<Mutex<Progress>>,
-    /// Last, so that the job's own shares are given up before the store is.
+    /// Declared last, so that it is dropped last. Otherwise the job's own pages and blobs would
+    /// look like those of a fork, and be copied as the store closes.
     pub(crate) writer: Arc<Writer>,
 }
 
@@ -163,6 +169,19 @@ impl CommitJob {
     /// # Errors
     ///
     /// If the store fails, or the world has committed again or rolled back since the job was made.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// let mut world: AlwaysResidentWorld = AlwaysResidentWorld::with_store(Unbounded, store)?;
+    /// let (first, second) = (world.begin_commit()?, world.begin_commit()?);
+    /// assert!(matches!(first.run(), Err(StoreError::CommitOvertaken)));
+    /// second.run()?; // It has taken over the changes of the first.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(self) -> Result<(), StoreError> {
         let mut progress = lock(&self.progress);
         if *progress == Progress::Withdrawn {

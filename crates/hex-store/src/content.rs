@@ -9,21 +9,27 @@ use crate::page::SharedPage;
 use crate::record::{Place, Record};
 use crate::{Generator, StoreError};
 
-/// A page, with all that is needed to read it.
+/// A page with its filled cells and the decay step at which its ages were true, which is all that a
+/// reader needs.
 #[derive(Clone, Debug)]
 pub(crate) struct Content<S: Schema> {
     pub(crate) page: SharedPage<S>,
-    /// The filled cells and their number. Scenery leaves them empty until it comes to exist.
+    /// The filled cells. For scenery they are not worked out, and stay empty until it comes to
+    /// exist.
     pub(crate) filled: Bitboard,
+    /// The number of `filled`.
     pub(crate) count: u32,
+    /// The decay step at which the page's ages were true, or [`UNWRITTEN`] if the chunk does not
+    /// exist.
     pub(crate) settled_at: u64,
 }
 
 /// Buffers that loading and storing reuse.
 pub(crate) struct Buffers<S: Schema> {
     pub(crate) bytes: Vec<u8>,
-    /// The page that a generator writes to, and those of its fields that may not be all zero.
+    /// The plain page that a generator writes to. It is made on first use.
     page: Option<Box<Aligned<Page<S>>>>,
+    /// The fields of `page` that may not be all zero, and so must be cleared before its next use.
     used: FieldSet,
 }
 
@@ -62,7 +68,8 @@ impl<S: Schema> Content<S> {
         }
     }
 
-    /// Becomes the scenery of `key`.
+    /// Replaces the cells with the scenery of `key`. Fields that come out all zero share the planes
+    /// of `blank`, and take no memory.
     pub(crate) fn generate(
         &mut self,
         key: ChunkKey,
@@ -79,8 +86,8 @@ impl<S: Schema> Content<S> {
         Ok(())
     }
 
-    /// Becomes a stored page, and checks it against the record that the world's counts and ages
-    /// are built on.
+    /// Replaces the cells with those of a stored page. It fails unless the same cells are filled as
+    /// `record` says, because the world's counts and its decay schedule rest on that record.
     pub(crate) fn decode(
         &mut self,
         key: ChunkKey,
@@ -103,7 +110,7 @@ impl<S: Schema> Content<S> {
         Err(StoreError::damaged(key, format!("{cause}; has the schema's `filled` changed?")))
     }
 
-    /// The record of this page once it is at `place`.
+    /// The [`Record`] to keep for the chunk once this page has been written to `place`.
     pub(crate) fn record(&self, place: Place) -> Record {
         Record::of(&self.filled, self.count, self.settled_at, place)
     }

@@ -1,9 +1,16 @@
 //! Finding the cells of a chunk that die in a decay step.
 //!
-//! A filled cell dies when its age passes a *limit* that depends only on how many filled
-//! neighbours it has. So until a neighbour changes, it is known how long the cell will *wait*: its
-//! limit less its stored age. A frame keeps the least wait of each row, and a row is looked at only
-//! when that is below the page's lag, or when a change beside it has woken it.
+//! A filled cell dies when its age passes a *limit* that depends only on how many filled neighbours
+//! it has. So until a neighbour changes, the number of steps that it survives is known. That is its
+//! *wait*:
+//!
+//! ```text
+//! wait = limit - stored age          the cell dies once the page's lag exceeds its wait
+//! ```
+//!
+//! A [`Frame`] keeps the least wait of each row. A row is *due* if that is below the lag, or if a
+//! change in or beside it has *woken* it. A visit to a chunk counts neighbours only in its due
+//! rows, empties the cells that die, and works out the new waits.
 
 use std::ops::{Not, Shl, Shr};
 
@@ -18,11 +25,12 @@ use crate::page::SharedPage;
 use crate::schedule::NEVER;
 use crate::vector::prefetch;
 
-/// With more rows than this, it is quicker to count the neighbours of all at once, and to empty the
-/// dying cells of all at once.
+/// With more due rows than this, it is quicker to handle the whole chunk with vectors than to go
+/// row by row.
 const FEW_ROWS: u32 = 8;
 
-/// A chunk that loses this many cells just after it was written is likely to be written again.
+/// A chunk that loses this many cells just after it was written is *churning*: it is likely to be
+/// written again, so working out its waits would be wasted.
 const CHURNING_DEATHS: u16 = 16;
 
 /// The rule of a decay step.
@@ -38,7 +46,8 @@ impl Limits {
         Self { limits: [a, b, c, d, e, f, g, NEVER_DUE], level }
     }
 
-    /// Equal only for equal limits. Stored worlds carry it.
+    /// The limits packed into one number. A stored world keeps it, to tell whether its due steps
+    /// still hold.
     #[inline]
     pub(crate) fn key(&self) -> u128 {
         self.limits.iter().fold(0, |key, &limit| key << 16 | u128::from(limit))
@@ -52,18 +61,19 @@ impl Limits {
     }
 }
 
-/// A chunk that is due, with a true halo.
+/// A due chunk, lent to a decay step. The halo in its frame must be up to date.
 pub(crate) struct Visit<'w, S: Schema> {
     page: &'w mut SharedPage<S>,
     frame: &'w mut Frame,
     pub(crate) outcome: Outcome,
 }
 
-/// What became of a chunk. With this, the world can file it without touching the frame, which may be
-/// in another core's cache by then.
+/// What a visit did to a chunk. It has all that the world needs to schedule the chunk and tell its
+/// neighbours, as the frame may be in another core's cache by then.
 #[derive(Clone, Copy)]
 pub(crate) struct Outcome {
     pub(crate) id: ChunkId,
+    /// The cells that died on the chunk's sides.
     pub(crate) border_deaths: Border,
     pub(crate) deaths: u16,
     /// The steps that pass before the chunk is due again, or [`NEVER_DUE`].
@@ -92,13 +102,14 @@ impl<'w, S: Schema> Visit<'w, S> {
         Self { page, frame, outcome: Outcome { id, border_deaths, deaths: 0, wait: 0 } }
     }
 
-    /// Starts to fetch into the cache what every visit reads.
+    /// Starts to fetch the frame, which every visit reads, into the processor's cache.
     #[inline(always)]
     fn prefetch(&self) {
         prefetch(&*self.frame);
     }
 
-    /// Whether the chunk has been written all over since the last step.
+    /// Whether the chunk was written in or beside every row since the last step, and so may be
+    /// churning.
     #[inline(always)]
     fn may_churn(&self, now: u64) -> bool {
         self.frame.lag::<S>(now).0 == 1 && self.frame.woken == u32::MAX
@@ -142,7 +153,8 @@ impl<'w, S: Schema> Visit<'w, S> {
         self.page.empty_cells_with(simd, dying);
     }
 
-    /// Ends the visit. Every wait must be up to date, and `wait` the least of them.
+    /// Ends the visit, and notes how soon the chunk is due again. Every row's wait must be up to
+    /// date, and `wait` the least of them.
     #[inline(always)]
     fn sleep(&mut self, wait: u16, lag: u16) {
         self.frame.woken = 0;
@@ -150,10 +162,11 @@ impl<'w, S: Schema> Visit<'w, S> {
     }
 }
 
-/// The first and the second bytes of the limits, for a byte shuffle to look up. Entry `i` is for `7 - i`
-/// neighbours.
+/// The limits as two tables for a byte shuffle: one has the first byte of each limit, and one the
+/// second. Entry `i` is for `7 - i` neighbours; see [`cell_limits`].
 type LimitBytes<V> = [u8x32<V>; 2];
 
+/// Visits each chunk in turn.
 #[inline(always)]
 fn visit_all<V: Simd, S: Schema>(
     simd: V,
@@ -170,8 +183,9 @@ fn visit_all<V: Simd, S: Schema>(
         u8x32::block_splat(u8x16::from_slice(simd, &first)),
         u8x32::block_splat(u8x16::from_slice(simd, &second)),
     ];
-    // In a large world every chunk is a cache miss, and its due rows are more. So fetch the one far
-    // ahead, and the rows of the one whose waits have arrived.
+    // In a large world, each frame is a cache miss, and so is each due row, which only the frame
+    // can name. So prefetch in two stages: the frame of the chunk `far` ahead, and the due rows of
+    // the `near` one, whose frame has arrived by now.
     while let Some(chunk) = chunks.split_off_first_mut() {
         if is_cold && let Some([near, .., far]) = chunks.get(1..5) {
             far.prefetch();
@@ -188,12 +202,14 @@ fn visit_all<V: Simd, S: Schema>(
     }
 }
 
+/// A bit for each row that is due or woken at decay step `now`.
 #[inline(always)]
 fn due_rows<V: Simd, S: Schema>(simd: V, chunk: &Visit<'_, S>, now: u64) -> u32 {
     let waits = u16x32::from_slice(simd, &chunk.frame.waits);
     bits(waits.simd_lt(chunk.frame.lag::<S>(now).0)) | chunk.frame.woken
 }
 
+/// Kills the cells of one chunk that die at step `now`, and brings its waits up to date.
 #[inline(always)]
 fn visit<V: Simd, S: Schema>(simd: V, limits: LimitBytes<V>, chunk: &mut Visit<'_, S>, now: u64) {
     let (lag, due) = (chunk.frame.lag::<S>(now).0, due_rows(simd, chunk, now));
@@ -212,6 +228,7 @@ fn visit<V: Simd, S: Schema>(simd: V, limits: LimitBytes<V>, chunk: &mut Visit<'
         dying_rows |= u32::from(wait < lag) << row;
     }
     chunk.kill(simd, &dying, dying_rows);
+    // The cells beside the dead have lost a neighbour, so their rows need new waits.
     for row in set_bits(dying_rows | dying_rows << 1 | dying_rows >> 1).map(|row| row % 32) {
         let waits = cell_waits(simd, limits, count_row(chunk, row), chunk.ages(row));
         chunk.frame.waits[row] = waits.reduce_min();
@@ -250,13 +267,15 @@ fn churn<V: Simd, S: Schema>(
     is_churning
 }
 
-/// A bit for each lane. Without AVX-512, narrowing the lanes first is the quicker way.
+/// Packs a mask into a bit for each lane. Without AVX-512, narrowing the lanes first is the quicker
+/// way.
 #[inline(always)]
 fn bits<V: Simd>(mask: mask16x32<V>) -> u32 {
     let (low, high) = mask.to_vector().split();
     low.saturating_narrow(high).simd_lt(0).to_bitmask() as u32
 }
 
+/// The neighbour counts of one row, as [`count`] gives them.
 #[inline(always)]
 fn count_row<S: Schema>(chunk: &Visit<'_, S>, row: usize) -> [u32; 3] {
     let (low, high) = (chunk.frame.halo_low, chunk.frame.halo_high);
@@ -269,6 +288,7 @@ fn count_row<S: Schema>(chunk: &Visit<'_, S>, row: usize) -> [u32; 3] {
     )
 }
 
+/// The neighbour counts of every row, sixteen rows to a vector: `[ones, twos, fours]`, each by row.
 #[inline(always)]
 fn count_all<V: Simd, S: Schema>(simd: V, chunk: &Visit<'_, S>) -> [[u32; 32]; 3] {
     let (mut counts, (low, high)) = ([[0; 32]; 3], (chunk.frame.halo_low, chunk.frame.halo_high));
@@ -288,9 +308,12 @@ fn count_all<V: Simd, S: Schema>(simd: V, chunk: &Visit<'_, S>) -> [[u32; 32]; 3
     counts
 }
 
-/// The three bits of each cell's neighbour count, for one row or a vector of rows. A cell that is
-/// not filled counts 7. `load` takes the row before, the row itself or the row after, and `low` and
-/// `high` are the halo columns from that row on.
+/// Counts the filled neighbours of each cell, in one row or a vector of rows. The counts come as
+/// three words, which hold the ones, twos and fours. A cell that is not filled counts 7, whose
+/// limit is never reached.
+///
+/// `load(rows, i)` gives the row before for `i = 0`, the row itself for 1, and the row after for 2.
+/// `low` and `high` are the halo's columns, shifted so that this row's bits come first.
 #[inline(always)]
 fn count<T, S: Schema>(
     chunk: &Visit<'_, S>,
@@ -309,6 +332,8 @@ where
         here = here | load(across, 1);
         after = after | load(across, 2);
     }
+    // Each word has one neighbour of every cell, in the order of `Direction::ALL`. A shift by a
+    // column leaves a gap at one end, which a bit of the halo fills.
     let [ones, twos, fours] = count_six([
         after,
         here >> 1 | (high >> 1) << 31,
@@ -323,7 +348,8 @@ where
 /// The limit of each cell of a row, from the three bits of its neighbour count.
 #[inline(always)]
 fn cell_limits<V: Simd>(simd: V, [first, second]: LimitBytes<V>, counts: [u32; 3]) -> u16x32<V> {
-    // A lane of a mask is -1 where its bit is set, so this sum is less than 0 by the count.
+    // A lane of a mask is -1 where its bit is set, so doubling and adding leaves minus the count in
+    // each lane. Adding 7 then gives the index into the tables.
     let mut sum = u8x32::splat(simd, 0);
     for cells in counts.into_iter().rev() {
         sum = sum
@@ -335,7 +361,8 @@ fn cell_limits<V: Simd>(simd: V, [first, second]: LimitBytes<V>, counts: [u32; 3
     low.combine(high).bitcast()
 }
 
-/// How many steps each cell of a row survives from when its stored age was true.
+/// The wait of each cell of a row: the steps that it survives, counted from when its stored age was
+/// true.
 #[inline(always)]
 fn cell_waits<V: Simd>(
     simd: V,

@@ -1,9 +1,18 @@
 //! The content hash, kept up at the cost of what changes.
 //!
-//! The hash of a world is built on the wrapping sum of its chunks' digests, so one chunk can be
-//! taken out and put back. A digest is linear in the ages: each adds `age * weight(position)`. A
-//! decay step therefore adds the same *slope*, the weights of the cells that age, to a chunk's
-//! digest each time, and no page is read for it. That holds until an age saturates.
+//! Each chunk has a *digest*, and the world's hash is made from their wrapping sum. So a chunk that
+//! changes is subtracted and added again, and no other is read.
+//!
+//! Ageing changes every chunk, so ages are not hashed with the other fields. Each is multiplied by
+//! a weight that depends on its position:
+//!
+//! ```text
+//! digest = hash(other fields) + sum of age * weight
+//!        = base + slope * decay_steps      where slope = the sum of the ageing cells' weights
+//! ```
+//!
+//! The sum of such lines is a line too, so a decay step costs the hash nothing. A chunk's line
+//! holds until one of its ages stops at 65535, and the chunk is then hashed again.
 
 use fearless_simd::{Level, dispatch};
 use hex_core::{CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Schema};
@@ -38,22 +47,28 @@ impl Digest {
 /// The digests of a world's chunks, from the first time that it is hashed.
 #[derive(Clone)]
 pub(crate) struct Digests {
+    /// Each chunk's line, by [`ChunkId`].
     lines: Vec<Line>,
+    /// The sum of `lines`.
     total: Line,
-    /// The chunks that exist and are not in `total`.
+    /// The chunks that exist and have to be hashed again. They add nothing to `total` meanwhile.
     pub(crate) stale: IdSet<ChunkId>,
     /// The first step at which each digest no longer holds.
     expiry: Schedule,
-    /// The chunks with a saturated age, whose digests do not hold before `latest`.
+    /// The chunks with an age that has stopped at 65535. Their lines cannot be followed backwards,
+    /// so they go stale if a restore undoes decay steps.
     saturated: IdSet<ChunkId>,
+    /// The decay step at which the world was last hashed.
     latest: u64,
-    /// The hash of a page of empty cells, unless such a page is to count.
+    /// The hash of a page of empty cells. It is taken off each digest, so that such a chunk hashes
+    /// as an absent one does. It is `None` if the two must differ, as they do with scenery.
     blank: Option<u64>,
     bytes: Vec<u8>,
 }
 
 impl Digests {
-    /// With `counts_blanks`, a chunk of empty cells differs from one that does not exist.
+    /// Digests in which all of `chunks` are stale. With `counts_blanks`, a chunk of empty cells
+    /// differs from one that does not exist.
     pub(crate) fn new<S: Schema>(
         chunks: impl Iterator<Item = ChunkId>,
         counts_blanks: bool,
@@ -169,7 +184,8 @@ fn weigh(ages: &[u16; CHUNK_CELLS], filled: &[u32; CHUNK_SIDE]) -> AgeSums {
     AgeSums { value, slope, oldest, is_saturated }
 }
 
-/// A cell's weight is that of its chunk times that of its slot. Both are odd, so no age is lost.
+/// A chunk's factor in the weights of its cells; the other factor is from [`SLOT_WEIGHTS`]. Both
+/// are odd, so that different ages give different products, even modulo 2⁶⁴.
 fn chunk_weight(key: ChunkKey) -> u64 {
     xxh3_64(&key.to_bits().to_le_bytes()) | 1
 }

@@ -35,13 +35,17 @@ impl Id for ChunkId {
 /// Each record that names a place in the spill file holds one share of it, until the place is
 /// replaced or the directory is dropped.
 pub(crate) struct Directory {
+    /// The key of each entry. It and the next two lists are indexed by [`ChunkId`].
     keys: Vec<ChunkKey>,
     records: Vec<Record>,
+    /// Each chunk's page in memory, or [`PageId::NONE`].
     pages: Vec<PageId>,
+    /// The entries that are free to be used again.
     vacant: Vec<ChunkId>,
     table: HashTable<ChunkId>,
     hasher: ahash::RandomState,
-    /// For each direction, how far the last neighbour's entry lay from its chunk's.
+    /// For each direction, the difference in ids between the last chunk and neighbour that were
+    /// looked up. [`neighbour`](Self::neighbour) guesses with it.
     strides: [u32; 6],
     pub(crate) shelf: Arc<Shelf>,
 }
@@ -76,7 +80,10 @@ impl Directory {
         }
     }
 
-    /// It cannot panic, so the compiler sees that it only reads, and lifts a caller's loads over it.
+    /// The entry of a chunk, if it has one.
+    ///
+    /// It is written so that it cannot panic. The compiler then sees that it only reads, and can
+    /// hoist a caller's loads out of a loop that calls it.
     #[inline]
     pub(crate) fn find(&self, key: ChunkKey) -> Option<ChunkId> {
         let is_key = |id: &ChunkId| self.keys.get(id.index()) == Some(&key);

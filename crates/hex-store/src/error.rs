@@ -5,12 +5,37 @@ use std::io;
 use hex_core::{ChunkKey, OutOfShape};
 
 /// Any error, as generators and backing stores report them.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_store::*;
+/// fn stripe_width(text: &str) -> Result<u32, BoxError> {
+///     Ok(text.strip_prefix("width=").ok_or("no width")?.parse()?)
+/// }
+/// assert_eq!(stripe_width("4").unwrap_err().to_string(), "no width");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type BoxError = Box<dyn std::error::Error + Send + Sync + 'static>;
 
 /// A read without I/O could not answer, because a chunk is not in memory.
 ///
 /// Load the chunk with [`ensure_resident`](crate::HexWorld::ensure_resident), or read with
 /// [`fetch_cell`](crate::HexWorld::fetch_cell).
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// # let config = ResidencyConfig::with_budget(1 << 14);
+/// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+/// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+/// // In this sparse world, the chunk of (0, 0) has been evicted.
+/// let NotResident { key } = world.get_cell((0, 0)).unwrap_err();
+/// world.ensure_resident(key)?;
+/// assert_eq!(world.get_cell((0, 0))?.color, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("chunk {key} is not in memory")]
 pub struct NotResident {
@@ -21,6 +46,15 @@ pub struct NotResident {
 /// Why a world could not be opened, read, written or committed.
 ///
 /// Nothing is lost by any of them, and the call can be tried again.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// let error = SparseResidentWorld::<Unbounded>::new(ResidencyConfig::with_budget(100)).unwrap_err();
+/// assert!(matches!(error, StoreError::BudgetTooSmall { page: 4096, .. }));
+/// assert_eq!(error.to_string(), "a budget of 100 bytes is less than one page of 4096 bytes");
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {

@@ -1,4 +1,9 @@
-//! The record of which chunks changed, were loaded or were evicted.
+//! The change feed: which chunks changed, were loaded or were evicted.
+//!
+//! Events are numbered in order, and a cursor is the number of the next one that its reader has not
+//! seen. The feed keeps only two events for a chunk, its latest change and its latest load or
+//! eviction, in a list that has the newest first. A reader walks that list back to its cursor, and
+//! so meets each chunk of its answer once, however often the chunk was written.
 
 use std::sync::Arc;
 
@@ -15,7 +20,8 @@ use crate::write_log::{Footprint, WriteLog};
 #[derive(Clone, Debug)]
 pub struct ChangeCursor {
     feed: Arc<()>,
-    /// Held so that the feed keeps the events of the reader's span of 1024, and all since.
+    /// A share in the span of 1024 events that the reader has come to. While that is held, the feed
+    /// keeps the span's events and all later ones, up to its capacity.
     _span: Arc<u64>,
     next: u64,
     decay_steps: u64,
@@ -68,6 +74,17 @@ impl Changes {
 
 /// The reader fell too far behind, or the world was replaced or rolled back. It must take
 /// everything as changed. Its cursor now stands at the present.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_store::*;
+/// let (old_game, new_game) = (world_empty(), world_empty());
+/// let mut cursor = old_game.change_cursor();
+/// assert_eq!(new_game.changes(&mut cursor), Err(Resync)); // Redraw everything,
+/// assert!(new_game.changes(&mut cursor)?.is_empty()); // and go on with the same cursor.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the changes since this reader last looked are no longer known")]
 pub struct Resync;
@@ -84,12 +101,14 @@ pub(crate) enum Event {
 struct Latest {
     number: u64,
     event: Event,
-    /// The fields that earlier changes touched and this one did not, with the numbers of those
-    /// changes, newest first. Past two groups, the oldest fields count as changed with the next.
+    /// The fields that earlier changes touched and this one did not, in two groups, newest first.
+    /// Each has the number of its change, so that a reader is told only of those that it has not
+    /// seen. Older fields join the second group, which at worst reports a field twice.
     earlier: [(u64, FieldSet); 2],
 }
 
 impl Latest {
+    /// Makes `event` the latest, and remembers which fields only earlier changes touched.
     fn follow(&mut self, number: u64, event: Event) {
         if let (Event::Changed(last), Event::Changed(fields)) = (self.event, event) {
             let groups = [(self.number, last), self.earlier[0], self.earlier[1]];
@@ -108,23 +127,24 @@ impl Latest {
     }
 }
 
-/// Keeps each chunk's latest change and latest move, newest first, so that a reader walks exactly
-/// its answer however often a chunk was hit.
+/// A world's change feed.
 #[derive(Debug)]
 pub(crate) struct Feed {
-    /// Shared with every cursor: its address names the feed, and its count tells who is reading.
+    /// Every cursor has a clone of this. Its address tells a cursor of this feed from another's,
+    /// and its reference count tells whether there are any.
     readers: Arc<()>,
-    /// Events are forgotten in spans of 1024. These are the first event of the current span, which
-    /// new cursors share, and of the earlier spans that may still have a cursor, oldest first.
+    /// The number of the first event of the current span. Events are forgotten in spans of 1024,
+    /// once no cursor holds that span or an earlier one.
     span: Arc<u64>,
+    /// The earlier spans that a cursor may still hold, oldest first.
     past_spans: Vec<Arc<u64>>,
-    /// By chunk and whether the event is a change.
+    /// The latest events, keyed by chunk and by whether the event is a change.
     latest: LruCache<(ChunkKey, bool), Latest, ahash::RandomState>,
     pub(crate) capacity: usize,
     next: u64,
     /// Events numbered below this may have been forgotten.
     horizon: u64,
-    /// Hears of every change too.
+    /// The finer log that sleeping rules read. Every change is passed on to it.
     pub(crate) writes: WriteLog,
 }
 
@@ -151,13 +171,13 @@ impl Feed {
         Arc::strong_count(&self.readers) > 1
     }
 
-    /// Records an event. A change may be anywhere in the chunk.
+    /// Records an event. If it is a change, any cell of the chunk may have changed.
     #[inline]
     pub(crate) fn record(&mut self, key: ChunkKey, event: Event) {
         self.record_within(key, event, Footprint::ALL);
     }
 
-    /// Records an event. A change is within `cells`.
+    /// Records an event. If it is a change, only `cells` may have changed.
     #[inline]
     pub(crate) fn record_within(&mut self, key: ChunkKey, event: Event, cells: Footprint) {
         if let Event::Changed(fields) = event {
@@ -166,7 +186,7 @@ impl Feed {
         self.tell_cursors(key, event);
     }
 
-    /// Records an event that the log of writes knows already.
+    /// Records an event for the cursors alone, as the log of writes has been told already.
     #[inline]
     pub(crate) fn tell_cursors(&mut self, key: ChunkKey, event: Event) {
         if self.has_cursor() {
@@ -189,7 +209,8 @@ impl Feed {
         }
     }
 
-    /// Forgets what every reader has read, so that readers who keep up cost no growing memory.
+    /// Starts a new span, and forgets the spans that every reader has passed. So the feed stays
+    /// small while its readers keep up.
     fn begin_span(&mut self) {
         self.past_spans.push(std::mem::replace(&mut self.span, Arc::new(self.next)));
         self.past_spans.retain(|span| Arc::strong_count(span) > 1);

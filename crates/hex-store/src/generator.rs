@@ -44,10 +44,43 @@ pub trait Generator<S: Schema>: Send + Sync + 'static {
     /// # Errors
     ///
     /// Whatever the generator likes. The call that needed the chunk fails with it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// struct Sea;
+    ///
+    /// impl Generator<Cell> for Sea {
+    ///     fn generate(&self, _: ChunkKey, page: &mut Page<Cell>) -> Result<(), BoxError> {
+    ///         Ok(ColorField::span_mut(page).fill(1)) // The other fields stay zero.
+    ///     }
+    /// #   fn identity(&self) -> String { "sea 1".to_owned() }
+    /// }
+    /// let mut page = Page::<Cell>::EMPTY;
+    /// Sea.generate(ChunkKey::new(5, 5), &mut page).unwrap();
+    /// assert_eq!(page.get(0), Cell { color: 1, height: 0, age: 0 });
+    /// ```
     fn generate(&self, key: ChunkKey, page: &mut Page<S>) -> Result<(), BoxError>;
 
     /// The generator's name, version, seed and settings. A stored world opens only with the
     /// identity that it was made with, so change it whenever the cells would change.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// struct Caves { seed: u64 }
+    ///
+    /// impl Generator<Cell> for Caves {
+    /// #   fn generate(&self, _: ChunkKey, _: &mut Page<Cell>) -> Result<(), BoxError> { Ok(()) }
+    ///     fn identity(&self) -> String { format!("caves 1 seed={}", self.seed) }
+    /// }
+    /// let config = ResidencyConfig::with_budget(1 << 20).generator(Caves { seed: 7 });
+    /// let world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// assert_eq!(world.identity().generator.unwrap(), "caves 1 seed=7");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn identity(&self) -> String;
 }
 

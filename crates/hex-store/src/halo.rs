@@ -1,4 +1,15 @@
-//! The filled cells that a chunk sees of its neighbours.
+//! The ring of cells just outside a chunk, which its border cells have as neighbours.
+//!
+//! Six chunks each supply a part of the ring. The other two corners touch no cell of the chunk.
+//!
+//! ```text
+//!            column -1    columns 0 to 31    column 32
+//! row -1                  West               SouthWest
+//!                       +-----------------+
+//! rows 0     NorthWest  | the chunk       |  SouthEast
+//! to 31                 +-----------------+
+//! row 32     NorthEast    East
+//! ```
 
 use std::ops::BitXor;
 
@@ -18,7 +29,8 @@ pub(crate) struct Halo {
 }
 
 impl Halo {
-    /// For each of [`Direction::ALL`], the cells that a chunk which lies that way sees of its neighbour.
+    /// Entry `i` is the part of a chunk's halo that one neighbour supplies, where the chunk lies in
+    /// `Direction::ALL[i]` from that neighbour.
     const PARTS: [Self; 6] = {
         let (none, side) = (Self { before: 0, after: 0, low: 0, high: 0 }, u32::MAX);
         [
@@ -31,10 +43,12 @@ impl Halo {
         ]
     };
 
-    /// The cells of a chunk's `border` as the chunk that lies in `direction` from it sees them.
+    /// Turns cells of one chunk's `border` into the same cells in the halo of the chunk that lies
+    /// in `direction` from it.
     #[inline(always)]
     pub(crate) fn of(border: Border, direction: Direction) -> Self {
-        // Masking the whole ring needs no branch on the direction.
+        // Every side is put in its place, and all but one masked off, so nothing branches on the
+        // direction.
         let [east, south_east, south_west, west, north_west, north_east] = border.towards();
         let part = &Self::PARTS[direction.index()];
         Self {
@@ -45,7 +59,7 @@ impl Halo {
         }
     }
 
-    /// The cells of the chunk that neighbour any of these.
+    /// The chunk's own border cells that are adjacent to a cell of this set.
     #[inline]
     pub(crate) fn touches(self) -> Border {
         Border {

@@ -1,4 +1,18 @@
 //! What a world keeps so that its next checkpoint, or a restore, costs only what has changed.
+//!
+//! A checkpoint is a [`Trie`] that maps each chunk to a [`Version`] of its cells. The world keeps
+//! the trie of the checkpoint that it last took or restored, as its *base*, and lists the chunks
+//! that have changed since:
+//!
+//! ```text
+//! the world = its base, but for the chunks in `changed`
+//!
+//! checkpoint:  give each changed chunk a new version in a copy of the base
+//! restore:     replace the changed chunks, and those in which the two tries differ
+//! ```
+//!
+//! When a chunk changes, its old page lives on in the checkpoints alone. Such a page is *held*. A
+//! sparse world counts held pages against its budget, and moves the oldest to the spill file.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -18,16 +32,20 @@ use crate::trie::Trie;
 pub(crate) struct Version<S: Schema> {
     key: ChunkKey,
     body: Mutex<Body<S>>,
+    /// The version's part of the content hash, once it has been worked out.
     pub(crate) digest: OnceLock<Digest>,
 }
 
+/// Where a version's cells are.
 enum Body<S: Schema> {
-    /// With the token of the world whose budget it counts against, once no world has it resident.
+    /// In memory. Once only checkpoints hold the page, it carries the token of the world whose
+    /// budget it counts against.
     InMemory(Box<Content<S>>, Option<Arc<()>>),
+    /// In the spill file or the store.
     Shelved(Shelved),
 }
 
-/// A version's cells, or the way to them.
+/// A share in a chunk's cells: the cells themselves, or their place on the shelf.
 pub(crate) enum Cells<S: Schema> {
     InMemory(Content<S>),
     Shelved(Shelved),
@@ -51,7 +69,7 @@ impl<S: Schema> Version<S> {
 }
 
 impl<S: Schema> Cells<S> {
-    /// The cells, which are read if they have to be.
+    /// The cells, read from the shelf if they are not in memory.
     pub(crate) fn load(
         self,
         shape: &impl Shape,
@@ -64,16 +82,18 @@ impl<S: Schema> Cells<S> {
     }
 }
 
-/// The world is its *base*, the chunks of the last checkpoint that it took or restored, but for
-/// the chunks that have `changed` since.
+/// How a world differs from the checkpoint that it last took or restored.
 pub(crate) struct History<S: Schema> {
+    /// The chunks of that checkpoint, or `None` if there has been none.
     base: Option<Trie<Version<S>>>,
+    /// The chunks that have been written, created or removed since.
     changed: AHashSet<ChunkKey>,
-    /// Those of `changed` whose old versions are still in the base.
+    /// The chunks of `changed` whose old versions have not yet been dropped from the base.
     outdated: Vec<ChunkKey>,
-    /// The versions in memory that only checkpoints hold, oldest first. Each has a clone of `token`,
-    /// whose count therefore follows them however they are dropped.
+    /// The versions in memory that only checkpoints hold, oldest first.
     held: VecDeque<Weak<Version<S>>>,
+    /// Each held version has a clone of this, so its reference count tells how many there are, on
+    /// whichever thread their checkpoints are dropped.
     token: Arc<()>,
 }
 
@@ -94,20 +114,20 @@ impl<S: Schema> History<S> {
         self.base.is_some()
     }
 
-    /// The pages in memory that only checkpoints hold.
+    /// The number of pages in memory that only checkpoints hold.
     #[inline]
     pub(crate) fn held_count(&self) -> usize {
         Arc::strong_count(&self.token) - 1
     }
 
-    /// The version that a chunk still equals, if there is one.
+    /// A chunk's version in the base, unless the chunk has changed since.
     #[inline]
     pub(crate) fn current(&self, key: ChunkKey) -> Option<&Arc<Version<S>>> {
         self.base.as_ref().filter(|_| !self.changed.contains(&key))?.get(key)
     }
 
-    /// Records that a chunk is about to change. With `has_budget`, the page that it leaves to the
-    /// checkpoints is counted.
+    /// Records that a chunk is about to change. If the world `has_budget`, the old page now counts
+    /// as held.
     pub(crate) fn note_changed(&mut self, key: ChunkKey, has_budget: bool) {
         let Some(base) = self.base.as_ref().filter(|_| self.changed.insert(key)) else { return };
         if has_budget
@@ -121,7 +141,8 @@ impl<S: Schema> History<S> {
         self.drop_outdated();
     }
 
-    /// Forgets a chunk that came and went since the base, so that such chunks do not add up.
+    /// Forgets a removed chunk that is not in the base either. Otherwise `changed` would grow with
+    /// every chunk that is created and removed again.
     pub(crate) fn note_removed(&mut self, key: ChunkKey) {
         if self.base.as_ref().is_some_and(|base| base.get(key).is_none()) {
             self.changed.remove(&key);
@@ -129,12 +150,14 @@ impl<S: Schema> History<S> {
         }
     }
 
-    /// Once no checkpoint has the base, old versions need not stay in it. Dropping them frees their
-    /// memory, and lets the world write to its planes without copying them.
+    /// Drops the old versions of changed chunks from the base, if no checkpoint shares the base any
+    /// more. That frees their memory, and lets the world write to its planes without copying them.
     fn drop_outdated(&mut self) {
         if let Some(base) = self.base.as_mut().filter(|base| base.is_unique()) {
             self.outdated.drain(..).for_each(|key| base.set(key, None));
         }
+        // Versions that were dropped, spilled or restored leave dead entries, which are swept out
+        // once they outnumber the live ones.
         if self.held.len() > 2 * self.held_count() + 64 {
             let mut seen = AHashSet::new();
             let is_held = |version: &Weak<Version<S>>| {
@@ -147,7 +170,9 @@ impl<S: Schema> History<S> {
         }
     }
 
-    /// Lets the version of a chunk that is leaving memory share the copy that the world has made.
+    /// Notes that a chunk is being evicted. If its version is current, that gives up its planes
+    /// too, and shares the world's `copy` on the shelf. Otherwise the eviction would free no
+    /// memory.
     pub(crate) fn note_evicted(&self, key: ChunkKey, copy: impl FnOnce() -> Shelved) {
         if let Some(version) = self.current(key)
             && let body @ Body::InMemory(..) = &mut *lock(&version.body)
@@ -180,7 +205,8 @@ impl<S: Schema> History<S> {
         Ok(())
     }
 
-    /// The chunks in which the world may differ from `other`, in order. `existing` lists them all.
+    /// The chunks in which the world may differ from the checkpoint `other`, in order. `existing`
+    /// lists all of the world's chunks, and is called only if there is no base.
     pub(crate) fn differences(
         &self,
         other: &Trie<Version<S>>,
@@ -197,7 +223,8 @@ impl<S: Schema> History<S> {
         if self.is_kept() { self.changed.iter().copied().collect() } else { existing() }
     }
 
-    /// Makes the base equal to the world, and returns it. `cells` gives a chunk that exists.
+    /// Makes the base equal to the world, and returns it as the chunks of a new checkpoint. `cells`
+    /// gives a chunk's cells, or `None` if it does not exist.
     pub(crate) fn catch_up(
         &mut self,
         existing: impl FnOnce() -> Vec<ChunkKey>,
@@ -214,7 +241,8 @@ impl<S: Schema> History<S> {
     pub(crate) fn rebase(&mut self, base: Option<Trie<Version<S>>>) {
         self.base = base;
         self.outdated.clear();
-        // Clearing a set takes as long as the set has ever been large.
+        // Clearing a hash set takes time in proportion to its capacity, so one large change must
+        // not slow every later checkpoint.
         let usual = 2 * self.changed.len();
         self.changed.clear();
         if self.changed.capacity() > 8 * usual + 1024 {

@@ -46,7 +46,7 @@ pub struct WorldIdentity {
 }
 
 impl WorldIdentity {
-    /// That of a world of the schema `S`.
+    /// The identity of a world with the schema `S`, this shape, and the generator of this identity.
     pub fn of<S: Schema>(shape: &impl Shape, generator: Option<String>) -> Self {
         let is_planet = TypeId::of::<S>() == TypeId::of::<PlanetWord>();
         let schema =
@@ -54,7 +54,7 @@ impl WorldIdentity {
         Self { shape: shape.identity(), schema, generator }
     }
 
-    /// That of every planet. Its state and terrain are in its pages.
+    /// The identity that every planet has. A planet's own state and terrain are in its pages.
     pub fn of_planet() -> Self {
         Self::of::<PlanetWord>(&Unbounded, None)
     }

@@ -206,8 +206,8 @@ impl<S: Schema> SharedPage<S> {
         });
     }
 
-    /// Becomes `page`, and returns the fields that are not all zero. The others take no memory, as
-    /// they share the planes of `blank`.
+    /// Copies in all of `page`, and returns the fields that are not all zero. The others share the
+    /// planes of `blank`, and so take no memory.
     #[inline]
     pub(crate) fn fill(&mut self, page: &Page<S>, blank: &Self) -> FieldSet {
         let mut used = FieldSet::NONE;
@@ -395,8 +395,9 @@ pub fn row_where<V: Simd>(simd: V, test: impl Fn(usize) -> bool) -> u32 {
 /// For each slot, -1 if it is in a set and otherwise 0.
 type Marks = [i8; CHUNK_CELLS];
 
-// The next three depend only on a field's type. Where they are not inlined, the fields of a wide
-// cell share their code, which spares a build with debug assertions minutes.
+// The next three functions are generic over a field's type, not over the field. Where they are not
+// inlined, all fields of one type share their code. For a wide cell, that saves minutes of
+// compiling with debug assertions.
 
 #[inline(never)]
 fn not_zero<V: FieldValue>(layer: &[V; CHUNK_CELLS], level: Level) -> Bitboard {

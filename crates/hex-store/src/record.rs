@@ -22,8 +22,11 @@ impl Place {
     }
 }
 
-/// Speaks for a page that is not in memory. While the page is resident, only `border` and `place`
-/// are kept up. It is packed, as it is the largest part of what a stored chunk costs.
+/// What a world remembers of a chunk whose page is not in memory: enough to count its cells, to
+/// give its neighbours their halos, and to find and check the page.
+///
+/// While the page is resident, its frame is the authority, and only `border` and `place` are kept
+/// up here. The struct is packed, as it is most of the memory that a chunk on disk costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, packed(2))]
 pub(crate) struct Record {
@@ -56,8 +59,9 @@ impl Record {
         self.settled_at != UNWRITTEN
     }
 
-    /// Whether the page can have had these `filled` cells. Without a fingerprint the border is the
-    /// best evidence, and only schemas with an age had it stored.
+    /// Whether these can be the `filled` cells of the page that the record was made for. A record
+    /// from the first release has no fingerprint. Then only the count is compared, and the border
+    /// if the schema has an age, as no other schema stored one.
     pub(crate) fn describes(&self, filled: &Bitboard, count: u32, has_age: bool) -> bool {
         count == self.filled.into()
             && match self.fingerprint {

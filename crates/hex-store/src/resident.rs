@@ -15,10 +15,12 @@ pub(crate) struct Slot<S: Schema> {
     pub(crate) page: SharedPage<S>,
 }
 
-/// The resident pages, each with its frame.
+/// The resident pages, each with its frame. `slots`, `frames` and `owners` are indexed by
+/// [`PageId`].
 ///
-/// Lookups try the *front*: a table indexed by `q * stride + r`, in which chunks near each other
-/// never collide and sit in the same cache lines. Whatever it misses, the directory finds.
+/// A lookup first tries the *front*: a direct-mapped cache, indexed by `q * stride + r` modulo its
+/// length. Chunks that are near each other get different places in it, and it needs no hashing. If
+/// another chunk has taken the place, the directory finds the page.
 #[derive(Clone)]
 pub(crate) struct Resident<S: Schema> {
     pub(crate) slots: Vec<Slot<S>>,
@@ -27,6 +29,7 @@ pub(crate) struct Resident<S: Schema> {
     owners: Vec<ChunkId>,
     vacant: Vec<PageId>,
     front: Vec<PageId>,
+    /// About the square root of the front's length, so that a square of chunks fills it evenly.
     stride: u32,
     /// Empty cells. A field that is all zero shares its plane with this page.
     pub(crate) blank: SharedPage<S>,
@@ -77,8 +80,8 @@ impl<S: Schema> Resident<S> {
         self.front[place] = id;
     }
 
-    /// Adds a page, with the frame of a chunk that does not exist. It hands back the planes that the
-    /// last page in its slot left, for reuse.
+    /// Adds a page, with the frame of a chunk that does not exist. If it takes a vacant slot, it
+    /// also returns the page that was left there, whose planes the next load can reuse.
     pub(crate) fn insert(
         &mut self,
         owner: ChunkId,
@@ -106,7 +109,8 @@ impl<S: Schema> Resident<S> {
         (id, spare)
     }
 
-    /// Takes a page out. One vacant slot keeps its planes, for the page that is about to come in.
+    /// Takes a page out. The first slot to fall vacant keeps its planes, for
+    /// [`insert`](Self::insert) to hand on. Any others free theirs.
     pub(crate) fn remove(&mut self, id: PageId) {
         let place = self.front_place(self.key(id));
         if self.front[place] == id {
@@ -159,7 +163,8 @@ impl<S: Schema> Resident<S> {
         })
     }
 
-    /// As [`get_mut`](Self::get_mut), with the page that was most likely made next.
+    /// As [`get_mut`](Self::get_mut), and also the page in the following slot. A pass over many
+    /// chunks is likely to need that one next, so it is worth prefetching.
     #[inline(always)]
     pub(crate) fn get_mut_and_next(
         &mut self,

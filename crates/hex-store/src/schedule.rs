@@ -5,7 +5,7 @@ use hex_core::set_bits;
 use crate::directory::ChunkId;
 use crate::id_set::Id;
 
-/// The due step of a chunk that never will need it.
+/// The due step of a chunk that needs no attention until something changes.
 pub(crate) const NEVER: u64 = u64::MAX;
 
 const BLOCK: usize = 64;
@@ -44,7 +44,8 @@ impl Schedule {
         self.bound = self.bound.min(due);
     }
 
-    /// Appends the chunks due by step `now`. The caller must [`set`](Self::set) each of them.
+    /// Appends the chunks due by step `now`. The bounds then leave those out, so the caller must
+    /// [`set`](Self::set) a new step for each.
     #[inline(always)]
     pub(crate) fn take_due(&mut self, now: u64, due: &mut Vec<ChunkId>) {
         self.bound = NEVER;

@@ -209,7 +209,7 @@ fn pack(page: &[u8]) -> [Entry; LIST_LENS[WHOLE - 1]] {
 /// # Examples
 ///
 /// ```
-/// use hex_core::Axial;
+/// use hex_core::{Axial, InChunk};
 /// use hex_store::{BackingStore, SpillFile};
 ///
 /// let (store, key) = (SpillFile::new(std::env::temp_dir())?, Axial::ORIGIN.chunk_key());

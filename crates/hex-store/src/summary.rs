@@ -10,10 +10,28 @@ const HAS_FINGERPRINT: u16 = 1 << 15;
 
 /// What a world knows of a chunk without its page: its filled count, how far its ages lag, the
 /// step at which it is due, which of its border cells are filled, and a fingerprint of them all.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+/// # let store = doc::MemoryStore::default();
+/// # let mut world = world_empty();
+/// world.set_cell((40, 0), Cell { color: 1, height: 0, age: 0 });
+/// world.save_to(&store)?;
+///
+/// // A store keeps each summary as bytes, and hands it back when it is opened.
+/// let mut kept = Vec::new();
+/// store.open(&world.identity(), &mut |_key, summary| kept.push(summary.to_bytes()))?;
+/// assert_eq!(ChunkSummary::from_bytes(&kept[0]).unwrap().cell_count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkSummary {
-    /// Its place is always the store.
+    /// The chunk's record, whose place is always the store.
     pub(crate) record: Record,
+    /// The decay step at which the chunk next needs a visit.
     pub(crate) due: u64,
 }
 
@@ -43,8 +61,9 @@ impl ChunkSummary {
         self.record.describes(filled, filled.count(), has_age)
     }
 
-    /// What can be checked without the schema's `filled`: that the cells which are `not_zero` are
-    /// enough for it, and that its ages are not ahead of a world that has taken `decay_steps`.
+    /// Checks what can be checked without the schema's `filled`. A filled cell is never all zero,
+    /// so `not_zero` must have at least as many cells as were filled, and all the filled border
+    /// cells. And the ages must not be ahead of a world that has taken `decay_steps`.
     pub fn fits(&self, not_zero: &Bitboard, decay_steps: u64) -> bool {
         let Record { border, settled_at, .. } = self.record;
         not_zero.count() >= self.cell_count()

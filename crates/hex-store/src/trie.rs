@@ -1,8 +1,15 @@
 //! A map from chunks to shared values, whose copies share every part that they have in common.
 //!
 //! It is a tree over the plane: a branch covers a square of chunks and cuts it into 4×4 smaller
-//! ones, and a level with only one child is skipped. A change copies the few branches above it, and
-//! two maps are compared without entering the branches that they share.
+//! ones, and a level with only one child is skipped. A change copies only the branches above it:
+//!
+//! ```text
+//!    old root      new root
+//!     /     \      /     \
+//!    a       shared       a'        only a chunk under `a` changed
+//! ```
+//!
+//! So two maps are compared without entering the branches that they share.
 
 use std::sync::Arc;
 
@@ -134,6 +141,7 @@ fn set<V>(place: &mut Option<Node<V>>, key: ChunkKey, value: Option<Arc<V>>) {
     }
 }
 
+/// Adds to `keys` the chunks whose values differ between two subtrees.
 fn compare<V>(a: Option<&Node<V>>, b: Option<&Node<V>>, keys: &mut Vec<ChunkKey>) {
     use Node::{Branch, Leaf};
     match (a, b) {

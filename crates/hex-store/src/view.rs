@@ -7,9 +7,12 @@ use hex_core::{ChunkKey, Field, FieldSet, Page, Planes, Schema, Span};
 
 use crate::{HexWorld, PageId, Residency};
 
-/// The plain page that views write to, as a world's own planes may be shared.
+/// The buffer behind [`ChunkMut`] and [`SpanMut`], the *views* of a chunk.
+///
+/// A world's own planes may be shared, so a view edits a plain copy. When it closes, only the
+/// fields that differ are written back, and the others stay shared.
 pub(crate) struct View<S: Schema> {
-    /// It is made on first use.
+    /// The copy, which is allocated on first use.
     page: Option<Box<Page<S>>>,
     /// The chunk that is open, and the fields of it that `page` holds.
     pub(crate) open: Option<(PageId, FieldSet)>,

@@ -1,6 +1,18 @@
 //! The world: its state, how it is made, and what it knows without I/O.
 //!
-//! The modules below add one group of methods each.
+//! A chunk's data is split by how long each part has to stay in memory:
+//!
+//! ```text
+//! key --> directory entry     for every chunk that exists or is in memory
+//!           record            its filled count, border and lag, and where its page is on disk
+//!           page id --+
+//!                     +--> resident page     only while the chunk is in memory
+//!                            planes          the cells, shared with checkpoints and forks
+//!                            frame           what this world has worked out from them
+//! ```
+//!
+//! The modules below add one group of methods each. Start with `cells` and `writing`, which follow
+//! one write. The glossary in `docs/architecture.md` defines the words that they share.
 
 mod ageing;
 mod blobs;
@@ -68,6 +80,21 @@ use crate::{
 /// A method that returns `Result<_, R::Error>` fails if it writes outside the shape, or if a
 /// sparse world's store or generator fails. No earlier write is lost by that. For the default
 /// world the error type is [`Never`](hex_core::Never).
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// // Code that serves every residency.
+/// fn build_tower<R: Residency>(world: &mut HexWorld<R>, at: Axial) -> Result<(), R::Error> {
+///     let ground = world.fetch_cell(at)?;
+///     world.set_cell(at, Cell { color: 7, height: ground.height + 10, ..ground })
+/// }
+/// let mut world = world_empty();
+/// build_tower(&mut world, Axial::new(3, 4))?;
+/// assert_eq!(world.get_cell((3, 4)).height, 10);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct HexWorld<R: Residency, S: Schema = Cell> {
     // What the world holds.
     directory: Directory,
@@ -81,9 +108,9 @@ pub struct HexWorld<R: Residency, S: Schema = Cell> {
     paging: paging::Paging<S>,
     streaming: streaming::Streaming,
 
-    // What follows its changes. Those that calls through `&self` bring up to date are locked.
-    /// Moves on whenever one of these has caught up, so that the next write to each chunk is
-    /// recorded afresh.
+    // What follows changes to the world. The parts that calls through `&self` update are locked.
+    /// Moves on whenever one of the parts below has caught up with the changes, so that the next
+    /// write to each chunk is reported to them again. See [`writing`].
     epoch: AtomicU64,
     feed: Feed,
     ageing: ageing::Ageing,
@@ -94,16 +121,32 @@ pub struct HexWorld<R: Residency, S: Schema = Cell> {
 
     // What it keeps only to be quick.
     pub(crate) view: View<S>,
+    /// The last batch, kept for its buffers and spare pages.
     idle_batch: Option<Box<Batch<S>>>,
+    /// What steppers keep from one step to the next. See [`Engine::memo`].
     memos: Vec<Box<dyn Any + Send + Sync>>,
     vector_level: VectorLevel,
     stats: WorldStats,
 
-    /// Last, so that the world has given up its own shares when the store is handed over.
+    /// Declared last, so that it is dropped last. Whatever still shares the store's pages by then
+    /// is a fork or a checkpoint, and not this world.
     durable: Option<durable::Durable>,
 }
 
 /// Counts of the work that a world has done. They are not part of its content.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// let one_page = ResidencyConfig::with_budget(Cell::PAGE_BYTE_SIZE);
+/// let mut world: SparseResidentWorld = SparseResidentWorld::new(one_page)?;
+/// world.set_cells([(0, 0), (100, 0)].map(|at| (at, cell_empty())))?;
+/// world.fetch_cell((0, 0))?;
+/// let WorldStats { misses, evictions, .. } = world.stats();
+/// assert_eq!((misses, evictions), (1, 2));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorldStats {
@@ -123,7 +166,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The size of the page that holds one chunk.
     pub const PAGE_BYTE_SIZE: usize = S::PAGE_BYTE_SIZE;
 
-    /// For a world that has every page from the start, in key order: its size in chunks.
+    /// The size in chunks of an always-resident `Bounded` world. Such a world makes every page at
+    /// the start, in key order, so it finds a page by arithmetic alone.
     const GRID: Option<(usize, usize)> = if R::EVICTS { None } else { R::Shape::CHUNK_GRID };
 
     /// A world under a residency of your own: the one that its store holds, or an empty one.
@@ -210,30 +254,81 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// The number of steps taken, or what [`set_tick`](Self::set_tick) set.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// # let mut world = world_empty();
+    /// let start = world.checkpoint();
+    /// world.set_tick(12);
+    /// world.restore(&start)?;
+    /// assert_eq!(world.tick(), 0); // The tick is part of the world's state.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn tick(&self) -> u64 {
         self.totals.tick
     }
 
     /// Sets the tick. No cell ages.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// world.set_tick(500);
+    /// assert_eq!((world.tick(), world.get_cell((0, 0)).age), (500, 0));
+    /// ```
     #[inline]
     pub fn set_tick(&mut self, tick: u64) {
         self.totals.tick = tick;
     }
 
     /// The number of filled cells in the chunks that exist.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// world.set_cell((1, 0), Cell { color: 0, height: 9, age: 0 }); // Not filled.
+    /// assert_eq!(world.cell_count(), 1);
+    /// ```
     #[inline]
     pub fn cell_count(&self) -> u64 {
         self.totals.cell_count
     }
 
     /// The number of chunks that exist, in memory or not.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (31, 31), (32, 0)].map(|at| (at, cell_empty())));
+    /// assert_eq!((world.chunk_count(), world.cell_count()), (2, 0));
+    /// ```
     #[inline]
     pub fn chunk_count(&self) -> usize {
         self.totals.chunk_count
     }
 
     /// The outline of the world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let map = Rectangle::new(84, 54)?.wrapping()?;
+    /// let world: AlwaysResidentWorld<Rectangle> = AlwaysResidentWorld::with_shape(map);
+    /// assert_eq!(world.shape().wrap(Axial::new(84, 0)), Some(Axial::ORIGIN));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn shape(&self) -> &R::Shape {
         self.residency.shape()
@@ -251,11 +346,31 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// What a stored copy of this world must be opened with.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// let identity = world_empty().identity();
+    /// assert_eq!((identity.shape.as_str(), identity.generator), ("unbounded", None));
+    /// ```
     pub fn identity(&self) -> WorldIdentity {
         WorldIdentity::of::<S>(self.shape(), self.generator().map(|generator| generator.identity()))
     }
 
     /// Counts of the work done so far.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(1 << 20))?;
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 })?;
+    /// let before = world.stats();
+    /// world.fetch_cell((1, 1))?;
+    /// assert_eq!(world.stats().hits - before.hits, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stats(&self) -> WorldStats {
         self.stats
     }
@@ -290,12 +405,37 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If that is no longer known; see [`set_feed_capacity`](Self::set_feed_capacity).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// let (mut meshes, mut minimap) = (world.change_cursor(), world.change_cursor());
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!(world.changes(&mut meshes)?.changed.len(), 1);
+    /// world.set_cell((40, 0), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!(world.changes(&mut meshes)?.changed.len(), 1);
+    /// assert_eq!(world.changes(&mut minimap)?.changed.len(), 2); // Each has its own place.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn changes(&self, cursor: &mut ChangeCursor) -> Result<Changes, Resync> {
         self.feed.since(&std::mem::replace(cursor, self.change_cursor()), self.now())
     }
 
     /// Sets how far a reader can fall behind: this many changed chunks plus loaded or evicted
     /// chunks. The default is 65,536. Each takes about 120 bytes, until every reader has read it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_feed_capacity(2);
+    /// let mut cursor = world.change_cursor();
+    /// world.set_cells([(0, 0), (40, 0), (80, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// assert_eq!(world.changes(&mut cursor), Err(Resync));
+    /// ```
     pub fn set_feed_capacity(&mut self, events: usize) {
         self.feed.capacity = events;
     }

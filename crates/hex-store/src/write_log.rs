@@ -11,11 +11,12 @@ use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, FieldSet};
 /// as whole chunks, which lets further writes to those chunks take the fast path.
 const SINGLE_CELLS: u32 = 4096;
 
-/// The entries kept in any world, beyond two for each chunk. A reader that is further behind
+/// The log holds two entries for each chunk, and this many more. A reader that is further behind
 /// loses little by looking at the whole world.
 const SPARE_ENTRIES: usize = 1 << 16;
 
-/// Some cells of a chunk, at most those that are both in one of `rows` and in one of `columns`.
+/// A cheap bound on some cells of a chunk: each of them is in one of `rows` and in one of
+/// `columns`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Footprint {
     /// A bit for each row.
@@ -28,7 +29,7 @@ impl Footprint {
     /// The whole chunk.
     pub const ALL: Self = Self { rows: u32::MAX, columns: u32::MAX };
 
-    /// The least that covers `cells`.
+    /// The smallest footprint that covers `cells`.
     #[inline(always)]
     pub fn of(cells: &Bitboard) -> Self {
         let columns = cells.rows.iter().fold(0, |columns, row| columns | row);
@@ -75,13 +76,14 @@ pub struct WriteLog {
 }
 
 impl WriteLog {
-    /// Brings it up to date with the world, before it is read.
+    /// Tells the log the world's size and count of decay steps, and renews its allowance of single
+    /// cells. It is called before each reading.
     pub(crate) fn catch_up(&mut self, chunk_count: usize, decay_steps: u64) {
         self.limit = 2 * chunk_count + SPARE_ENTRIES;
         (self.single_cells_left, self.decay_steps) = (SINGLE_CELLS, decay_steps);
     }
 
-    /// The present.
+    /// A bookmark at the end of the log. Making one turns the log on.
     pub fn bookmark(&mut self) -> Bookmark {
         Bookmark { entry: *self.latest_bookmark.insert(self.end()), decay_steps: self.decay_steps }
     }
@@ -124,6 +126,7 @@ impl WriteLog {
         let Some(latest_bookmark) = self.latest_bookmark.filter(|_| !fields.is_empty()) else {
             return;
         };
+        // Writes to one chunk in a row share an entry, unless a bookmark lies between them.
         let is_last_unread = latest_bookmark < self.end();
         match self.entries.back_mut().filter(|last| is_last_unread && last.key == key) {
             Some(last) => {
@@ -138,6 +141,8 @@ impl WriteLog {
         }
     }
 
+    /// Forgets the oldest quarter of a full log, and turns it off if that leaves every bookmark
+    /// behind.
     #[cold]
     fn overflow(&mut self, latest_bookmark: u64) {
         self.forget(self.entries.len() / 4);

@@ -54,7 +54,8 @@ fn prefetch_layers<V, const N: usize>(layers: &[[V; CHUNK_CELLS]], first: usize)
     }
     for layer in layers {
         let start = layer.as_ptr().wrapping_add(first).cast::<i8>();
-        // Going by the last byte of each 64 covers a run that starts within a line.
+        // The run may start in the middle of a cache line. Asking for the last byte of each 64, and
+        // not the first, still reaches the line in which it ends.
         let len = size_of::<[V; N]>();
         prefetch_bytes(start.wrapping_add(len.min(64) - 1), len);
     }

@@ -7,14 +7,44 @@ use crate::{HexWorld, NotResident, PageId, Residency, StoreError};
 
 /// A world that keeps every page in memory. Reads give values, and only a write outside the
 /// shape can fail.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// let mut arena = AlwaysResidentWorld::<Bounded<64, 64>>::new();
+/// arena.set_cell((63, 0), Cell { color: 1, height: 0, age: 0 })?;
+/// assert_eq!(arena.get_cell((63, 0)).color, 1);
+/// assert!(arena.set_cell((64, 0), cell_empty()).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type AlwaysResidentWorld<Shape = Unbounded, S = Cell> = HexWorld<AlwaysResident<Shape>, S>;
 
 /// An empty, unbounded world of [`Cell`]s, all in memory.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// let mut world = world_empty();
+/// world.set_cell((-1_000_000, 7), Cell { color: 1, height: 0, age: 0 });
+/// assert_eq!((world.cell_count(), world.chunk_count()), (1, 1));
+/// ```
 pub fn world_empty() -> AlwaysResidentWorld {
     AlwaysResidentWorld::new()
 }
 
 /// The [`Residency`] of an [`AlwaysResidentWorld`].
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// fn color_at<H: Shape>(world: &HexWorld<AlwaysResident<H>>, position: Axial) -> u8 {
+///     world.get_cell(position).color // Under this residency, reads give plain values.
+/// }
+/// assert_eq!(color_at(&world_empty(), Axial::ORIGIN), 0);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct AlwaysResident<H = Unbounded> {
     shape: H,
@@ -68,6 +98,14 @@ impl<H: Shape> Residency for AlwaysResident<H> {
 
 impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
     /// An empty world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let world = AlwaysResidentWorld::<Bounded<64, 64>>::new();
+    /// assert_eq!((world.chunk_count(), world.resident_byte_size()), (0, 4 * 4096));
+    /// ```
     pub fn new() -> Self
     where
         H: Default,
@@ -76,6 +114,17 @@ impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
     }
 
     /// An empty world of a shape chosen at run time.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let map = Rectangle::new(84, 54)?;
+    /// let mut world: AlwaysResidentWorld<Rectangle> = AlwaysResidentWorld::with_shape(map);
+    /// world.fill_region(map.bounds().unwrap(), |_| Cell { color: 1, height: 0, age: 0 })?;
+    /// assert_eq!(world.cell_count(), 84 * 54);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_shape(shape: H) -> Self {
         Self::blank(AlwaysResident { shape }, None, Shelf::new(S::PAGE_BYTE_SIZE, None, None))
     }

@@ -1,9 +1,15 @@
 //! Running decay steps over the chunks that are due.
 //!
-//! A step adds 1 to the count that stored ages lag behind, so survivors are never written. It first
-//! does all that can fail: it gathers what each due chunk sees of its neighbours, and streams the
-//! due chunks that are on disk into a batch. Only then do cells die in memory. Deaths on a border
-//! are published last, which makes the step synchronous whatever the order.
+//! A step adds 1 to the count that stored ages lag behind, so survivors are never written. Then:
+//!
+//! 1. The schedule names the chunks that are due.
+//! 2. Each due chunk gets its halo, and those on disk are stepped into a batch. This is all that
+//!    can fail, and no cell of the world has changed yet.
+//! 3. The due chunks in memory are stepped in place, on any number of threads.
+//! 4. Deaths on a border are published to the neighbours, and the batch is put in.
+//!
+//! No death reaches a halo before stage 4, so every chunk counts its neighbours as they were before
+//! the step, in whatever order the chunks are visited. [`crate::decay`] steps one chunk.
 
 mod on_disk;
 
@@ -25,10 +31,10 @@ use crate::{HexWorld, PageId, Residency, StoreError};
 /// A run of due chunks shorter than this is not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 256;
 
-/// The chunks in memory that are lent out at one time, which bounds the size of their list.
+/// How many resident chunks are handed to each thread at one time. It bounds the list of visits.
 const WAVE_PER_THREAD: usize = 2048;
 
-/// So few due chunks are not worth making a list of.
+/// Up to this many due chunks are visited one by one, with no sorting, list or threads.
 const FEW_CHUNKS: usize = 16;
 
 /// Ages saturate long before this many steps, so a longer idle stretch counts as this long. That
@@ -38,15 +44,18 @@ const MAX_IDLE_STEPS: u64 = 1 << 32;
 /// When each chunk next needs a decay step's attention, and what it knows of its neighbours.
 #[derive(Default)]
 pub(super) struct Ageing {
-    /// The key of the limits that all the rest holds for. With `None`, none of it is kept up.
+    /// The [key](Limits::key) of the age limits for which the schedule and the waits were worked
+    /// out. While it is `None`, as before the first decay step, writes keep no halo up to date, and
+    /// the next step starts afresh.
     pub(super) rule: Option<u128>,
     pub(super) schedule: Schedule,
     /// The resident chunks written since their borders were last published.
     pub(super) unpublished: IdSet<PageId>,
-    /// The resident chunks whose frame has a true halo.
+    /// The resident chunks whose frame has a halo that is being kept up to date.
     pub(super) with_halo: IdSet<PageId>,
     pub(super) outlines: Outlines,
-    /// Whether the pages that are going in come from a decay step, which has scheduled them.
+    /// Whether the batch that is going in is a decay step's own. That step has worked out when its
+    /// chunks are next due, so their new pages must not wake them.
     pub(super) is_stepping: bool,
     buffers: Buffers,
 }
@@ -86,6 +95,7 @@ impl Ageing {
 }
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
+    /// Takes `steps` decay steps. A stretch of steps in which no chunk is due is taken in one jump.
     pub(super) fn run_decay(&mut self, mut steps: u64, limits: [u16; 7]) -> Result<(), StoreError> {
         if steps == 0 {
             return Ok(());
@@ -114,7 +124,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
-    /// Makes every chunk that has cells due, in every row. An empty one has no waits to put right.
+    /// Switches to other age limits. No wait holds any more, so every row of every chunk is made
+    /// due, but for the chunks on disk that have no filled cell.
     fn adopt(&mut self, rule: u128) {
         if self.ageing.rule.replace(rule).is_none() {
             (self.ageing.with_halo, self.ageing.outlines) = Default::default();
@@ -127,11 +138,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Takes one step in which some chunk may be due.
     fn decay_step(&mut self, limits: &Limits) -> Result<(), StoreError> {
         let (now, mut buffers) = (self.now() + 1, std::mem::take(&mut self.ageing.buffers));
         let schedule = &mut self.ageing.schedule;
         dispatch!(self.vector_level.level, _ => schedule.take_due(now, &mut buffers.due));
-        // If the step fails or panics from here on, the next one starts the schedule afresh.
+        // The due chunks are off the schedule now. With the rule taken out until all that can fail
+        // is done, a failure or a panic makes the next step rebuild the schedule.
         let rule = self.ageing.rule.take();
         if R::EVICTS {
             self.page_in_for_step(buffers.due.iter().copied())?;
@@ -216,7 +229,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         outcomes.clear();
     }
 
-    /// Schedules the visited chunks, and then makes their deaths known.
+    /// Schedules the visited chunks, and then tells their neighbours of the deaths. In the other
+    /// order, a chunk's new due step would overwrite a neighbour's call to wake it.
     #[inline]
     fn file(&mut self, outcomes: &[Outcome]) {
         let (is_watched, wraps) = (self.is_watched(), self.shape().period().is_some());

@@ -14,6 +14,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If a sparse world has to read them from its store, and that fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// # let mut world = world_empty();
+    /// world.set_blob("gold", &[25])?;
+    /// assert_eq!((world.blob("gold")?, world.blob("silver")?), (Some(vec![25]), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn blob(&self, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
         blobs::read(&self.blobs, name)
     }
@@ -23,6 +33,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// None: the names are always in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// # let mut world = world_empty();
+    /// world.set_blob("units", b"3 archers")?;
+    /// world.set_blob("cities", b"Ur")?;
+    /// assert_eq!(world.blob_names()?, ["cities", "units"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn blob_names(&self) -> Result<Vec<String>, StoreError> {
         Ok(blobs::names(&self.blobs))
     }

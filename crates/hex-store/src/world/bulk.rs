@@ -24,6 +24,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Panics
     ///
     /// If the length of `cells` is not the region's [`cell_count`](Region::cell_count).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((1, 0), Cell { color: 7, height: 0, age: 0 });
+    /// let mut cells = [cell_empty(); 4];
+    /// world.read_region(Region::new((0, 0), (1, 1)), &mut cells);
+    /// assert_eq!(cells.map(|cell| cell.color), [0, 0, 7, 0]);
+    /// ```
     pub fn read_region(&self, region: Region, cells: &mut [S]) -> Result<(), R::Error> {
         assert_eq!(cells.len() as u64, region.cell_count(), "the slice must fit the region");
         let stride = region.size().1 as usize;
@@ -105,6 +116,24 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the generator or the store fails. The chunks before that one are filled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # struct Plains;
+    /// # impl Generator<Cell> for Plains {
+    /// #     fn generate(&self, _: ChunkKey, page: &mut Page<Cell>) -> Result<(), BoxError> {
+    /// #         Ok(ColorField::span_mut(page).fill(5))
+    /// #     }
+    /// #     fn identity(&self) -> String { "plains 1".to_owned() }
+    /// # }
+    /// # let generator = Plains;
+    /// let mut world = world_empty();
+    /// world.fill_from(Region::new((0, 0), (39, 9)), &generator)?; // Such as `Terrain::new(7)`.
+    /// assert_eq!((world.cell_count(), world.chunk_count()), (400, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "bake")]
     pub fn fill_from(
         &mut self,

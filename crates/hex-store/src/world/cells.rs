@@ -10,6 +10,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The cell at `position`, without I/O or allocation. Outside the shape it is empty.
     ///
     /// A sparse world answers `Result<S, NotResident>`, never a made-up empty cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 7, height: 0, age: 0 });
+    /// assert_eq!(world.get_cell((3, 4)).color, 7);
+    /// assert_eq!(world.get_cell((900, 900)), cell_empty()); // Never written.
+    /// ```
     #[doc(alias = "get")]
     #[inline(always)]
     pub fn get_cell(&self, position: impl Into<Axial>) -> R::Answer<S> {
@@ -21,6 +31,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the cell's chunk is not in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// fn is_wall<R: Residency>(world: &HexWorld<R>, at: Axial) -> Result<bool, NotResident> {
+    ///     Ok(world.try_get_cell(at)?.color == 9)
+    /// }
+    /// assert_eq!(is_wall(&world_empty(), Axial::ORIGIN), Ok(false));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline(always)]
     pub fn try_get_cell(&self, position: impl Into<Axial>) -> Result<S, NotResident> {
         let position = position.into();
@@ -55,6 +76,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// assert!(world.get_cell((0, 0)).is_err());
+    /// assert_eq!(world.fetch_cell((0, 0))?.color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn fetch_cell(&mut self, position: impl Into<Axial>) -> Result<S, R::Error> {
         let position = position.into();
@@ -70,6 +104,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the position is outside the shape, or the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 7, height: 0, age: 0 }); // On this world it cannot fail.
+    /// assert_eq!(world.cell_count(), 1);
+    /// world.set_cell((3, 4), cell_empty());
+    /// assert_eq!(world.cell_count(), 0);
+    /// ```
     #[doc(alias("set", "insert"))]
     #[inline(always)]
     pub fn set_cell(&mut self, position: impl Into<Axial>, cell: S) -> Result<(), R::Error> {
@@ -118,6 +163,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// As [`set_cell`](Self::set_cell).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 7, height: 10, age: 0 });
+    /// *world.field_mut::<HeightField>((3, 4))? -= 4;
+    /// assert_eq!(world.get_cell((3, 4)), Cell { color: 7, height: 6, age: 0 });
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn field_mut<F: Field<Schema = S>>(
         &mut self,

@@ -17,6 +17,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// The world as it is now, to [`restore`](Self::restore) later. It does no I/O and copies no
     /// page. A world's first checkpoint lists its chunks; each later one costs only the chunks that
     /// changed since the last. [`Checkpoint`] has an example.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let turn_one = world.checkpoint();
+    /// world.set_cell((1, 0), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!((turn_one.cell_count(), world.cell_count()), (1, 2));
+    /// ```
     #[doc(alias("snapshot", "savepoint"))]
     pub fn checkpoint(&self) -> Checkpoint<R::Shape, S> {
         self.begin_epoch();
@@ -53,6 +64,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the checkpoint is of another shape or generator, or a page on disk cannot be read or
     /// spilled. The world is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// // Try a move on a clone, and then adopt it.
+    /// let mut guess = world.clone();
+    /// guess.set_cell((3, 4), Cell { color: 7, height: 0, age: 0 });
+    /// world.restore(&guess.checkpoint())?;
+    /// assert_eq!(world.get_cell((3, 4)).color, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("undo", "redo", "rewind"))]
     pub fn restore(&mut self, checkpoint: &Checkpoint<R::Shape, S>) -> Result<(), StoreError> {
         self.check_fits(checkpoint)?;
@@ -91,6 +115,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         checkpoint.identity().check(&self.identity())
     }
 
+    /// Adds a checkpoint's version of a chunk to the batch of a restore.
+    ///
+    /// The page waits in memory if it may and there is room. Otherwise one that is already on this
+    /// world's shelf is only pointed at, and any other is written to the spill file. It is compared
+    /// with the present page only if the feed has a reader, who is told which fields differ.
     fn stage_version(
         &self,
         batch: &mut Batch<S>,

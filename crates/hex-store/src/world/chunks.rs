@@ -10,6 +10,16 @@ use crate::{ChunkMut, ChunkRef, Draft, HexWorld, NotResident, Residency, SpanMut
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether a chunk exists, given its key or any position in it. Scenery does not.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((40, 0), Cell { color: 1, height: 0, age: 0 });
+    /// assert!(world.has_chunk((63, 31)) && world.has_chunk(ChunkKey::new(1, 0)));
+    /// assert!(!world.has_chunk((1, 0))); // A pair is a cell, and this one is in chunk (0, 0).
+    /// ```
     #[inline]
     pub fn has_chunk(&self, chunk: impl InChunk) -> bool {
         self.find_existing(chunk.chunk_key()).is_some()
@@ -18,6 +28,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// A chunk's cells, without I/O: `None` if it is absent and there is no scenery.
     ///
     /// A sparse world answers `Result<_, NotResident>`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!(world.chunk((0, 0)).unwrap().filled().count(), 1);
+    /// assert!(world.chunk((32, 0)).is_none());
+    /// ```
     #[inline]
     pub fn chunk(&self, chunk: impl InChunk) -> R::Answer<Option<ChunkRef<'_, S>>> {
         R::answer(self.try_chunk(chunk))
@@ -28,6 +48,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the chunk is not in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// assert_eq!(world.try_chunk((0, 0)).unwrap_err().key, ChunkKey::new(0, 0));
+    /// assert!(world.try_chunk((-900, 0))?.is_none()); // Never written, so known to be empty.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn try_chunk(&self, chunk: impl InChunk) -> Result<Option<ChunkRef<'_, S>>, NotResident> {
         let key = chunk.chunk_key();
@@ -42,6 +75,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// assert_eq!(world.read_chunk((0, 0))?.unwrap().get(0).color, 3);
+    /// assert!(!world.is_resident((0, 0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn read_chunk(&self, chunk: impl InChunk) -> Result<Option<ChunkRef<'_, S>>, R::Error> {
         let key = chunk.chunk_key();
@@ -59,6 +105,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// ```compile_fail
     /// hex_store::world_empty().field_span::<hex_core::AgeField>((0, 0));
     /// ```
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 1, height: 9, age: 0 });
+    /// let heights: &[u8; 1024] = world.field_span::<HeightField>((0, 0)).unwrap();
+    /// assert_eq!(heights.iter().max(), Some(&9));
+    /// ```
     #[inline]
     pub fn field_span<F: Field<Schema = S>>(
         &self,
@@ -75,6 +131,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the chunk is wholly outside the shape, or the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// let mut chunk = world.chunk_mut((0, 0))?;
+    /// chunk.field_span_mut::<HeightField>().fill(5);
+    /// chunk.set(Axial::new(3, 4).slot(), Cell { color: 1, height: 9, age: 0 });
+    /// drop(chunk); // The world takes the changes here.
+    /// assert_eq!((world.get_cell((0, 0)).height, world.cell_count()), (5, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn chunk_mut(&mut self, chunk: impl InChunk) -> Result<ChunkMut<'_, R, S>, R::Error> {
         self.open_view(chunk.chunk_key(), FieldSet::ALL).map_err(R::error)
     }
@@ -84,6 +153,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// As [`chunk_mut`](Self::chunk_mut).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.field_span_mut::<ColorField>((0, 0))?.fill(2);
+    /// assert_eq!((world.get_cell((31, 31)).color, world.cell_count()), (2, 1024));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn field_span_mut<F: Field<Schema = S>>(
         &mut self,
         chunk: impl InChunk,
@@ -110,6 +189,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the chunk is wholly outside the shape, or the store fails. The draft keeps its cells.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// let mut forest = Draft::<Cell>::new();
+    /// ColorField::span_mut(forest.page_mut()).fill(6);
+    /// for q in 0..3 {
+    ///     world.replace_chunk(ChunkKey::new(q, 0), &mut forest);
+    /// }
+    /// assert_eq!(world.cell_count(), 3 * 1024);
+    /// ```
     pub fn replace_chunk(
         &mut self,
         chunk: impl InChunk,
@@ -123,6 +215,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store fails. The chunk stays.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((3, 4), Cell { color: 1, height: 0, age: 0 });
+    /// assert!(world.remove_chunk((0, 0))?);
+    /// assert_eq!((world.get_cell((3, 4)), world.chunk_count()), (cell_empty(), 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn remove_chunk(&mut self, chunk: impl InChunk) -> Result<bool, R::Error> {
         let key = chunk.chunk_key();
         let Some(id) = self.find_existing(key) else { return Ok(false) };
@@ -140,6 +243,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), cell_empty());
+    /// world.set_cell((40, 0), Cell { color: 0, height: 9, age: 0 }); // Not filled, but not zero.
+    /// assert_eq!((world.drop_empty_chunks()?, world.chunk_count()), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn drop_empty_chunks(&mut self) -> Result<usize, R::Error> {
         self.close_view();
         let (before, blank) = (self.chunk_count(), self.resident.blank.clone());
@@ -163,6 +277,15 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// The keys of the chunks that exist, in order, without I/O.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(40, 0), (-1, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// assert_eq!(world.chunk_keys(), [ChunkKey::new(-1, 0), ChunkKey::new(1, 0)]);
+    /// ```
     pub fn chunk_keys(&self) -> Vec<ChunkKey> {
         self.sorted_keys(self.directory.existing())
     }
@@ -175,6 +298,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// The chunks that exist, in key order. Those not in memory are streamed from the store one
     /// at a time, and what is resident does not change.
+    ///
+    /// # Errors
+    ///
+    /// An item is an error if the store fails for that chunk.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.fill_region(Region::new((30, 0), (34, 0)), |_| Cell { color: 1, height: 0, age: 0 });
+    /// let mut counts = Vec::new();
+    /// for Ok(chunk) in world.chunks() {
+    ///     counts.push((chunk.key().q(), chunk.filled().count()));
+    /// }
+    /// assert_eq!(counts, [(0, 2), (1, 3)]);
+    /// ```
     pub fn chunks(&self) -> impl Iterator<Item = Result<ChunkRef<'_, S>, R::Error>> {
         self.chunk_keys().into_iter().filter_map(|key| self.read_chunk(key).transpose())
     }

@@ -19,7 +19,8 @@ const SORTED_RUN: usize = 1 << 16;
 /// A world's tie to its durable store.
 pub(super) struct Durable {
     pub(super) unsaved: Unsaved,
-    /// The job that was last handed out, and the chunks that it took over.
+    /// The progress of the last [`CommitJob`], and the changes that it was given. If it does not
+    /// commit them, they go back into `unsaved`.
     job: Option<(Arc<Mutex<Progress>>, Taken)>,
     pub(super) writer: Arc<Writer>,
 }
@@ -28,12 +29,13 @@ pub(super) struct Durable {
 #[derive(Default)]
 pub(super) struct Unsaved {
     pages: IdSet<ChunkId>,
-    /// Those of `pages`, and the chunks that were only woken or put to sleep.
+    /// The chunks whose summary differs: all of `pages`, and those that only have a new due step.
     summaries: IdSet<ChunkId>,
     removed: BTreeSet<ChunkKey>,
 }
 
-/// As [`Unsaved`], by key, as ids can be reused while a job runs.
+/// The changes that a job was given. Unlike [`Unsaved`] it lists keys, as ids can be reused while
+/// the job runs.
 struct Taken {
     pages: Vec<ChunkKey>,
     summaries: Vec<ChunkKey>,
@@ -69,6 +71,17 @@ impl Durable {
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether the world has a store that outlives it, so that it can [`commit`](Self::commit).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// assert!(!world_empty().is_durable());
+    /// assert!(AlwaysResidentWorld::<_, Cell>::with_store(Unbounded, store)?.is_durable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_durable(&self) -> bool {
         self.durable.is_some()
     }
@@ -82,6 +95,22 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If the world has no durable store, or the store fails. The world keeps its changes, and can
     /// be used and committed again.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// # let open_game = || AlwaysResidentWorld::<_, Cell>::with_store(Unbounded, store.clone());
+    /// let mut world = open_game()?; // With a durable store, such as a `Database`.
+    /// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 });
+    /// world.commit()?;
+    /// world.set_cell((0, 0), Cell { color: 4, height: 0, age: 0 });
+    /// drop(world);
+    /// assert_eq!(open_game()?.get_cell((0, 0)).color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("save", "flush"))]
     pub fn commit(&mut self) -> Result<(), StoreError> {
         self.prepare_commit()?;
@@ -112,6 +141,23 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the world has no durable store.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// # let mut world = AlwaysResidentWorld::<_, Cell>::with_store(Unbounded, store)?;
+    /// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 });
+    /// let job = world.begin_commit()?;
+    /// let saver = std::thread::spawn(|| job.run());
+    /// world.set_cell((0, 0), Cell { color: 4, height: 0, age: 0 }); // Not in that commit.
+    /// saver.join().unwrap()?;
+    /// world.roll_back()?;
+    /// assert_eq!(world.get_cell((0, 0)).color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("autosave", "background"))]
     pub fn begin_commit(&mut self) -> Result<CommitJob, StoreError> {
         let writer = self.prepare_commit()?;
@@ -153,6 +199,20 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// As [`commit`](Self::commit). The world is gone then too, so to be able to try again, commit
     /// first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// # let open_game = || AlwaysResidentWorld::<_, Cell>::with_store(Unbounded, store.clone());
+    /// let mut world = open_game()?;
+    /// world.set_tick(7);
+    /// world.close()?;
+    /// assert_eq!(open_game()?.tick(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn close(mut self) -> Result<(), StoreError> {
         self.commit()
     }
@@ -165,6 +225,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     ///
     /// If either store fails, or `store` holds a world of another shape, schema or generator. It
     /// then keeps its last commit.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_store::*;
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// let mut world = world_empty(); // It needs no store of its own.
+    /// world.set_blob("cities", b"Ur")?;
+    /// world.save_to(&store)?;
+    /// assert_eq!(store.blob_names()?, ["cities"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "save_as")]
     pub fn save_to(&mut self, store: &dyn BackingStore) -> Result<(), StoreError> {
         if !store.is_durable() {
@@ -200,7 +273,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         commit.write(store, |_| Ok(()))
     }
 
-    /// Ends the last job and brings the summaries up to date.
+    /// Prepares for a commit or a roll-back. It waits for the last job, or withdraws it if it has
+    /// not started, and publishes every written chunk so that the summaries are up to date.
     pub(super) fn prepare_commit(&mut self) -> Result<Arc<Writer>, StoreError> {
         let durable = self.durable.as_mut().ok_or(StoreError::NotDurable)?;
         let writer = durable.writer.clone();
@@ -212,7 +286,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(writer)
     }
 
-    /// Notes that a job's pages are in the store, or else that they are still to be committed.
+    /// Accounts for a job that has ended. If it committed, the pages that have not changed since
+    /// are now in the store. If not, all its changes are unsaved again.
     fn take_back(&mut self, taken: Taken, is_committed: bool) {
         let mut unsaved = self.take_unsaved();
         let ids = |world: &Self, keys: Vec<_>| -> Vec<_> {
@@ -232,6 +307,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Empties the list of unsaved changes, and starts an epoch so that later writes join it again.
     pub(super) fn take_unsaved(&mut self) -> Unsaved {
         self.begin_epoch();
         self.durable.as_mut().map(|it| std::mem::take(&mut it.unsaved)).unwrap_or_default()
@@ -253,7 +329,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.shelf().read(key, self.directory.record(id).place, bytes).map(drop)
     }
 
-    /// The chunks in runs that are in key order, so that a store does not jump about in its file.
+    /// Sorts chunks by key, [`SORTED_RUN`] at a time, so that a store does not jump about in its
+    /// file.
     fn in_key_order(
         &self,
         mut ids: impl Iterator<Item = ChunkId>,

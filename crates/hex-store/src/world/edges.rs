@@ -8,6 +8,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// Whether either cell beside an edge marks it in the field `F`. It does no I/O.
     ///
     /// A sparse world answers `Result<bool, NotResident>`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// schema! {
+    ///     struct Tile { walls: Edges as Walls }
+    ///     filled = |tile| !tile.walls.is_empty();
+    /// }
+    /// let mut world = AlwaysResidentWorld::<Unbounded, Tile>::new();
+    /// world.set_cell((0, 0), Tile { walls: Edges::EAST }); // One side is enough.
+    /// assert!(world.has_edge::<Walls>(Edge::new((1, 0), Direction::West)));
+    /// ```
     #[inline]
     pub fn has_edge<F: Field<Schema = S, Value = Edges>>(&self, edge: Edge) -> R::Answer<bool> {
         let mut sides = edge.sides(*self.shape());

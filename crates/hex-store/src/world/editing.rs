@@ -24,7 +24,8 @@ pub struct Edited {
 }
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
-    /// Stages the chunks that could need I/O or room first, so that a failure changes nothing.
+    /// Does [`Engine::edit_chunks`]. The chunks that could need I/O or more memory are staged in a
+    /// batch first. The rest are edited in place only after that, so a failure changes nothing.
     #[inline]
     pub(super) fn run_edits(
         &mut self,

@@ -1,8 +1,17 @@
-//! Keeping each chunk's view of its neighbours true, and waking it when that view changes.
+//! Keeping each chunk's [`Halo`] up to date, and waking the chunk when its halo changes.
 //!
-//! A chunk's record holds its border as last *published*. A resident chunk's halo is pulled from
-//! those records once, and from then on each publication pushes its difference. Across a seam,
-//! where chunks do not line up, a change makes the other side pull afresh.
+//! To *publish* a chunk is to tell its neighbours which of its border cells were filled or emptied.
+//! A write only marks its chunk as unpublished, and the publishing waits for the next decay step,
+//! commit or eviction. So many writes cost one publication.
+//!
+//! ```text
+//! chunk A's record.border ---- pull: read once, when B is first due ----> chunk B's halo
+//! the cells that flipped  ---- push: at each publication of A ---------->
+//! ```
+//!
+//! Records stay in memory, so pulling a halo reads no neighbour's page, unless that is scenery or
+//! lies across a seam. Chunks do not line up across a seam, so nothing is pushed there: the chunks
+//! on the other side are told to pull again.
 
 use std::num::NonZeroUsize;
 
@@ -17,7 +26,8 @@ use crate::frame::PaddedRows;
 use crate::halo::Halo;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
-/// What has been read of chunks for the sake of their neighbours, which spares reading it again.
+/// A cache of the neighbouring cells that no record has, and that would otherwise cost a page to be
+/// read or generated for each halo.
 #[derive(Default)]
 pub(super) struct Outlines {
     /// The borders of recently needed scenery. It is made on first use.
@@ -28,7 +38,7 @@ pub(super) struct Outlines {
 
 const SCENERY_BORDERS_KEPT: NonZeroUsize = NonZeroUsize::new(1 << 14).unwrap();
 
-/// The filled cells around a chunk, and those that lie across a seam from cells within it.
+/// A chunk's halo, and what its frame keeps as `across_seam`.
 pub(super) type Surroundings = (Halo, Option<Box<PaddedRows>>);
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
@@ -40,6 +50,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Publishes every chunk that has been written since it was last published.
     #[inline]
     pub(super) fn publish_all(&mut self) {
         self.close_view();
@@ -48,10 +59,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// If a resident chunk was written, wakes it, and the rows around it that see the writes.
+    /// Publishes a resident chunk, if it has been written since it was last published.
     pub(super) fn publish(&mut self, id: PageId) {
         if self.ageing.unpublished.remove(id) {
             let frame = self.resident.frame_mut(id);
+            // The next write must take the slow path, which marks the chunk as unpublished again.
             frame.epoch = 0;
             let filled = frame.filled();
             let border = fearless_simd::dispatch!(self.vector_level.level, _ => filled.border());
@@ -72,7 +84,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.publish_seam(self.directory.key(id));
     }
 
-    /// Publishes that the `changed` border cells of a chunk were filled or emptied.
+    /// Flips the `changed` cells in a chunk's recorded border and in its neighbours' halos. A
+    /// neighbour is woken only if it has a filled cell beside one of them.
     pub(super) fn toggle_border(&mut self, id: ChunkId, changed: Border) {
         let record = self.directory.record_mut(id);
         record.border = record.border ^ changed;
@@ -94,7 +107,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// Wakes the chunks across a seam from one that changed, unless its cells there did not.
+    /// Has the chunks across a seam from `key` pull their halos again, unless its cells on the seam
+    /// are known to be as they last saw them.
     #[inline]
     pub(super) fn publish_seam(&mut self, key: ChunkKey) {
         if self.shape().period().is_none() || self.ageing.rule.is_none() {
@@ -116,6 +130,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Wakes a chunk, if it exists, and has it pull its halo again.
     fn wake_afresh(&mut self, key: ChunkKey) {
         if let Some(id) = self.find_existing(key) {
             self.directory
@@ -126,6 +141,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Makes a chunk due in the next decay step.
     #[inline]
     fn wake(&mut self, id: ChunkId) {
         self.set_due(id, 0);
@@ -150,6 +166,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
+    /// Collects the filled cells around a chunk: from its neighbours' records, from scenery, and
+    /// from across a seam.
     pub(super) fn surroundings(&mut self, id: ChunkId) -> Result<Surroundings, StoreError> {
         let key = self.directory.key(id);
         let (mut halo, mut within) = (Halo::default(), None::<Box<PaddedRows>>);
@@ -178,6 +196,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok((halo, within))
     }
 
+    /// Whether a cell that lies on a seam is filled. Its chunk is read once, and then cached.
     fn is_filled_on_seam(&mut self, cell: hex_core::Axial) -> Result<bool, StoreError> {
         let key = cell.chunk_key();
         if let Some([_, filled]) = self.ageing.outlines.seams.get(&key) {

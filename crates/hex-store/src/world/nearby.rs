@@ -38,8 +38,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
                 [$({ let $way = const { Direction::ALL[$index] }; $cell }),+]
             };
         }
-        // Slots outside the shape are empty, so only a seam makes the shape matter within a chunk.
-        // The row is tested through the slot, so that the compiler sees the neighbours' slots in range.
+        // The fast path is for a cell whose six neighbours are all in its own chunk: one in rows
+        // and columns 1 to 30. Slots outside the shape are empty, so the shape matters only near a
+        // seam. The row is tested through the slot, so that the compiler sees the neighbours' slots
+        // in range.
         if (CHUNK_SIDE..CHUNK_CELLS - CHUNK_SIDE).contains(&at.slot())
             && hex_idx_32(at.r.wrapping_add(1)) > 1
             && self.is_clear_of_seams(at, 1)
@@ -144,8 +146,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         cells.into_iter().try_for_each(|at| self.try_get_cell(at).map(|cell| visit(at, cell)))
     }
 
-    /// Whether no seam passes within `radius` steps. Columns and rows both grow with `q` and with
-    /// `r`, so it is enough that two opposite corners are on the map.
+    /// Whether no seam passes within `radius` steps of a cell.
+    ///
+    /// It checks two corners of the region around the cell. A map's columns and rows both grow with
+    /// `q` and with `r`, so those two have the lowest and the highest of each. If both are on the
+    /// map, so is all that lies between them.
     #[inline(always)]
     fn is_clear_of_seams(&self, at: Axial, radius: u32) -> bool {
         let around = Region::around(at, radius);

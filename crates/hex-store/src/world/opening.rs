@@ -63,6 +63,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the world has no durable store, or the store fails. The world is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// let mut world: AlwaysResidentWorld = AlwaysResidentWorld::with_store(Unbounded, store)?;
+    /// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 });
+    /// world.roll_back()?; // Nothing was committed.
+    /// assert_eq!(world.chunk_count(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "rollback")]
     pub fn roll_back(&mut self) -> Result<(), StoreError> {
         let writer = self.prepare_commit()?;
@@ -79,6 +92,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if R::EVICTS { self.read_summaries(store) } else { self.read_pages(store) }
     }
 
+    /// Opens a store for a sparse world, which reads each chunk's summary and no page.
     fn read_summaries(&mut self, store: &dyn BackingStore) -> Result<(), StoreError> {
         let (mut directory, mut ageing) = (Directory::new(self.shelf().clone()), Ageing::default());
         let (mut totals, mut occupied) = (Totals::default(), IdSet::default());
@@ -111,6 +125,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
+    /// Opens a store for a world that is all in memory, which reads every page.
     fn read_pages(&mut self, store: &dyn BackingStore) -> Result<(), StoreError> {
         let mut chunks = std::collections::BTreeMap::new();
         let state =
@@ -177,6 +192,21 @@ impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
     ///
     /// If the store fails or is not durable, or holds a world of another shape or schema, or one
     /// with a generator.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// # let mut saved = world_empty();
+    /// # saved.set_tick(7);
+    /// # saved.save_to(&store)?;
+    /// // `store`, such as a `Database`, holds a game that was saved at tick 7.
+    /// let world: AlwaysResidentWorld = AlwaysResidentWorld::with_store(Unbounded, store)?;
+    /// assert!(world.tick() == 7 && world.is_durable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_store(shape: H, store: impl BackingStore) -> Result<Self, StoreError> {
         if !store.is_durable() {
             return Err(StoreError::NotDurable);
@@ -191,6 +221,20 @@ impl<H: Shape, S: Schema> AlwaysResidentWorld<H, S> {
     /// # Errors
     ///
     /// If the store fails, or holds a world of another shape or schema, or one with a generator.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # mod doc { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/memory_store.rs")); }
+    /// # let store = doc::MemoryStore::default();
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 });
+    /// world.save_to(&store)?;
+    /// let copy: AlwaysResidentWorld = AlwaysResidentWorld::load_from(Unbounded, &store)?;
+    /// assert!(copy.content_hash() == world.content_hash() && !copy.is_durable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load_from(shape: H, store: &dyn BackingStore) -> Result<Self, StoreError> {
         let mut world = Self::with_shape(shape);
         world.read_chunks(store)?;

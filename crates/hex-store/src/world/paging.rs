@@ -16,12 +16,13 @@ use crate::record::Place;
 use crate::shelf::Shelved;
 use crate::{BackingStore, HexWorld, NotResident, PageId, Residency, StoreError};
 
-/// Pages that only checkpoints hold push others out until they have one part in this many of the
-/// budget. Past that, the oldest of them go to the spill file.
+/// Pages that only checkpoints hold may take one part in this many of the budget, at the expense of
+/// resident pages. Past that, the oldest of them go to the spill file.
 const CHECKPOINTS_SHARE: usize = 4;
 
 pub(super) struct Paging<S: Schema> {
-    /// The resident pages that the residency has not been offered.
+    /// The pages that must stay in memory. They are withheld from the residency, so that it cannot
+    /// name one for eviction.
     pub(super) pinned: IdSet<PageId>,
     /// The planes last evicted, which the next load reuses.
     spare: Option<SharedPage<S>>,
@@ -40,12 +41,38 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.ensure_resident((0, 0))?;
+    /// let shared = &world; // Reads now need no `&mut`.
+    /// assert_eq!(shared.get_cell((0, 0))?.color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn ensure_resident(&mut self, chunk: impl InChunk) -> Result<(), R::Error> {
         self.page_in(chunk.chunk_key()).map(drop).map_err(R::error)
     }
 
     /// Whether a chunk can be read without I/O. That includes one known to be empty.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let one_page = ResidencyConfig::with_budget(Cell::PAGE_BYTE_SIZE);
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(one_page)?;
+    /// world.set_cells([(0, 0), (100, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })))?;
+    /// assert!(!world.is_resident((0, 0)) && world.is_resident((100, 0)));
+    /// assert!(world.is_resident((5000, 0))); // Never written, so known to be empty.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn is_resident(&self, chunk: impl InChunk) -> bool {
         self.resident_page(chunk.chunk_key()).is_ok()
@@ -61,6 +88,17 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// The size of the pages in memory. In a sparse world, that includes the pages that only its
     /// checkpoints still hold.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let four_pages = ResidencyConfig::with_budget(16_384);
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(four_pages)?;
+    /// world.fill_region(Region::new((0, 0), (95, 95)), |_| Cell { color: 1, height: 0, age: 0 })?;
+    /// assert_eq!((world.chunk_count(), world.resident_byte_size()), (9, 16_384));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn resident_byte_size(&self) -> usize {
         (self.resident.len() + lock(&self.history).held_count()) * S::PAGE_BYTE_SIZE
     }
@@ -139,7 +177,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// Loads into the spare planes before evicting, so that a failure changes nothing.
+    /// Loads or generates a chunk that is not in memory. It reads before it evicts, so that a
+    /// failed read pushes nothing out.
     #[inline(never)]
     fn load(&mut self, key: ChunkKey) -> Result<Option<PageId>, StoreError> {
         if !self.needs_page(key) {
@@ -170,15 +209,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let most = if fits { available } else { self.unused_pages() };
         let missing = chunks.clone().filter(|&id| self.directory.page(id).is_none()).take(most);
         let missing: Vec<_> = missing.map(|id| self.directory.key(id)).collect();
-        // Using the resident ones first keeps them from making way for the others.
+        // Mark the step's resident chunks as just used, so that loading the others does not evict
+        // them.
         for id in chunks.take_while(|_| fits && !missing.is_empty()) {
             self.directory.page(id).into_iter().for_each(|page| self.note_hit(page));
         }
         missing.into_iter().try_for_each(|key| self.page_in(key).map(drop))
     }
 
-    /// Keeps the scenery in and beside a step's chunks, which each step would otherwise generate
-    /// again, as long as that leaves half of the budget unused.
+    /// Brings in the scenery in and beside a step's chunks, which each step would otherwise
+    /// generate again. It stops while half of the budget is still unused.
     pub(super) fn page_in_scenery(&mut self, keys: &[ChunkKey]) -> Result<(), StoreError> {
         let (spared, has_scenery) =
             (self.residency.page_capacity() / 2, self.generator().is_some());
@@ -214,7 +254,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// Makes room for the old page that a resident chunk will leave to checkpoints once it changes.
+    /// Makes room for a resident chunk to change. If a checkpoint shares its page, the old page
+    /// stays in memory beside the new one, and both count against the budget.
     #[inline]
     pub(super) fn make_room_to_change(&mut self, id: PageId) -> Result<(), StoreError> {
         let history = unlocked(&mut self.history);
@@ -237,7 +278,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         })
     }
 
-    /// Runs `work`, and unpins the pages that it lists, even if a user's store panics in it.
+    /// Runs `work`, which lists the pages that it pins. Those are unpinned afterwards, even if a
+    /// user's store panics.
     pub(super) fn with_pins<T>(
         &mut self,
         work: impl FnOnce(&mut Self, &mut Vec<PageId>) -> T,
@@ -321,7 +363,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         id
     }
 
-    /// Drops a page, unsaved; and its chunk's entry too, unless the chunk exists.
+    /// Drops a resident page without saving it. If its chunk does not exist, the directory entry
+    /// goes too.
     pub(super) fn discard(&mut self, id: PageId) {
         let (key, chunk) = (self.resident.key(id), self.resident.owner(id));
         self.resident.remove(id);

@@ -18,13 +18,14 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let id = self.open_for_write(key)?;
         let (page, frame) = self.resident.get_mut(id);
         page.copy_to(self.view.page_mut(), fields);
-        // If the view is leaked, the next write to the chunk closes it.
+        // Clearing the stamp sends the chunk's next write down the slow path, which closes a view
+        // that was leaked.
         (frame.epoch, self.view.open) = (0, Some((id, fields)));
         Ok(ChunkMut::new(self, id))
     }
 
-    /// Takes in the writes through a view, if one is open. A view that was leaked never calls this,
-    /// so whatever changes, stores or ages a page does too.
+    /// Writes the open view, if there is one, back to its chunk. A view calls this when it is
+    /// dropped. As one can be leaked, whatever changes, stores or ages a page calls it too.
     #[inline]
     pub(crate) fn close_view(&mut self) {
         if let Some((id, fields)) = self.view.open.take() {

@@ -12,9 +12,11 @@ use crate::{HexWorld, Residency, StoreError};
 const SCRATCH_BYTES: usize = 1 << 20;
 
 impl<R: Residency, S: Schema> HexWorld<R, S> {
-    /// The pages that fit in a sparse world's scratch.
+    /// How many pages fit in [`SCRATCH_BYTES`].
     pub(super) const SCRATCH_PAGES: usize = SCRATCH_BYTES.div_ceil(S::PAGE_BYTE_SIZE);
 
+    /// An empty batch, with as much room as the budget has now. The last batch's buffers are
+    /// reused.
     pub(super) fn new_batch(&mut self) -> Box<Batch<S>> {
         self.close_view();
         let mut batch =
@@ -38,7 +40,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         })
     }
 
-    /// Adds a sealed page with true ages. Unless it is complete, its chunk must be resident.
+    /// Adds a sealed page with true ages to the batch: in memory if there is room, and otherwise in
+    /// the spill file. Unless the page is complete, its chunk must be resident.
     #[inline]
     pub(super) fn stage_next(
         &self,
@@ -78,7 +81,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             next.empty_cells(old, &outside);
         }
         match resident.map(|(id, _)| self.resident.frame(id).lag::<S>(batch.decay_steps)) {
-            // Stored ages that lag say nothing of whether the true ones change.
+            // The new ages were compared with stored ones that lag, which proves nothing about the
+            // true ages. So they count as changed.
             Some(lag) if lag.is_some() => next.changed |= FieldSet::age::<S>(),
             Some(_) => {}
             None => next.changed = FieldSet::ALL,
@@ -104,7 +108,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
         let most_spares = if R::EVICTS { Self::SCRATCH_PAGES } else { usize::MAX };
         let mut pages = std::mem::take(&mut batch.pages);
-        // Pages that lie in memory in key order are then taken in that order again.
+        // Spares are taken from the end of their list. Going backwards here hands them to the next
+        // step in key order again, so it goes through memory in the same order.
         for (key, mut next, is_news) in pages.drain(..).rev() {
             self.swap_in(key, &mut next, is_news);
             if batch.keeps_spares && batch.spares.len() < most_spares {
@@ -123,10 +128,10 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         tidying
     }
 
-    /// Ends a batch that has been put in.
+    /// Tidies up after a batch that has been put in, and keeps the batch for reuse.
     ///
-    /// What follows changes no cell, and the step is complete without it. So a failure here is not
-    /// the step's: it leaves a page where it is, and the next call that needs the page reports it.
+    /// Tidying changes no cell, and the step is complete without it. So a failure here is not the
+    /// step's: it leaves a page where it is, and the next call that needs the page reports it.
     pub(super) fn finish_batch(&mut self, batch: Box<Batch<S>>, tidying: Tidying) {
         self.idle_batch = Some(batch);
         if R::EVICTS {
@@ -135,6 +140,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Passes removals and spilled pages on to a temporary store. Then it reloads the replaced
+    /// pages: all that a focus keeps, and as many others as fit without evicting.
     fn tidy(&mut self, Tidying { removed, to_store, to_load }: Tidying) -> Result<(), StoreError> {
         if let Some(store) = self.temporary_store().cloned() {
             for key in removed.into_iter().filter(|&key| !self.shelf().has_stand_in(key)) {
@@ -164,9 +171,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 /// What is left to do for a sparse world once a batch is in.
 #[derive(Default)]
 pub(super) struct Tidying {
-    /// The chunks whose pages a store of the user's is to forget, and those that it is to take over
-    /// from the spill file.
+    /// The removed chunks, whose pages a temporary store is to forget.
     removed: Vec<ChunkKey>,
+    /// The chunks whose new pages a temporary store is to take over from the spill file.
     to_store: Vec<ChunkKey>,
     /// The chunks that were in memory, or that a focus reaches, and whose new page is not.
     to_load: Vec<ChunkKey>,

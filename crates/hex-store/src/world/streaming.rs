@@ -1,4 +1,9 @@
 //! Keeping the surroundings of foci in memory.
+//!
+//! A [`Plan`] ranks the chunks that the foci reach, and queues those that fit the budget and are
+//! not in memory. Each is loaded by a [`LoadJob`], which can run on any thread. A job carries a
+//! *ticket*, which the world cancels if the chunk changes or arrives another way meanwhile. A
+//! result whose ticket was cancelled is dropped.
 
 mod focus;
 mod job;
@@ -35,17 +40,19 @@ pub struct StreamStatus {
 pub(super) struct Streaming {
     foci: Vec<Focus>,
     plan: Plan,
-    /// Whether the plan is to be made again.
+    /// Whether the plan must be made again from the start, as after a roll-back.
     stale: bool,
-    /// The chunks within reach that were created, removed or replaced on disk since the plan was last kept up.
+    /// The chunks within reach that were created, removed or replaced on disk, and that the plan
+    /// has not caught up with.
     unsettled: BTreeSet<ChunkKey>,
-    /// The jobs whose result would still be the truth.
+    /// The tickets of the jobs whose results are still wanted. A job that is dropped takes its
+    /// ticket with it.
     tickets: AHashMap<ChunkKey, Weak<()>>,
 }
 
 impl Streaming {
-    /// A job is safe until its chunk comes in another way, or is changed on disk.
-    /// Returns whether to pin the chunk.
+    /// Notes that a chunk has come into memory, which cancels any job for it. Returns whether to
+    /// pin the chunk.
     #[inline]
     pub(super) fn note_resident(&mut self, key: ChunkKey) -> bool {
         self.cancel_job(key);
@@ -117,6 +124,21 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the store or the generator fails. That chunk is tried again after all the others.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.set_foci([Focus::new((0, 0), 10)]);
+    /// assert_eq!(world.stream(0)?.pending, 1);
+    /// assert_eq!(world.stream(8)?.pending, 0);
+    /// assert_eq!(world.get_cell((0, 0))?.color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stream(&mut self, max_loads: usize) -> Result<StreamStatus, R::Error> {
         let mut jobs = self.plan_loads(max_loads).into_iter().peekable();
         while jobs.peek().is_some() {
@@ -144,6 +166,21 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
 
     /// The first half of [`stream`](Self::stream), for those who have their own threads: up to
     /// `max_loads` jobs, nearest first, for chunks that no job is loading yet.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.set_foci([Focus::new((0, 0), 10)]);
+    /// let jobs = world.plan_loads(8);
+    /// assert_eq!((jobs.len(), jobs[0].key()), (1, ChunkKey::new(0, 0)));
+    /// assert!(world.plan_loads(8).is_empty()); // That job has claimed the chunk.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn plan_loads(&mut self, max_loads: usize) -> Vec<LoadJob<R::Shape, S>> {
         self.keep_up_plan();
         self.streaming.tickets.retain(|_, ticket| ticket.strong_count() > 0);
@@ -163,6 +200,22 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If the job failed, or the store fails as room is made. The chunk will be planned again.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.set_foci([Focus::new((0, 0), 10)]);
+    /// let loaded = world.plan_loads(1).remove(0).run();
+    /// world.set_cell((0, 0), Cell { color: 20, height: 0, age: 0 })?;
+    /// assert!(!world.finish_load(loaded)?); // It came too late.
+    /// assert_eq!(world.get_cell((0, 0))?.color, 20);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn finish_load(&mut self, loaded: LoadedChunk<S>) -> Result<bool, R::Error> {
         let LoadedChunk { key, content, ticket } = loaded;
         let held = self.streaming.tickets.get(&key);
@@ -171,7 +224,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
         let content = content.inspect_err(|_| self.streaming.plan.note_failed(key));
         let content = content.map_err(R::error)?;
-        // The page to go must be one that no focus has room for.
+        // The last chunk that fits is not pinned. Hold it while room is made, so that the evicted
+        // page is one that no focus has room for.
         let last = self.streaming.plan.last_fitting().and_then(|key| self.in_memory(key));
         self.keeping(last.as_slice(), |world| world.make_room(1)).map_err(R::error)?;
         self.stats.misses += 1;
@@ -185,6 +239,19 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     /// # Errors
     ///
     /// If they do not fit beside the pinned pages, or the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.ensure_region(Region::around((0, 0), 10))?;
+    /// assert_eq!(world.neighbour_cells((1, 0))?[Direction::West.index()].color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn ensure_region(&mut self, region: Region) -> Result<(), R::Error> {
         if R::EVICTS { self.load_region(region).map_err(R::error) } else { Ok(()) }
     }
@@ -208,7 +275,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         if keys.len() > available {
             return Err(StoreError::OverBudget { available });
         }
-        // Holding each page as it comes keeps any policy from evicting one for the next.
+        // Each page is pinned until all are in, so that no policy can evict one for the next. Those
+        // that are resident already come first.
         keys.sort_by_key(|&key| !self.is_resident(key));
         self.with_pins(|world, held| {
             keys.into_iter().try_for_each(|key| {
@@ -240,7 +308,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         for key in std::mem::take(&mut self.streaming.unsettled) {
             let (needs_page, before) = (self.needs_page(key), self.streaming.plan.last_fitting());
             self.streaming.plan.set_wanted(key, needs_page);
-            // Whatever lost its pin lets go of it before another chunk takes one.
+            // Adding or removing a wanted chunk moves the last one that fits. The chunk that loses
+            // its pin is handled before the one that gains it.
             let after = self.streaming.plan.last_fitting();
             [after, before, Some(key)].into_iter().flatten().for_each(|key| self.reconsider(key));
         }
@@ -257,6 +326,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
+    /// Makes a new plan for the foci, and pins and unpins the resident pages to match it.
     fn plan_pins(&mut self) {
         let (shape, old) = (*self.shape(), std::mem::take(&mut self.streaming.plan));
         let reached = self.streaming.foci.iter().flat_map(|focus| focus.chunks(shape));

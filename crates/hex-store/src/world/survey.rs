@@ -62,11 +62,34 @@ const GROUP_CHUNKS: usize = 64;
 impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// Covers each cell of a region that is inside the shape, once, following a seam. A cell that
     /// was never written counts as empty, or as its scenery.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 9, age: 0 });
+    /// let near = world.survey::<HeightField>().within(Region::around((0, 0), 1));
+    /// assert_eq!(near.count(|height| height == 0)?, 8); // Most are in chunks that do not exist.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn within(self, region: Region) -> Self {
         Self { region: Some(region), ..self }
     }
 
     /// Leaves out the cells that are not filled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let heights = world.survey::<HeightField>();
+    /// assert_eq!(heights.count(|height| height == 0)?, 1024); // The whole chunk.
+    /// assert_eq!(heights.filled().count(|height| height == 0)?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn filled(self) -> Self {
         Self { only_filled: true, ..self }
     }
@@ -76,6 +99,16 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.field_span_mut::<HeightField>((0, 0))?.fill(255);
+    /// assert_eq!(world.survey::<HeightField>().sum()?, 255 * 1024_u64);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn sum(self) -> Result<<F::Value as Summand>::Total, R::Error>
     where
         F::Value: Summand,
@@ -92,6 +125,17 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.fill_region(Region::new((0, 0), (9, 9)), |at| Cell { color: 1, height: at.q as u8, age: 0 });
+    /// let water = world.survey::<HeightField>().filled().sum_by(|ground| 3_u8.saturating_sub(ground))?;
+    /// assert_eq!(water, 10 * (3 + 2 + 1)); // What it takes to flood the land to a height of 3.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn sum_by<N: Summand>(
         self,
         term: impl Fn(F::Value) -> N + Sync,
@@ -128,6 +172,18 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// for (position, color) in [((0, 0), 2), ((1, 0), 2), ((2, 0), 5)] {
+    ///     world.set_cell(position, Cell { color, height: 0, age: 0 });
+    /// }
+    /// assert_eq!(world.survey::<ColorField>().count(|color| color == 2)?, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn count(self, test: impl Fn(F::Value) -> bool + Sync) -> Result<u64, R::Error> {
         self.sum_by(test)
     }
@@ -142,6 +198,17 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Panics
     ///
     /// If there are 2³² bins or more.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.fill_region(Region::new((0, 0), (9, 9)), |at| Cell { color: 1, height: at.q as u8, age: 0 });
+    /// let bands = world.survey::<HeightField>().filled().histogram(2, |height| usize::from(height / 4))?;
+    /// assert_eq!(bands, [40, 40]); // Heights 8 and 9 are past the last bin.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn histogram(
         self,
         bins: usize,
@@ -214,6 +281,17 @@ impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// # Errors
     ///
     /// If the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let mut world = world_empty();
+    /// world.fill_region(Region::new((0, 0), (9, 9)), |at| Cell { color: 1, height: at.q as u8, age: 0 });
+    /// let coasts = world.survey::<HeightField>().outlines_by(|height| height > 4)?;
+    /// assert_eq!(coasts.len(), 1); // One island, though it has five heights.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn outlines_by<V: FieldValue>(
         self,
         owner_of: impl Fn(F::Value) -> V + Sync,
@@ -250,7 +328,8 @@ fn values_of<'a, F: Field<Value: FieldValue>>(
     cells: &'a Cells<'_, F>,
     room: &'a mut Room<F::Value>,
 ) -> &'a [F::Value; CHUNK_CELLS] {
-    // Only for a type parameter does the compiler see that the two are one type.
+    // A column of single values is a plain array, but the compiler sees that only for a type
+    // parameter.
     fn plain<V: FieldValue>(column: &Column<V, CHUNK_CELLS>) -> &[V; CHUNK_CELLS] {
         column
     }
@@ -260,8 +339,8 @@ fn values_of<'a, F: Field<Value: FieldValue>>(
     }
 }
 
-/// Neighbours often share a bin. Taking turns among this many tallies, they need not wait for each
-/// other.
+/// Adjacent cells often fall in one bin, and each increment of a counter has to wait for the one
+/// before. So cells take turns among this many sets of counters, which are added up at the end.
 const TALLIES: usize = 4;
 
 /// Counts each of `indices` in one of the equal parts of `tallies`.

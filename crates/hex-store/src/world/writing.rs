@@ -1,4 +1,12 @@
 //! What every write has to keep up: existence, counts, ages, and the records of change.
+//!
+//! Most of that work is needed once for a chunk, not once for a cell. So the first write to a chunk
+//! *opens* it: that loads the page, settles its ages, and tells all that follows changes (the feed,
+//! the history, the hash and the next commit). It then stamps the frame with the world's *epoch*.
+//! While the stamp matches, a write only stores the cell and updates the counts.
+//!
+//! When one of those followers catches up, the epoch moves on. That makes every stamp stale at
+//! once, so each chunk's next write is reported again.
 
 use std::hint::select_unpredictable;
 
@@ -30,6 +38,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.open_for_first_write(key)
     }
 
+    /// The slow path of [`open_for_write`](Self::open_for_write), for a chunk's first write in an
+    /// epoch.
     #[cold]
     fn open_for_first_write(&mut self, key: ChunkKey) -> Result<PageId, StoreError> {
         self.close_view();
@@ -58,7 +68,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(id)
     }
 
-    /// Scenery that comes to exist starts to age and to be stepped, which matters to every reader.
+    /// The fields to report as changed when a chunk comes to exist. Scenery then starts to age and
+    /// to be stepped, which matters to every reader. An empty chunk reads as it did before.
     fn fields_changed_by_existence(&self) -> FieldSet {
         if self.generator().is_some() { FieldSet::ALL } else { FieldSet::NONE }
     }
@@ -76,8 +87,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.put_changed_fields(id, slot, cell);
     }
 
-    /// Goes on writing `cells` while they are in a chunk that is open for writes, as far as that needs
-    /// no copy and no word to the feed. It returns the first that it has not written.
+    /// Writes `cells` for as long as they lie in the open chunk `id`, and returns the first that it
+    /// has not written. It writes none if a plane is shared or the feed has more to hear, as those
+    /// cases need [`put`](Self::put).
     #[inline(always)]
     pub(super) fn put_run(
         &mut self,
@@ -96,7 +108,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             if row >= CHUNK_SIDE || column >= CHUNK_SIDE || !shape.contains(position) {
                 return Some((position, cell));
             }
-            // Runs tend to come in the order of their pages, so each write fetches a part of the next.
+            // Callers tend to go through chunks in the order in which those were made, so each of
+            // the first writes prefetches one row of the next page.
             if turn < rows_to_fetch {
                 next.prefetch_slots::<CHUNK_SIDE>(FieldSet::ALL, turn * CHUNK_SIDE);
             }
@@ -106,8 +119,11 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         None
     }
 
-    /// Writes just the fields that change, as the others' planes are shared or the feed has not
-    /// heard of them. The log of writes hears of the cell, or else of all that may follow.
+    /// The slow path of [`put`](Self::put). It writes only the fields that change, so that the
+    /// other planes stay shared, and tells the feed of those that it has not heard of yet.
+    ///
+    /// Once the cursors know of every field, and the log of writes wants no more single cells, it
+    /// logs the whole chunk as changed. Later writes in this epoch then need no report.
     #[inline(never)]
     fn put_changed_fields(&mut self, id: PageId, slot: usize, cell: S) {
         let (page, frame) = self.resident.get_mut(id);
@@ -137,7 +153,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         }
     }
 
-    /// The page of a chunk that is about to change: its resident one, or else a blank.
+    /// Records that a chunk is about to get a new page, and returns its resident one. A chunk that
+    /// is not in memory gets a blank page, as its old cells are not needed.
     #[inline(always)]
     pub(super) fn page_to_replace(&mut self, key: ChunkKey) -> PageId {
         let id = match self.find(key) {
@@ -151,7 +168,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         id
     }
 
-    /// Trades the fields of `next` for those of a chunk, for which there is room in memory.
+    /// Puts a staged page in by trading planes with the chunk, so that `next` is left with the old
+    /// ones. There must be room for the chunk in memory. The feed is told only if `is_news`.
     #[inline]
     pub(super) fn swap_in(&mut self, key: ChunkKey, next: &mut NextPage<S>, is_news: bool) {
         let id = self.page_to_replace(key);
@@ -196,7 +214,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         is_new
     }
 
-    /// Makes a page on the shelf that of a chunk, which then is not resident.
+    /// Gives a chunk a new page that is on the shelf, where `record` says. Any page that it had in
+    /// memory is dropped. The feed is told of the `changed` fields, unless that is `None`.
     pub(super) fn replace_with_stored(
         &mut self,
         key: ChunkKey,
@@ -206,6 +225,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         let id = self.directory.entry(key);
         let (is_new, before) = (!self.directory.record(id).exists(), self.filled_count(id));
         self.note_changed(id);
+        // The record keeps the old border for now, so that publishing can find the difference.
         let border = self.directory.record(id).border;
         self.directory.set_record(id, Record { border, ..record });
         self.totals.cell_count =
@@ -284,7 +304,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 
     /// Records that a chunk's page no longer equals its copy on disk, its version in the last
-    /// checkpoint, its digest or its last commit. The change feed is told apart.
+    /// checkpoint, its digest or its last commit. The caller tells the change feed itself.
     #[inline]
     pub(super) fn note_changed(&mut self, id: ChunkId) {
         self.occupied.insert(id);
@@ -304,11 +324,12 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
     }
 }
 
-/// Keeps a frame up with writes to its page. The counts follow when it is dropped, so they are right
-/// even if a user's iterator panics.
+/// Keeps a frame's filled cells up to date through a run of writes. The counts and the woken rows
+/// are updated when it is dropped, so they are right even if a user's iterator panics.
 struct Tally<'w> {
     frame: &'w mut Frame,
     cell_count: &'w mut u64,
+    /// The cells that were filled, less those that were emptied.
     gained: i32,
     /// The rows that were written, as bits.
     rows: u32,

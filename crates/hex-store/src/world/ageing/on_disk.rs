@@ -13,13 +13,14 @@ use crate::shelf::Shelved;
 use crate::world::halos::Surroundings;
 use crate::{HexWorld, Residency, StoreError};
 
-/// The chunks whose surroundings are gathered at one time.
+/// How many chunks have their halos gathered before they are stepped. It bounds the memory for
+/// that.
 pub(super) const WAVE: usize = 2048;
 
 /// Fewer chunks than this are not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 32;
 
-/// The chunks whose new pages are written together.
+/// How many chunks make a *run*, whose new pages go to the spill file together.
 const RUN: usize = 16;
 
 /// A due chunk that is on disk, and what became of it.
@@ -81,6 +82,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         Ok(())
     }
 
+    /// Reads and steps a run of chunks, and writes those in which a cell died to the spill file.
     fn stream_run(
         &self,
         run: &mut [Streamed],

@@ -3,6 +3,15 @@
 use hex_core::{Axial, ChunkKey, Region, Shape};
 
 /// A place whose surroundings a sparse world keeps in memory: a camera, a player, a battle.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*};
+/// let player = Focus::new((16, 16), 10);
+/// assert_eq!(player.chunks(Unbounded).count(), 1); // In the middle of a chunk.
+/// assert_eq!(Focus::new((0, 0), 10).chunks(Unbounded).count(), 4); // At its corner.
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Focus {
     position: Axial,
@@ -15,6 +24,14 @@ impl Focus {
 
     /// Wants every chunk with a cell at most `radius` steps from `position`. A radius above
     /// [`MAX_RADIUS`](Self::MAX_RADIUS) counts as that.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let camera = Focus::new((0, 0), u32::MAX);
+    /// assert_eq!((camera.position(), camera.radius()), (Axial::ORIGIN, Focus::MAX_RADIUS));
+    /// ```
     pub fn new(position: impl Into<Axial>, radius: u32) -> Self {
         Self { position: position.into(), radius: radius.min(Self::MAX_RADIUS) }
     }
@@ -31,6 +48,14 @@ impl Focus {
 
     /// The chunks of `shape` that it wants, each with its distance. On a wrapping shape a chunk
     /// can come more than once.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// let reached: Vec<_> = Focus::new((30, 16), 5).chunks(Unbounded).collect();
+    /// assert_eq!(reached, [(ChunkKey::new(0, 0), 0), (ChunkKey::new(1, 0), 2)]);
+    /// ```
     pub fn chunks(self, shape: impl Shape) -> impl Iterator<Item = (ChunkKey, u64)> {
         let centre = shape.wrap_near(self.position);
         let around = |period: Option<Axial>| {

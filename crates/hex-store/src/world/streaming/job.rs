@@ -23,7 +23,7 @@ pub struct LoadJob<H, S: Schema> {
 /// Where the cells of a chunk that is not in memory come from.
 pub(super) enum Source<S: Schema> {
     Stored(Shelved),
-    /// With the world's page of empty cells.
+    /// The generator, and the world's page of empty cells, which fields that stay zero will share.
     Scenery(Arc<dyn Generator<S>>, SharedPage<S>),
 }
 
@@ -41,6 +41,21 @@ impl<H: Shape, S: Schema> LoadJob<H, S> {
     }
 
     /// Reads or generates the chunk.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*};
+    /// # let config = ResidencyConfig::with_budget(1 << 14);
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// # world.set_cells((0..5).map(|i| ((100 * i, 0), Cell { color: 3, height: 0, age: 0 })))?;
+    /// // In this sparse world, the chunk of (0, 0) has been evicted.
+    /// world.set_foci([Focus::new((0, 0), 10)]);
+    /// let job = world.plan_loads(1).remove(0);
+    /// let worker = std::thread::spawn(|| job.run());
+    /// assert!(world.finish_load(worker.join().unwrap())?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(self) -> LoadedChunk<S> {
         let Self { key, shape, source, ticket } = self;
         let content = match source {

@@ -8,12 +8,18 @@ use std::collections::BTreeSet;
 use ahash::AHashMap;
 use hex_core::ChunkKey;
 
-/// The chunks that the foci reach have a *rank*, nearest first. Those that need a page are *wanted*.
-/// With room for `n` pages, the first `n - 1` wanted chunks are pinned. The next is the last that
-/// fits, and is not pinned: it has the page that all other use of the world goes through.
+/// The chunks that the foci reach, each with a *rank*: its place in order of distance. Those that
+/// need a page are *wanted*. With room for `n` pages, the wanted chunks divide like this:
+///
+/// ```text
+/// nearest                                                    farthest
+/// | the first n - 1: pinned | the last that fits | the shortfall: not loaded |
+/// ```
+///
+/// The last that fits is loaded but not pinned, so that every other call has a page to evict.
 #[derive(Default)]
 pub(super) struct Plan {
-    /// By rank.
+    /// The chunks that the foci reach, by rank.
     reached: Vec<ChunkKey>,
     ranks: AHashMap<ChunkKey, usize>,
     /// The ranks of the wanted chunks, and for each rank whether it is one of them.
@@ -22,10 +28,10 @@ pub(super) struct Plan {
     page_capacity: usize,
     /// The rank of the last chunk that fits, if the foci fill the budget.
     last: Option<usize>,
-    /// Whether that chunk has been in memory.
+    /// Whether the last chunk that fits has been in memory since it became the last.
     last_came: bool,
-    /// The failures and the rank of each chunk to load, so that one that fails waits its turn
-    /// behind the others.
+    /// The chunks to load, each as its count of failed loads and its rank. So one that fails waits
+    /// its turn behind the others.
     queue: BTreeSet<(u32, usize)>,
     failures: AHashMap<ChunkKey, u32>,
 }

@@ -15,18 +15,18 @@ use crate::parallel::{for_each_batch, thread_count};
 /// What a question needs of the cells that it covers in chunks that do not exist.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Absent {
-    /// Nothing.
+    /// It needs nothing of them.
     Skip,
-    /// Only their number.
+    /// It needs only their number.
     Count,
-    /// To be shown them, as empty cells.
+    /// It needs to be shown them, as empty cells.
     Read,
 }
 
 /// The surveyed cells of one chunk.
 pub(super) struct Cells<'a, F: Field> {
     pub(super) key: ChunkKey,
-    /// Which they are, unless they are all of it.
+    /// The surveyed cells, or `None` if that is the whole chunk.
     only: Option<&'a Bitboard>,
     span: &'a Span<F>,
 }
@@ -63,7 +63,7 @@ impl<F: Field> Cells<'_, F> {
     }
 }
 
-/// A place for one value for each cell of a chunk.
+/// A scratch array with a value for each cell of a chunk.
 pub(super) type Room<T> = Aligned<[T; CHUNK_CELLS]>;
 
 /// The groups of chunks that each thread is given before their results are merged.
@@ -148,7 +148,9 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
         }
     }
 
-    /// Whether a chunk is known, by two corners, to have no cell that is not covered.
+    /// Whether every cell of a chunk is sure to be covered. Its first and last slots have the
+    /// lowest and highest `q`, `r`, column and row. So if both are on the map and in one piece of
+    /// the region, all the others are too.
     #[inline(always)]
     fn covers_all_of(&self, key: ChunkKey) -> bool {
         let (shape, corners) =
@@ -174,7 +176,8 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
         let region = self.region.filter(|_| counts_absent && world.generator().is_none())?;
         match self.pieces.as_deref() {
             None => shape.cell_count(),
-            // Columns and rows grow with `q` and `r`, so two corners tell that all of it is inside.
+            // A piece's two corners have its lowest and highest column and row. If both are on the
+            // map, so is the whole piece.
             Some(&[piece]) if shape.contains(piece.min()) && shape.contains(piece.max()) => {
                 Some(piece.cell_count())
             }
@@ -195,7 +198,7 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
         let pages: Vec<_> = keys.iter().map(|&key| self.ready_page(key)).collect();
         let is_large = self.survey.world.chunk_count() * size_of::<Span<F>>() > CACHED_BYTES;
         for (index, &key) in keys.iter().enumerate() {
-            // Of an array, a question often reads only one element.
+            // An array field is not prefetched, as a question often reads only one of its elements.
             if let Some(Some(ahead)) =
                 pages.get(index + 2).filter(|_| is_large && F::Value::LENGTH == 1)
             {
