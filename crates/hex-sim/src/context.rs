@@ -7,6 +7,16 @@ use hex_core::{Axial, Direction};
 use crate::Place;
 
 /// A cell beside the one being stepped.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_sim::*};
+/// let state = Cell { color: 1, height: 0, age: 0 };
+/// let tree = Neighbour::on_plane(state, Axial::new(1, 0), Direction::East, false);
+/// let is_upwind = |other: &Neighbour<Cell>| other.direction == Some(Direction::East) && !other.frozen;
+/// assert!(is_upwind(&tree) && tree.state.color == 1);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Neighbour<State> {
@@ -19,7 +29,7 @@ pub struct Neighbour<State> {
     pub frozen: bool,
     /// The way to it. The planet has no six fixed directions, and gives `None`.
     pub direction: Option<Direction>,
-    /// Its number, as [`Context::id`].
+    /// Its unique number, which is its [`Context::id`] when it is stepped itself.
     pub id: u64,
 }
 
@@ -38,6 +48,17 @@ impl<State> Neighbour<State> {
 }
 
 /// When and where a cell is being stepped.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_sim::*};
+/// // Testing a rule by itself, with no world.
+/// let rule: LifeRule = "B2/S34H".parse()?;
+/// let context = Context::on_plane(rule.seed(), 0, Axial::ORIGIN);
+/// assert_eq!(rule.next(Cell { color: 1, height: 0, age: 0 }, &[], &context), cell_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Context {
@@ -74,6 +95,16 @@ impl Context {
     }
 
     /// The same context with a [`place`](Self::place), for steppers and for testing a rule by itself.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_sim::*, hex_terrain::*};
+    /// let pole = SpherePoint::from_unit([0.0, 0.0, 1.0]);
+    /// let place = Place::new(pole, (90.0, 0.0), Ground::new(0, Biome::Snow), 1.0);
+    /// let context = Context::on_planet(0, 0, 0x0800_1fff_ffff_ffff, 1).at(place);
+    /// assert!(context.place.is_some_and(|place| place.lat > 66.5));
+    /// ```
     #[must_use]
     #[inline(always)]
     pub fn at(self, place: Place) -> Self {
@@ -82,12 +113,33 @@ impl Context {
 
     /// Random bits that depend only on the seed, the tick, the cell and `stream`. Use another
     /// stream for each independent choice. The values are the same in every release.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// let at_tick = |tick| Context::on_plane(7, tick, Axial::ORIGIN);
+    /// assert_eq!(at_tick(0).random(0), at_tick(0).random(0)); // A replay gets the same value.
+    /// assert_ne!(at_tick(0).random(0), at_tick(0).random(1));
+    /// assert_ne!(at_tick(0).random(0), at_tick(1).random(0));
+    /// ```
     #[inline(always)]
     pub fn random(&self, stream: u32) -> u64 {
         mix(absorb(self.key, 2 * u64::from(stream)) ^ self.id.wrapping_mul(GOLDEN_RATIO))
     }
 
     /// As [`random`](Self::random), for the edge to a neighbour. Both cells get the same value.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// let (west, east) = (Axial::new(0, 0), Axial::new(1, 0));
+    /// let roll = |from, to, way| {
+    ///     Context::on_plane(7, 0, from).edge_random(&Neighbour::on_plane((), to, way, false), 0)
+    /// };
+    /// assert_eq!(roll(west, east, Direction::East), roll(east, west, Direction::West));
+    /// ```
     #[inline(always)]
     pub fn edge_random<State>(&self, neighbour: &Neighbour<State>, stream: u32) -> u64 {
         let (low, high) = (self.id.min(neighbour.id), self.id.max(neighbour.id));
@@ -142,6 +194,16 @@ impl Context {
     }
 
     /// What has been [counted](Self::count), for steppers and for testing a rule by itself.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// const BURNT: usize = 2;
+    /// let context = Context::on_plane(0, 0, Axial::ORIGIN);
+    /// context.count(BURNT, 5);
+    /// assert_eq!(context.events()[BURNT], 5);
+    /// ```
     #[inline(always)]
     pub fn events(&self) -> [u64; Self::EVENT_KINDS] {
         let [a, b, c, d, e, f, g, h] = &self.events;

@@ -45,6 +45,18 @@ pub fn tick_and_decay<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`tick_and_decay`]. The tick then tells how many steps were completed.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*, hex_sim::*};
+/// # let mut world = world_empty();
+/// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+/// fast_forward_decay(&mut world, 1000, 0, 0, 999);
+/// assert_eq!(world.get_cell((0, 0)).age, 999);
+/// fast_forward_decay(&mut world, 1000, 0, 0, 1_000_000);
+/// assert_eq!((world.cell_count(), world.tick()), (0, 1_000_999));
+/// ```
 pub fn fast_forward_decay<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     base_lifetime: i32,

@@ -22,6 +22,16 @@ hex_core::schema! {
     /// `water` and `vapour` are *amounts*: millimetres of depth times the cell's weight. When a
     /// cell is split they are shared out, and when cells merge they are added. `height_mm` and
     /// `vegetation` are *per area*: they are copied or made anew, and averaged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// // The same depth of water is a greater amount on a larger cell.
+    /// let small = EcoCell { water: 50, ..EcoCell::new(0, 1) };
+    /// let large = EcoCell { water: 350, ..EcoCell::new(0, 7) };
+    /// assert_eq!((small.water_depth_mm(1), large.water_depth_mm(7)), (50, 50));
+    /// ```
     #[derive(Eq, Hash)]
     pub struct EcoCell {
         /// The amount of water on the ground. On the sea, it is what rivers have brought.
@@ -43,12 +53,30 @@ impl EcoCell {
     pub const MAX_DEPTH_MM: u32 = 1 << 20;
 
     /// Bare, dry ground under moist air. `weight` is the cell's area: 1 on the plane.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// let hill = EcoCell::new(250_000, 1);
+    /// assert!(hill.is_ground && hill.vapour > 0);
+    /// assert_eq!((hill.water, hill.vegetation), (0, 0));
+    /// ```
     pub const fn new(height_mm: i32, weight: u64) -> Self {
         let vapour = weight.saturating_mul(1 << 17);
         Self { water: 0, vapour, height_mm, vegetation: 0, is_ground: true }
     }
 
     /// Water and vapour together. The sum of this over all cells never changes.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// let before = EcoCell::new(0, 1);
+    /// let after_rain = EcoCell { water: 40, vapour: before.vapour - 40, ..before };
+    /// assert_eq!(after_rain.total_water(), before.total_water());
+    /// ```
     pub const fn total_water(&self) -> u128 {
         self.water as u128 + self.vapour as u128
     }
@@ -59,6 +87,14 @@ impl EcoCell {
     }
 
     /// How a cell of this weight looks on a map, in sRGB: earth, plants and water.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// let [red, green, blue] = EcoCell { vegetation: u16::MAX, ..EcoCell::new(0, 1) }.rgb(1);
+    /// assert!(green > red && green > blue);
+    /// ```
     pub fn rgb(&self, weight: u64) -> [u8; 3] {
         let blend = |from: [u8; 3], to: [u8; 3], part: i32, whole: i32| {
             let part = i64::from(part.clamp(0, whole));
@@ -239,7 +275,8 @@ fn room(depth: i32) -> i32 {
     EcoCell::MAX_DEPTH_MM.cast_signed() - depth
 }
 
-/// A sum of flows is always in range, though a part of it need not be, so the sum wraps.
+/// `amount` plus a depth over an area. The total of a cell's flows is always in range, but a
+/// running sum need not be, so this wraps.
 #[inline(always)]
 fn added(amount: u64, depth: i32, area: u64) -> u64 {
     amount.wrapping_add_signed(i64::from(depth).wrapping_mul(area.cast_signed()))

@@ -1,4 +1,17 @@
 //! Birth and survival rules, stepped on bitboards.
+//!
+//! A call reads the chunks that can change into *tiles*, which have a bit for each cell. It takes
+//! all its steps on those, and then writes the cells that changed back to the world. The tiles stay
+//! with the world for the next call.
+//!
+//! | module | its part |
+//! | --- | --- |
+//! | [`boards`] | which chunks have a tile, and the loop over steps |
+//! | [`ring`] | the last few generations of each tile, and which tiles can be skipped |
+//! | [`kernel`] | one step of one tile |
+//! | [`seam`] | the cells across the seam of a map that wraps |
+//! | [`cells`] | from a chunk's cells to a tile, and back |
+//! | [`rule`], [`notation`] | the rule for one cell, which the general stepper runs, and its text |
 
 mod boards;
 mod cells;
@@ -88,7 +101,8 @@ fn step_on_boards<R: Residency, S: Schema>(
     let Some(mut boards) = boards else { return Ok(0) };
     let (taken, changed) = boards.run(world, steps)?;
     let changed = boards.write(world, &changed, world.tick().saturating_add(taken))?;
-    // Boards that are nearly all at rest are not worth their memory, nor a look at each in a step.
+    // Keep the boards for the next call, unless they are over their allowance or nearly all tiles
+    // are at rest. Those still cost memory, and a test in each step.
     if boards.tile_count() > boards.max_tiles.min(1024 + 64 * changed) {
         release(world, &boards, scope, Vec::new());
     } else {
@@ -97,7 +111,8 @@ fn step_on_boards<R: Residency, S: Schema>(
     Ok(taken)
 }
 
-/// The boards of the last call with the edits since, if they still serve.
+/// The boards of the last call, brought up to date with the edits since. It gives `None` if there
+/// are none, or after a decay step, a change of rule, or more edits than they have room for.
 fn resume<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &LifeRule<S>,
@@ -119,7 +134,8 @@ fn resume<R: Residency, S: Schema>(
     Ok(Some(boards))
 }
 
-/// New boards of all that is not known to have settled, unless that is too much for the budget.
+/// New boards for every chunk that is not known to have settled, or `None` if those are too many
+/// for the budget.
 fn start<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &LifeRule<S>,
@@ -143,7 +159,9 @@ fn start<R: Residency, S: Schema>(
     Ok(Some(boards))
 }
 
-/// Keeps only which chunks have settled, of boards that are about to be dropped.
+/// Before boards are dropped, records which chunks have settled, as the general stepper does for a
+/// steady rule. Only the chunks that still change or were `edited`, and those beside them, stay
+/// awake.
 fn release<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     boards: &Boards<S>,

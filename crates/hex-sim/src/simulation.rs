@@ -42,6 +42,22 @@ pub trait Simulation: Sync {
     ///
     /// On the plane there are always six `neighbours`, in the order of [`Direction::ALL`](hex_core::Direction::ALL).
     /// On the planet there are five, six or more.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// struct Slump;
+    ///
+    /// impl Simulation for Slump {
+    ///     type State = u8;
+    ///     fn next(&self, height: u8, around: &[Neighbour<u8>], _: &Context) -> u8 {
+    ///         around.iter().fold(height, |height, other| height.min(other.state.saturating_add(10)))
+    ///     }
+    /// }
+    /// let pit = Neighbour::on_plane(5, Axial::new(1, 0), Direction::East, false);
+    /// assert_eq!(Slump.next(90, &[pit], &Context::on_plane(0, 0, Axial::ORIGIN)), 15);
+    /// ```
     fn next(
         &self,
         cell: Self::State,
@@ -50,12 +66,48 @@ pub trait Simulation: Sync {
     ) -> Self::State;
 
     /// What the context's random values depend on, besides tick and place.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// struct Dice { game: u64 }
+    ///
+    /// impl Simulation for Dice {
+    ///     type State = u64;
+    ///     fn next(&self, _: u64, _: &[Neighbour<u64>], context: &Context) -> u64 { context.random(0) }
+    ///     fn seed(&self) -> u64 { self.game }
+    /// }
+    /// let roll = |dice: Dice| dice.next(0, &[], &Context::on_plane(dice.seed(), 0, Axial::ORIGIN));
+    /// assert_ne!(roll(Dice { game: 1 }), roll(Dice { game: 2 }));
+    /// ```
     fn seed(&self) -> u64 {
         0
     }
 
     /// A rule that uses neither the tick nor random values can answer `Some(Steady::of(self))`.
     /// Regions that have settled then cost nothing, and stay on disk, until something disturbs them.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// #[derive(Clone, PartialEq)]
+    /// struct Fade;
+    ///
+    /// impl Simulation for Fade {
+    ///     type State = Cell;
+    ///     fn next(&self, cell: Cell, _: &[Neighbour<Cell>], _: &Context) -> Cell {
+    ///         Cell { height: cell.height / 2, ..cell }
+    ///     }
+    ///     fn steady(&self) -> Option<Steady> { Some(Steady::of(self)) }
+    /// }
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 4, age: 0 });
+    /// while !step_simulation(&mut world, &Fade)?.settled {}
+    /// assert_eq!((world.get_cell((0, 0)).height, world.tick()), (0, 4));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn steady(&self) -> Option<Steady> {
         None
     }

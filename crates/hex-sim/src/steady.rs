@@ -32,7 +32,15 @@ pub struct Steady {
 }
 
 impl Steady {
-    /// Takes the copy.
+    /// A copy of `rule`, by which a world recognises it in later steps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// let [a, b] = ["B2/S34H", "34/2H"].map(|text| text.parse::<LifeRule>().unwrap());
+    /// assert_eq!(Steady::of(&a), Steady::of(&b)); // Equal rules share what has settled.
+    /// ```
     pub fn of<Rule: Clone + PartialEq + Send + Sync + 'static>(rule: &Rule) -> Self {
         let equals = |a: &dyn Any, b: &dyn Any| a.downcast_ref::<Rule>() == b.downcast_ref();
         Self { rule: Box::new(rule.clone()), equals, fields: FieldSet::ALL }
@@ -40,6 +48,18 @@ impl Steady {
 
     /// Promises that the rule reads and changes no fields but these. It can then sleep through
     /// changes to the others, and through ageing unless the age is among them.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// #[derive(Clone, PartialEq)]
+    /// struct Erosion;
+    ///
+    /// // What `Simulation::steady` answers for a rule that only moves heights.
+    /// let heights_only = Steady::of(&Erosion).using(FieldSet::of::<HeightField>());
+    /// assert_ne!(heights_only, Steady::of(&Erosion));
+    /// ```
     #[must_use]
     pub fn using(self, fields: FieldSet) -> Self {
         Self { fields, ..self }

@@ -3,6 +3,18 @@
 //! A step has two phases. The first only reads the world: it works out each chunk's next page, on
 //! any thread, and stages those that differ. The second swaps them in, and cannot fail. So every
 //! read sees the old state, and an error or a panic changes nothing.
+//!
+//! The first phase goes through these modules in turn:
+//!
+//! | module | its part |
+//! | --- | --- |
+//! | [`scope`] | which chunks the step takes in |
+//! | [`sleep`], [`awake`] | which of their rows can change, if the rule is steady |
+//! | [`staging`] | shares those chunks among threads, and collects their new pages |
+//! | [`neighbourhood`] | finds a chunk's page and the six around it |
+//! | [`rows`], [`ring`] | copies those into one array for each field, and the results back out |
+//! | [`kernel`] | runs the rule over each row |
+//! | [`empty_space`] | keeps empty space empty, in a world with no edge |
 
 mod awake;
 mod empty_space;
@@ -26,13 +38,23 @@ pub(crate) use self::scope::{Reach, Scope};
 pub(crate) use self::sleep::Sleep;
 use crate::{Simulation, StepReport};
 
-/// The most bytes in a cell of which a rule is taken to use every field.
+/// For prefetching, a rule is assumed to use every field of a cell of up to this many bytes.
 const NARROW_CELL_BYTES: usize = 8;
 
 /// The most cells outside the chunks that exist that a step will visit: a map of 131,072 a side.
 const MAX_EMPTY_CELLS: u64 = 1 << 34;
 
 /// Why a step was not taken.
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_store::*, hex_sim::*};
+/// let born_of_nothing: LifeRule = "B0/S34H".parse()?;
+/// let refusal = step_simulation(&mut world_empty(), &born_of_nothing).unwrap_err();
+/// assert!(matches!(refusal, StepError::FillsEmptySpace));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StepError {
@@ -116,6 +138,18 @@ pub fn step_simulation<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`step_simulation`].
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_store::*, hex_sim::*};
+/// # let mut world = world_empty();
+/// // Empty space can be filled where the step has an end.
+/// let born_of_nothing: LifeRule = "B0/S34H".parse()?;
+/// let one_chunk = StepOptions::new().in_chunks([(0, 0)]);
+/// assert_eq!(step_simulation_with(&mut world, &born_of_nothing, &one_chunk)?.changed, 1024);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn step_simulation_with<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
@@ -130,6 +164,18 @@ pub fn step_simulation_with<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// If a sparse world's store or generator fails, as for [`step_simulation`].
+///
+/// # Examples
+///
+/// ```
+/// # use {hex_core::*, hex_store::*, hex_sim::*};
+/// # let mut world = world_empty();
+/// world.set_cells([(0, 0), (5000, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+/// let lonely_cells_die: LifeRule = "B2/S34H".parse()?;
+/// step_chunks(&mut world, &lonely_cells_die, [ChunkKey::new(0, 0)])?;
+/// assert_eq!((world.get_cell((0, 0)).color, world.get_cell((5000, 0)).color), (0, 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn step_chunks<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     rule: &impl Simulation<State = S>,
@@ -168,7 +214,8 @@ impl<'a, S: Schema> Step<'a, S> {
         Self { salt, ..self }
     }
 
-    /// The fields that the rule says it uses, or else all of a narrow cell's.
+    /// The fields to prefetch before the rule has been seen to change any. They are those that it
+    /// declares, or else all of a narrow cell's and none of a wide one's.
     fn likely_fields(self) -> FieldSet {
         let declared = self.rule.as_steady().map_or(FieldSet::ALL, |rule| rule.fields);
         if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES {
@@ -178,7 +225,7 @@ impl<'a, S: Schema> Step<'a, S> {
         }
     }
 
-    /// Refuses a step that would have no end.
+    /// Refuses a step that would have to visit too much empty space, or fill it without end.
     pub(crate) fn check<R: Residency>(self, world: &mut HexWorld<R, S>) -> Result<(), StepError> {
         let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
         if self.scope.reach == Reach::WholeShape
@@ -209,7 +256,8 @@ impl<'a, S: Schema> Step<'a, S> {
         let staging::Staged { batch, mut report, eventful } = staging::stage(world, self, &awake)?;
         if let Some(rule) = steady {
             report.settled = report.changed == 0;
-            // Kept first, so that the step's own changes wake the rule.
+            // The bookmark is set before the batch goes in, so that this step's changes are after
+            // it, and wake their rows in the next step.
             Sleep::keep(world, rule, self.scope, eventful);
         }
         world.apply(batch, tick);

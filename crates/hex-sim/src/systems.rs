@@ -57,11 +57,34 @@ enum System<S: Schema> {
 
 impl<S: Schema> Systems<S> {
     /// No systems. A step only adds 1 to the tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_store::*, hex_sim::*};
+    /// let mut world = world_empty();
+    /// assert!(Systems::new().step(&mut world)?.is_empty());
+    /// assert_eq!(world.tick(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self { systems: Vec::new() }
     }
 
     /// Adds a rule that runs in every tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let (grow, die): (LifeRule, LifeRule) = ("B1/S0H".parse()?, "B/SH".parse()?);
+    /// let reports = Systems::new().with(grow).with(die).step(&mut world)?;
+    /// // The second rule sees the six cells that the first has just made.
+    /// assert_eq!((reports[0].unwrap().changed, reports[1].unwrap().changed), (6, 7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with(self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
         self.with_every(1, rule)
@@ -72,6 +95,20 @@ impl<S: Schema> Systems<S> {
     /// # Panics
     ///
     /// If `ticks` is 0.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let systems = Systems::new().with_every(10, "B123/S0123456H".parse::<LifeRule>()?);
+    /// while world.tick() < 20 {
+    ///     systems.step(&mut world)?;
+    /// }
+    /// assert_eq!(world.cell_count(), 19); // It grew a ring at tick 0, and one at tick 10.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_every(self, ticks: u64, rule: impl Simulation<State = S> + Send + 'static) -> Self {
         self.push(ticks, System::Rule(Box::new(rule)))
@@ -84,6 +121,20 @@ impl<S: Schema> Systems<S> {
     /// # Panics
     ///
     /// If `ticks` is 0.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cell((0, 0), Cell { color: 1, height: 0, age: 0 });
+    /// let systems = Systems::new().with_decay_every(10, 100, 0, 0);
+    /// while world.tick() < 30 {
+    ///     systems.step(&mut world)?;
+    /// }
+    /// assert_eq!(world.get_cell((0, 0)).age, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn with_decay_every(
         self,
@@ -109,6 +160,17 @@ impl<S: Schema> Systems<S> {
     ///
     /// As [`step_simulation`](crate::step_simulation). The world is then as it was before the tick,
     /// unless the error is [`StepError::NotUndone`]. If a rule panics, the systems before it stay run.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// let systems = Systems::new().with_decay_every(2, 100, 0, 0);
+    /// assert!(systems.step(&mut world)?[0].is_some()); // Due at tick 0,
+    /// assert!(systems.step(&mut world)?[0].is_none()); // but not at tick 1.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn step<R: Residency>(
         &self,
         world: &mut HexWorld<R, S>,
@@ -121,6 +183,20 @@ impl<S: Schema> Systems<S> {
     /// # Errors
     ///
     /// As [`step`](Self::step).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (5000, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// let lonely_cells_die: LifeRule = "B2/S34H".parse()?;
+    /// let systems = Systems::new().with(lonely_cells_die).with_decay_every(1, 100, 0, 0);
+    /// systems.step_with(&mut world, &StepOptions::new().in_chunks([(0, 0)]))?;
+    /// // The rule did not reach the far cell, but decay covers the whole world.
+    /// assert_eq!((world.cell_count(), world.get_cell((5000, 0)).age), (1, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn step_with<R: Residency>(
         &self,
         world: &mut HexWorld<R, S>,

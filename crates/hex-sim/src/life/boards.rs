@@ -29,16 +29,19 @@ const MAX_TILE_BYTES: usize = 5 << 10;
 const BYTES_PER_PAGE: usize = 512;
 const MIN_PAGES: usize = 8192;
 
+/// The tiles of one world under one rule.
 pub(super) struct Boards<S> {
     pub(super) rule: LifeRule<S>,
     ring: Ring,
+    /// The number of each chunk's tile.
     index: AHashMap<ChunkKey, usize>,
     tiles: Vec<Tile>,
     pub(super) max_tiles: usize,
-    /// The tiles with cells inside the shape, those of them that are not yet linked, and those
-    /// whose cells have images across a seam.
+    /// The tiles with cells inside the shape. Any other tile only holds images from across a seam.
     steppable: TileSet,
+    /// The steppable tiles that have not been linked to their neighbours yet.
     unlinked: TileSet,
+    /// The tiles whose cells have images across a seam.
     mirrored: TileSet,
     /// The tiles that were stepped since the world was last written.
     stepped: TileSet,
@@ -47,9 +50,10 @@ pub(super) struct Boards<S> {
 #[derive(Default)]
 struct Tile {
     key: ChunkKey,
-    /// How many cells had been touched when the tile was last written to the world, and whether
-    /// more have been since.
+    /// How many of the tile's cells had been touched when it was last written to the world. A cell
+    /// is *touched* if it has changed at any time since the tile was read.
     touched: u32,
+    /// Whether more cells have been touched since that write.
     has_new_cells: bool,
     seam: Option<Box<Seam>>,
 }
@@ -90,7 +94,8 @@ impl<S: Schema> Boards<S> {
         self.tiles.len()
     }
 
-    /// Has a chunk stepped in every phase, as nothing is known of what becomes of it.
+    /// Makes a chunk due in every phase, because the ring's later boards may not follow from its
+    /// present cells. Returns its tile.
     pub(super) fn wake<R: Residency>(
         &mut self,
         world: &HexWorld<R, S>,
@@ -142,13 +147,15 @@ impl<S: Schema> Boards<S> {
             self.cross_seams(level, &awake);
             self.stepped.add(&awake);
             changed.add(self.ring.moved());
-            // After a whole lap with nothing due, every further lap is the same.
+            // Once no tile has been due for a whole turn of the ring, every further turn is the
+            // same, so only the remainder of the steps is taken.
             left = if idle == lap { (left - 1) % lap } else { left - 1 };
         }
         Ok((steps - left, changed))
     }
 
-    /// Gives the world the cells of the `changed` tiles and the `tick`. Returns their number.
+    /// Writes the `changed` tiles to the world, and sets its `tick`. Returns how many tiles that
+    /// was.
     pub(super) fn write<R: Residency>(
         &mut self,
         world: &mut HexWorld<R, S>,
@@ -185,6 +192,8 @@ impl<S: Schema> Boards<S> {
         keys
     }
 
+    /// Copies the new cells of the `stepped` tiles to their images, and wakes the tiles beside any
+    /// image that changed.
     fn cross_seams(&mut self, level: fearless_simd::Level, stepped: &TileSet) {
         let phase = self.ring.present_mut();
         dispatch!(level, _ => stepped.for_each_in(&self.mirrored, #[inline(always)] |tile| {
@@ -202,8 +211,8 @@ impl<S: Schema> Boards<S> {
         world: &HexWorld<R, S>,
         tile: usize,
     ) -> Result<(), StoreError> {
-        // A seam is crossed both ways, so the tiles that read this one's images are those whose
-        // images it reads.
+        // The images that this tile reads must be up to date too. Adjacency is mutual, so they come
+        // from the same tiles that read this one's images.
         for other in self.mirror(world, tile)? {
             self.mirror(world, other)?;
         }
@@ -220,7 +229,8 @@ impl<S: Schema> Boards<S> {
         Ok(())
     }
 
-    /// Has the images of a tile's cells kept up to date from now on, and returns their readers.
+    /// Starts to keep the images of a tile's cells up to date, and returns the tiles that read
+    /// them.
     fn mirror<R: Residency>(
         &mut self,
         world: &HexWorld<R, S>,

@@ -36,11 +36,14 @@ pub(super) fn read<S: Schema>(
     ring.set(tile, alive, counters);
 }
 
-/// Writes a tile to the page whose filled cells were `before`. A cell that has been touched becomes
-/// empty, or the newborn in its state.
+/// Writes a tile to its chunk's page, whose filled cells were `before`.
 ///
-/// Unless the tile `has_new_cells`, each touched cell has been written so before. Then only the
-/// cells whose state differs need writing, and only the fields that are not 0 in the newborn.
+/// A cell that was never touched has survived all along, and keeps its fields. A touched cell has
+/// died or been born, so it becomes empty, or the newborn in its present state.
+///
+/// Unless the tile `has_new_cells`, every touched cell is already one of those two in the page.
+/// Then the fields that are 0 in the newborn are skipped, and without dying states so are the cells
+/// that are filled as they were.
 #[inline(always)]
 pub(super) fn write<V: Simd, S: Schema>(
     simd: V,
@@ -114,6 +117,7 @@ struct Cells<'a, V> {
 }
 
 impl<V: Simd> Cells<'_, V> {
+    /// The rows to write, from the first in which a value would change. It is 0 if none would.
     #[inline(always)]
     fn rows_from_first_change<T: FieldValue>(&self, plane: &[T; CHUNK_CELLS], value: T) -> u32 {
         for row in set_bits(self.rows).map(|row| row % CHUNK_SIDE) {
@@ -134,7 +138,8 @@ impl<V: Simd> Cells<'_, V> {
     fn row<T: FieldValue>(&self, row: usize, old: &[T; CHUNK_SIDE], value: T) -> [T; CHUNK_SIDE] {
         let (chosen, filled, mut new) = (self.chosen.rows[row], self.filled.rows[row], *old);
         if let Some(bytes) = (&mut new as &mut dyn Any).downcast_mut::<[u8; CHUNK_SIDE]>() {
-            // The compiler would test the bits in 32-bit lanes, which is four times the work.
+            // A field of bytes is done by hand. The compiler would test the bits in 32-bit lanes,
+            // which is four times the work.
             let zero = u8x32::splat(self.simd, 0);
             let mut values = self.choose(filled, zero + value.to_bits() as u8, zero);
             for (place, Board(bit)) in self.counters.iter().enumerate() {

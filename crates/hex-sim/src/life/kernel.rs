@@ -81,21 +81,25 @@ impl<V: Simd> Rows<V> {
     }
 }
 
-/// A rule as a formula of a cell's own bit and the bits of its count of neighbours:
+/// A rule as a formula of bits, so that it runs on whole boards. Its inputs are `alive` and the
+/// three bits of the count of neighbours: `ones`, `twos` and `fours`.
 ///
 /// ```text
 /// next = t0 ^ twos & t1 ^ fours & (t2 ^ twos & t3)
 /// ```
 ///
-/// Each term is one of the sixteen functions of `alive` and `ones`, given as a truth table. Jumping
-/// to a function's own one or two instructions is predicted, and does a third of the work of a
-/// formula that would serve every rule.
+/// Each of `t0` to `t3` is one of the sixteen functions of `alive` and `ones`, kept as a truth
+/// table of four bits. [`term`] branches to the one or two instructions of that function. The rule
+/// never changes, so the branch is predicted, and this does a third of the work of one formula that
+/// would serve every rule.
 #[derive(Clone, Copy)]
 pub(super) struct Table([u8; 4]);
 
 impl Table {
     /// Bit `n` of each argument is set if `n` neighbours lead to life.
     pub(super) fn new(birth: u8, survival: u8) -> Self {
+        // These are the truth tables for counts of 0 or 1, 2 or 3, 4 or 5, and 6. The terms are
+        // their differences, so the formula's XORs cancel down to the table that applies.
         let [a, b, c, d] = [0, 2, 4, 6].map(|n| (birth >> n & 3) | (survival >> n & 3) << 2);
         Self([a, a ^ b, a ^ c, a ^ b ^ c ^ d])
     }
@@ -152,11 +156,13 @@ pub(super) fn next_board<V: Simd>(
     table.next(simd, here, count_six([higher, before, before_higher, lower, after, after_lower]))
 }
 
+/// The board moved by one row, so that each row holds the one before it. Row 0 gets `first`.
 #[inline(always)]
 fn rows_before<V: Simd>(Rows([upper, lower]): Rows<V>, first: u32) -> Rows<V> {
     Rows([upper.shift_elements_right::<1>(first), upper.slide::<15>(lower)])
 }
 
+/// The board moved by one row, so that each row holds the one after it. Row 31 gets `last`.
 #[inline(always)]
 fn rows_after<V: Simd>(Rows([upper, lower]): Rows<V>, last: u32) -> Rows<V> {
     Rows([upper.slide::<1>(lower), lower.shift_elements_left::<1>(last)])

@@ -24,6 +24,15 @@ enum Problem {
 
 impl InvalidRule {
     /// Whether the text is a kind of rule that other programs run, and not a typing mistake.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_sim::*;
+    /// let refusal = |text: &str| text.parse::<LifeRule>().unwrap_err();
+    /// assert!(refusal("B3/S23").is_unsupported()); // Conway's rule is for squares.
+    /// assert!(!refusal("B2/S39H").is_unsupported()); // No hexagon has 9 neighbours.
+    /// ```
     pub fn is_unsupported(&self) -> bool {
         matches!(self.problem, Problem::Unsupported(_))
     }

@@ -1,7 +1,8 @@
 //! The latest generations of some chunks as bitboards, and a step that skips whatever repeats.
 //!
 //! Each chunk is a *tile*, with a board in each *phase* of a ring. A step reads the present phase
-//! and overwrites the next, which holds the generation of one lap ago:
+//! and overwrites the next. In a ring of twelve, that one holds the generation from twelve steps
+//! before the new one:
 //!
 //! ```text
 //! phase      0     1     2    ..    11
@@ -9,9 +10,11 @@
 //! tile 3    [ ] > [ ] > [ ] > .. > [ ]
 //! ```
 //!
-//! A tile is *due* in a phase if a board that it reads there has changed since it was last stepped
-//! from there. If it is not, the next phase already holds its answer. So whatever repeats with a
-//! period that divides the ring's length costs nothing, and the length never changes a result.
+//! If a tile and the cells beside it are as they were the last time round, its next board will be
+//! too, and the next phase already holds that. So a tile is stepped only if it is *due*: a board
+//! that it reads in this phase has changed since it was last stepped from here. Whatever repeats
+//! with a period that divides the ring's length then costs nothing. The length never changes a
+//! result.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
@@ -29,10 +32,12 @@ pub(super) const UNMADE: usize = 1;
 /// One generation of every tile.
 #[derive(Clone, Default)]
 pub(super) struct Phase {
+    /// The live cells of each tile.
     pub(super) alive: Vec<Board>,
     /// The counters of dying cells, with [`Ring::counter_bits`] boards for each tile.
     pub(super) counters: Vec<Board>,
-    /// Whether each tile is due. A byte is set without reading it first.
+    /// Whether each tile is due in this phase. It has a byte for each and not a bit, so that
+    /// marking one is a plain store.
     due: Vec<[u8; 64]>,
     /// The tiles that the step from this phase changes.
     moving: TileSet,
@@ -54,8 +59,11 @@ pub(super) struct Links {
     pub(super) inside: Option<Box<Board>>,
 }
 
+/// The boards of every tile in every phase. Tiles are numbered in the order in which they were
+/// made.
 pub(super) struct Ring {
     pub(super) phases: Vec<Phase>,
+    /// The phase that holds the latest generation.
     present: usize,
     pub(super) links: Vec<Links>,
     /// For each tile, the cells that have changed since it was read from the world.
@@ -128,7 +136,8 @@ impl Ring {
         &self.phases[self.present.checked_sub(1).unwrap_or(self.phases.len() - 1)].moving
     }
 
-    /// Makes `awake` those of the tiles `among` that are due now, and returns whether there are any.
+    /// Sets `awake` to the tiles of `among` that are due in the present phase, and clears that
+    /// phase's marks. Returns whether there are any.
     pub(super) fn take_due(&mut self, level: Level, among: &TileSet, awake: &mut TileSet) -> bool {
         let due = &mut self.present_mut().due;
         awake.0.clear();
@@ -172,6 +181,9 @@ impl Ring {
                 let [a, b, c, d, e, f] = neighbours.map(|tile| &boards[tile as usize]);
                 let here = Rows::load(simd, &boards[tile]);
                 let mut alive = next_board(simd, table, here, [a, b, c, d, e, f]);
+                // `changes` compares with the last generation, and tells which cells to write to
+                // the world. `older` is the board that is overwritten, and comparing with it tells
+                // which tiles become due.
                 let older = Rows::load(simd, &next_boards[tile]);
                 let mut changes = alive ^ here;
                 if let Some(inside) = inside {
@@ -198,7 +210,8 @@ impl Ring {
     }
 }
 
-/// Makes due the tiles that read some `news` of `tile`, and returns whether one is [`UNMADE`].
+/// Makes due each tile that reads a cell of `news`, the cells of `tile` that differ from the last
+/// time round. Returns whether one of those tiles is [`UNMADE`].
 #[inline(always)]
 fn wake_readers<V: Simd>(
     due: &mut [u8],
@@ -207,7 +220,8 @@ fn wake_readers<V: Simd>(
     news: Rows<V>,
     wakes_itself: bool,
 ) -> bool {
-    // Sending the others to a tile that is never stepped makes each of these a plain store.
+    // To avoid a branch, a tile that is not to be woken is replaced by `OUTSIDE`, which is never
+    // stepped.
     let mut wake = |tile, wakes| due[std::hint::select_unpredictable(wakes, tile, OUTSIDE)] = 1;
     wake(tile, wakes_itself | (news.columns() != 0));
     for (&neighbour, cells) in neighbours.iter().zip(news.reach()) {

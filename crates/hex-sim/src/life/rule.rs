@@ -54,6 +54,18 @@ impl<S: Schema> LifeRule<S> {
     ///
     /// If `newborn` is not filled, or a Generations rule is given another schema. That takes
     /// [`with_states_in`](Self::with_states_in).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (1, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// let rule = "B2/S34H".parse::<LifeRule>()?.with_newborn(Cell { color: 5, height: 9, age: 0 });
+    /// step_life(&mut world, &rule, 1)?;
+    /// assert_eq!(world.get_cell((0, 1)), Cell { color: 5, height: 9, age: 0 });
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_newborn<T: Schema>(self, newborn: T) -> LifeRule<T> {
         assert!(
             self.last_state == 1 || TypeId::of::<S>() == TypeId::of::<T>(),
@@ -109,6 +121,16 @@ impl<S: Schema> LifeRule<S> {
 
     /// The state of a cell: 0 if it is not filled, its colour if that is a dying state, and
     /// otherwise 1, which is alive.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_sim::*};
+    /// let rule: LifeRule = "34/2/4H".parse()?;
+    /// let states = [0, 1, 2, 3, 200].map(|color| rule.state(Cell { color, height: 0, age: 0 }));
+    /// assert_eq!(states, [0, 1, 2, 3, 1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline(always)]
     pub fn state(&self, cell: S) -> u8 {
         let (filled, stored) = (u8::from(cell.is_filled()), self.swap_state(cell, 0).1);

@@ -1,7 +1,13 @@
 //! Copying the cells on a seam to their images, so that a step needs to know nothing of seams.
 //!
-//! The images lie just outside the shape, in slots that a step leaves alone. Cells with the same
-//! lap whose images share a chunk are copied together, by shifting their whole board.
+//! An *image* is a position just off the map that stands for a cell on the opposite side:
+//!
+//! ```text
+//! z' | a  b  ..  y  z | a'        one row of a wrapping map, with the images of its ends
+//! ```
+//!
+//! A step reads those slots as neighbours, and never writes them. The cells whose images lie in one
+//! chunk and at one distance are copied together, by shifting their whole board.
 
 use hex_core::{CHUNK_SIDE, ChunkKey, Crossing, InChunk};
 
@@ -24,7 +30,8 @@ struct Mirror {
 }
 
 impl Seam {
-    /// From the steps out of one chunk. `tile_of` makes the tiles that are needed.
+    /// The seam of one chunk, from the steps that cross it. `tile_of` gives a chunk's tile, and
+    /// makes it if need be.
     pub(super) fn new<E>(
         crossings: impl Iterator<Item = Crossing>,
         mut tile_of: impl FnMut(ChunkKey) -> Result<usize, E>,

@@ -21,7 +21,8 @@ pub(super) fn around(
     let own = |&(key, Footprint { rows, .. })| (key, rows | rows << 1 | rows >> 1);
     let mut awake = merged(changes.iter().map(own).collect());
     for direction in Direction::ALL {
-        // The chunks on one side of sorted chunks are sorted too, so one pass finds them all.
+        // The neighbours in one direction of sorted chunks are sorted too, so one pass over `awake`
+        // finds them all.
         let mut known = awake.iter_mut().peekable();
         for &(key, cells) in &changes {
             let rows = rows_seeing(cells, direction);

@@ -13,8 +13,9 @@ use super::kernel::{Stepped, Task};
 use super::neighbourhood::{Marks, Neighbourhood};
 use crate::{Context, Neighbour, Simulation};
 
-/// Whether a rule plainly breaks the law, so that the user is better told than obeyed. It is tried
-/// on empty cells at one fixed place and tick, and so gets the same answer on every step.
+/// Whether a rule plainly breaks the law, in which case an error serves the user better than
+/// ignoring what the rule says. The rule is tried on an empty chunk (0, 0) at tick 0, so the answer
+/// is the same on every step.
 pub(super) fn is_filled_by<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     step: Step<'_, S>,
@@ -63,7 +64,8 @@ pub(super) fn stays_empty<S: Schema>(
         if facing == 0 {
             continue;
         }
-        // A cell across the border touches the one that faces it, and one beside that.
+        // Each cell across the border touches two on this side: the one that it faces, and the next
+        // on one side or the other.
         let touched = facing | facing << 1 | facing >> 1;
         for i in 0..len {
             if touched >> i & 1 != 0 && is_born(rule, seed, tick, cells, place(i)) {
@@ -118,8 +120,9 @@ const RIM: Bitboard = {
     Bitboard { rows }
 };
 
-/// If the rule changed a cell or counted an event against the law, steps the `rows` of the chunk
-/// again without those cells. `filled` are the cells known to have been filled.
+/// Enforces the law in a chunk that has been stepped. If the rule changed an empty cell among empty
+/// neighbours, or counted an event there, the `rows` are stepped again without those cells.
+/// `filled` are the cells known to have been filled before the step.
 #[inline(never)]
 pub(super) fn keep_law<S: Schema>(
     step: Step<'_, S>,
@@ -129,7 +132,9 @@ pub(super) fn keep_law<S: Schema>(
     stepped: &mut Stepped,
 ) {
     let is_eventful = |row: usize| stepped.eventful_rows >> row & 1 != 0;
-    // Each test clears most of what the one before left, and costs more.
+    // A suspect is a cell where something happened. It is cleared if it or a neighbour was not
+    // empty. The cheap tests come first, and clear nearly all: the filled cells, then the fields
+    // that changed, then the other fields, and last the cells in other chunks.
     let mut suspects = dispatch!(level, _ => {
         let active = |row| if is_eventful(row) { u32::MAX } else { stepped.changed.rows[row] };
         Bitboard { rows: std::array::from_fn(active) } & !filled.grown()

@@ -1,6 +1,6 @@
 //! Running a rule over the rows of a chunk.
 //!
-//! Each field is copied to a local array with the [ring](super::ring) around it, in which the six
+//! Each field is copied to a local array with the [`ring`] around it, in which the six
 //! neighbours of every cell lie at fixed distances. The rule is then inlined into a loop over a row,
 //! compiled once for each set of vector instructions. The compiler vectorises that loop, and drops
 //! the copies that the rule does not read and the results that it only passes through.
@@ -20,11 +20,11 @@ use super::staging::Ending;
 use super::{Step, empty_space};
 use crate::{Context, Neighbour, Simulation, Steady};
 
-/// A rule, compiled into the loop that steps chunks. Nothing else of a step depends on the rule's
-/// type.
+/// A rule, compiled into the loop that steps chunks. The rest of a step sees only `dyn Kernel`, so
+/// it is compiled once and not for each rule.
 ///
-/// A method is compiled along with its `Self` type. So in a trait, the loop can inline a rule that
-/// is not marked `#[inline]`.
+/// The compiler puts a method in the same codegen unit as its `Self` type. With the loop in a
+/// method of the rule, it can inline a `next` that is not marked `#[inline]`.
 pub(crate) trait Kernel<S: Schema>: Sync {
     /// Steps every chunk of a queue, and returns what the rule did in the last.
     fn run(&self, level: Level, step: Step<'_, S>, queue: &mut dyn Queue<S>) -> Stepped;
@@ -41,12 +41,16 @@ pub(crate) trait Queue<S: Schema> {
 /// Some cells of a chunk to step.
 pub(crate) struct Task<'a, S: Schema> {
     pub(super) cells: Neighbourhood<'a, S>,
+    /// A bit for each row to step.
     pub(super) rows: u32,
     /// The cells to step in those rows, unless that is all of them.
     pub(super) columns: Option<&'a Bitboard>,
+    /// The pages to prefetch meanwhile.
     pub(super) ahead: Option<Ahead<'a, S>>,
-    /// It gets the whole of each field that changes.
+    /// The page for the results. It gets all 1024 values of each field that changes.
     pub(super) next: &'a mut NextPage<S>,
+    /// What to do once the rule has run. It is `None` for the extra runs that [`empty_space`]
+    /// makes.
     pub(super) ending: Option<Ending<'a, S>>,
 }
 
@@ -58,9 +62,12 @@ impl<S: Schema> Queue<S> for Option<Task<'_, S>> {
 
 /// What a rule did in one chunk.
 pub(crate) struct Stepped {
+    /// The fields that changed.
     pub(super) fields: FieldSet,
+    /// The cells that changed.
     pub(super) changed: Bitboard,
     pub(super) events: [u64; Context::EVENT_KINDS],
+    /// A bit for each row in which the rule counted an event.
     pub(super) eventful_rows: u32,
 }
 
@@ -83,6 +90,7 @@ impl<S: Schema, Rule: Simulation<State = S>> Kernel<S> for Rule {
     }
 }
 
+/// The loop over a queue of chunks. The schema runs it, and lends it a local array for each field.
 struct Job<'a, 'q, V, Rule, S: Schema> {
     simd: V,
     rule: &'a Rule,
@@ -118,6 +126,7 @@ impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
             locals.visit(CopyOut { simd, rows, old: cells.middle, next: &mut *task.next, stepped });
             task.finish(stepped);
         }
+        // Reading the fence keeps the compiler from dropping the writes to it. See `Row::fence`.
         black_box(fence[black_box(0) % CHUNK_SIDE]);
     }
 }
@@ -139,8 +148,9 @@ struct Row<'a, Rule, S: Schema> {
     cells: &'a Neighbourhood<'a, S>,
     row: usize,
     ahead: Option<Ahead<'a, S>>,
-    /// Written between reading a cell's neighbours and running the rule. Without that, the compiler
-    /// moves a read into the branch that needs it, and then cannot vectorise the loop.
+    /// A dummy array, written between reading a cell's neighbours and running the rule. Without
+    /// that write, the compiler moves each read into the branch of the rule that needs it, and then
+    /// cannot vectorise the loop.
     fence: &'a mut [u8; CHUNK_SIDE],
 }
 
@@ -190,11 +200,11 @@ impl<Rule: Simulation<State = S>, S: Schema> Row<'_, Rule, S> {
     }
 }
 
-/// The events of one kind in one row.
+/// The sum of the events of one kind in one row.
 ///
-/// A cell's count is split into its three lowest bits and the rest. A row's sum of the former fits
-/// a byte, so it takes the narrowest lanes. The compiler drops the latter if it can tell that they
-/// are 0.
+/// Each cell's count is split into its three lowest bits and the rest. The low parts of 32 cells
+/// sum to at most 224, which fits a byte, so they take the narrowest vector lanes. Most rules count
+/// 0 or 1, and the compiler then sees that the high parts are 0 and drops them.
 struct Count {
     low: u8,
     high: u64,

@@ -9,6 +9,7 @@ use hex_store::{HexWorld, Residency, StoreError};
 use super::Scope;
 use super::ring::{RING_LEN, index};
 
+/// All that the step of one chunk reads: its own page and the six around it, with true ages.
 #[derive(Clone, Copy)]
 pub(super) struct Neighbourhood<'a, S: Schema> {
     pub(super) key: ChunkKey,
@@ -16,7 +17,8 @@ pub(super) struct Neighbourhood<'a, S: Schema> {
     /// In the order of [`Direction::ALL`].
     pub(super) around: [&'a SharedPage<S>; 6],
     pub(super) marks: &'a Marks,
-    /// Whether `middle` is the very page that the world has in memory.
+    /// Whether `middle` is the world's resident page, and not a copy or the blank page. If so, the
+    /// next page need hold only the fields that change.
     pub(super) is_worlds_own: bool,
     /// Whether slots of `middle` that are off the map hold cells from across a seam.
     pub(super) has_cells_across: bool,
@@ -40,8 +42,10 @@ impl<S: Schema> Neighbourhood<'_, S> {
     }
 }
 
-/// What is special about the cells of a chunk and of the [ring](super::ring) around it.
+/// What a rule is told of the cells of a chunk and of the [ring](super::ring) around it, besides
+/// their states. The arrays have the ring's layout.
 pub(super) struct Marks {
+    /// Whether each cell is left out of the step.
     pub(super) frozen: [bool; RING_LEN],
     /// For a position past a seam, the offset along `q` and along `r` to the cell it stands for.
     pub(super) laps: [[i32; RING_LEN]; 2],
@@ -58,7 +62,8 @@ impl Marks {
         self.frozen.get(index(row, column)) == Some(&true)
     }
 
-    /// Freezes the cells that the chunk at `offset` has here, but for those in `except`.
+    /// Freezes the part of the layout that comes from the chunk `offset` chunks away, or the middle
+    /// for an offset of 0. That chunk's cells in `except` are left as they are.
     fn freeze(&mut self, offset: Axial, except: &Bitboard) {
         let columns = ring_span(offset.r);
         for row in ring_span(offset.q) {
@@ -92,7 +97,7 @@ fn bools(bits: u32) -> [bool; CHUNK_SIDE] {
     bools
 }
 
-/// The rows, or columns, of a chunk and its ring that belong to the chunk `offset` further on.
+/// The rows, or columns, of the layout that come from the chunk at `offset`, which is -1, 0 or 1.
 #[inline]
 fn ring_span(offset: i32) -> std::ops::Range<i32> {
     match offset {
@@ -108,15 +113,17 @@ pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     scope: &'w Scope,
     /// What an absent chunk reads as.
     empty: &'w SharedPage<S>,
-    /// The last pages that had to be copied. Going in key order, each is read from disk three
-    /// times, not seven.
+    /// The latest pages that could not be borrowed, as they are not in memory or their ages lag.
+    /// Each page is needed by seven chunks. Those come in three runs of keys, so with this cache it
+    /// is read three times.
     copies: [Option<(ChunkKey, SharedPage<S>)>; 16],
     /// Copies of pages in which cells past the seam hold the cells that they stand for.
     patched: Vec<(ChunkKey, SharedPage<S>)>,
-    /// Made for the first chunk that needs it.
+    /// The marks of the present chunk. They are allocated for the first chunk that needs any.
     marks: Option<Box<Marks>>,
-    /// Whether `marks` is of the present chunk, and whether any of its laps are not 0.
+    /// Whether `marks` has been reset for the present chunk.
     marked: bool,
+    /// Whether any of the laps in `marks` is not 0, so that a reset has to clear them.
     has_laps: bool,
     /// The last chunk that was [plain](Self::plain), with its page and those around it.
     window: Option<(ChunkKey, Pages<'w, S>)>,
@@ -125,7 +132,8 @@ pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
 /// The page of a chunk, and those around it.
 type Pages<'w, S> = (&'w SharedPage<S>, [&'w SharedPage<S>; 6]);
 
-/// A page that can be borrowed from the world, or else the place of its copy.
+/// A page that can be borrowed from the world, or else the index of its copy in
+/// [`Gatherer::copies`].
 type Found<'w, S> = Result<&'w SharedPage<S>, usize>;
 
 impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
@@ -152,7 +160,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         Ok(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across: false })
     }
 
-    /// The page of a chunk and those around it, if no cell is frozen and no page needs copying.
+    /// The fast path: a chunk's page and those around it, if no cell is frozen and every page can
+    /// be borrowed.
     #[inline(always)]
     fn plain(&self, key: ChunkKey) -> Option<Pages<'w, S>> {
         if !self.scope.is_everything(self.world) || !self.is_well_inside(key) {
@@ -174,13 +183,16 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     #[inline(always)]
     fn is_well_inside(&self, key: ChunkKey) -> bool {
         let (shape, origin) = (self.world.shape(), key.origin());
-        // Columns and rows both grow with `q` and with `r`, so if the corners (-1, -1) and (32, 32)
-        // are on the map, so is everything between them.
+        // The map's columns and rows both grow with `q` and with `r`. So of the chunk and its ring,
+        // (-1, -1) has the lowest of each and (32, 32) the highest. If those two are on the map, so
+        // is everything between them.
         let holds =
             |offset| origin.checked_add((offset, offset)).is_some_and(|at| shape.contains(at));
         shape.bounds().is_none() || holds(-1) && holds(32)
     }
 
+    /// The slow path of [`gather`](Self::gather), which handles frozen cells, the map's edge,
+    /// seams, and pages that have to be copied.
     #[inline(never)]
     fn gather_any(&mut self, key: ChunkKey) -> Result<Neighbourhood<'_, S>, StoreError> {
         self.marked = false;
@@ -215,6 +227,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         Ok(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across })
     }
 
+    /// The marks of the present chunk, which start out clear.
     fn marks(&mut self) -> &mut Marks {
         let marks = self.marks.get_or_insert_with(|| Box::new(Marks::NONE));
         if !std::mem::replace(&mut self.marked, true) {
@@ -254,6 +267,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         Ok(())
     }
 
+    /// A private copy of a chunk's page, into which cells from across a seam can be written.
     fn patch(&mut self, key: ChunkKey) -> Result<&mut SharedPage<S>, StoreError> {
         let known = self.patched.iter().position(|(patched, _)| *patched == key);
         let index = known.unwrap_or(self.patched.len());
@@ -275,7 +289,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         self.world.try_page(key).ok()?.map_or(Some(self.empty), |page| page.settled())
     }
 
-    /// Copies a page to a place where it pushes out none of its neighbours.
+    /// Reads a page into `copies`, unless it is there, and returns its index. The index is the key
+    /// modulo 4 on each axis, so the seven pages of a neighbourhood never push each other out.
     #[inline(never)]
     fn copy(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
         let place = ((key.q() & 3) * 4 + (key.r() & 3)) as usize;

@@ -20,8 +20,11 @@ const GROUP: usize = 32;
 pub(super) struct Ahead<'a, S: Schema>([&'a SharedPage<S>; 2]);
 
 impl<'a, S: Schema> Ahead<'a, S> {
-    /// Picks one of the `later` chunks of a run, if all its rows are awake. It asks for those rows of
-    /// `fields` that will not come with the rows of the present chunk.
+    /// Prefetches for the second of the `later` chunks of a run.
+    ///
+    /// If only some of its rows are awake, it asks for `fields` in those at once, and gives `None`.
+    /// If all are, it gives that chunk's pages, for the kernel to [`fetch`](Self::fetch) row by
+    /// row.
     #[inline]
     pub(super) fn of<R: Residency>(
         world: &'a HexWorld<R, S>,
@@ -29,8 +32,9 @@ impl<'a, S: Schema> Ahead<'a, S> {
         fields: FieldSet,
     ) -> Option<Self> {
         let page = |key| world.try_page(key).ok()??.settled();
-        // Of a chunk's neighbours, only this one is not among those just stepped or about to be.
         let beside = |key: ChunkKey, direction| page(key.neighbour(direction)?);
+        // Chunks are stepped in key order, so the one to the east is the only neighbour that no
+        // earlier chunk has read.
         let east = |key| beside(key, Direction::East);
         if later.len().is_multiple_of(GROUP) {
             for Work { key, next, .. } in later.iter().skip(2).take(GROUP) {

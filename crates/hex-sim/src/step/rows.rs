@@ -1,7 +1,8 @@
 //! Moving each field between a chunk's planes and the kernel's local arrays.
 //!
-//! The copying is inlined into a release build, where it must be for the compiler to drop what a rule
-//! does not use. With debug assertions, fields of one type share it, and compile much sooner.
+//! A release build inlines the copying, as only then can the compiler drop the fields that a rule
+//! does not use. With debug assertions it is not inlined, so that fields of one type share the code
+//! and compile much sooner.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -18,14 +19,14 @@ use super::ring::{RING_LEN, index};
 
 const LAST: usize = CHUNK_SIDE - 1;
 
-/// The rows from the first of `rows` to the last. Stepping a row between them that is asleep
-/// changes nothing, and spares every loop a test.
+/// The rows from the lowest set bit of `rows` to the highest. Stepping a sleeping row in between
+/// changes nothing, and a plain range spares every loop a test.
 #[inline(always)]
 pub(super) fn spanning(rows: u32) -> Range<usize> {
     rows.trailing_zeros() as usize..rows.bit_width() as usize
 }
 
-/// Copies the cells that some `rows` of a chunk can see.
+/// Copies some `rows` of a chunk, and every cell beside them, into the local arrays.
 pub(super) struct CopyIn<'a, S: Schema> {
     pub(super) cells: &'a Neighbourhood<'a, S>,
     pub(super) rows: u32,
@@ -101,7 +102,9 @@ pub(super) struct CopyOut<'a, V, S: Schema> {
 impl<V: Simd, S: Schema> LocalVisitor<S, RING_LEN> for CopyOut<'_, V, S> {
     #[inline(always)]
     fn visit<F: Field<Schema = S>>(&mut self, local: &mut Local<'_, F::Value, RING_LEN>) {
-        // The last fields of a very wide cell go by one name, so all must be there.
+        // A field that did not change is skipped. But a `FieldSet` has one bit for all the fields
+        // past the 63rd, so if one of those is taken from the next page, all are. They are always
+        // written.
         if !std::mem::take(&mut local.differs) && const { F::INDEX < FieldSet::DISTINCT } {
             return;
         }

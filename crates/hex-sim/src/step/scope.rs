@@ -35,11 +35,34 @@ pub struct StepOptions {
 
 impl StepOptions {
     /// Steps what [`step_simulation`](crate::step_simulation) does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (5000, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// let lonely_cells_die: LifeRule = "B2/S34H".parse()?;
+    /// assert_eq!(step_simulation_with(&mut world, &lonely_cells_die, &StepOptions::new())?.changed, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Keeps the step to the chunks that these foci reach, and any chosen in other calls.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (5000, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// let lonely_cells_die: LifeRule = "B2/S34H".parse()?;
+    /// let both_players = StepOptions::new().around([(10, 0), (4990, 0)].map(|at| Focus::new(at, 20)));
+    /// assert_eq!(step_simulation_with(&mut world, &lonely_cells_die, &both_players)?.changed, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn around(mut self, foci: impl IntoIterator<Item = Focus>) -> Self {
         self.chosen.get_or_insert_default().1.extend(foci);
@@ -47,6 +70,19 @@ impl StepOptions {
     }
 
     /// Keeps the step to these chunks, and any chosen in other calls.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*};
+    /// # let mut world = world_empty();
+    /// world.set_cells([(0, 0), (5000, 0)].map(|at| (at, Cell { color: 1, height: 0, age: 0 })));
+    /// let lonely_cells_die: LifeRule = "B2/S34H".parse()?;
+    /// let battle = StepOptions::new().in_chunks(Region::around((5000, 0), 40).chunk_keys());
+    /// step_simulation_with(&mut world, &lonely_cells_die, &battle)?;
+    /// assert_eq!((world.get_cell((0, 0)).color, world.get_cell((5000, 0)).color), (1, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn in_chunks(mut self, chunks: impl IntoIterator<Item = impl InChunk>) -> Self {
         self.chosen.get_or_insert_default().0.extend(chunks.into_iter().map(InChunk::chunk_key));
@@ -58,6 +94,19 @@ impl StepOptions {
     ///
     /// A rule that changes untouched scenery, as growing grass would, then adds a ring of chunks in
     /// every step. Keep such a rule [`around`](Self::around) some foci.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_store::*, hex_sim::*, hex_terrain::*};
+    /// let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// world.set_cell((0, 0), cell_empty())?; // A hole, in the corner of its chunk.
+    /// let crumble: LifeRule = "B/S6H".parse()?; // A cell beside a hole falls in.
+    /// step_simulation_with(&mut world, &crumble, &StepOptions::new().spreading_into_scenery())?;
+    /// assert_eq!((world.fetch_cell((-1, 0))?.color, world.chunk_count()), (0, 3));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn spreading_into_scenery(self) -> Self {
         Self { spreads: true, ..self }

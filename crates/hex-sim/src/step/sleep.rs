@@ -32,8 +32,11 @@ impl Sleep {
         world.memo::<Sleepers<Self>>().get(rule).is_some_and(|sleep| sleep.scope == *scope)
     }
 
-    /// The rows to step, in order, if all others are known to have settled under `rule`. The world
-    /// forgets this until it is [kept](Self::keep) again.
+    /// The rows that `rule` has to step, in order, as all others have settled. It gives `None` if
+    /// that is not known, and everything must then be stepped.
+    ///
+    /// It takes the rule's memory out of the world until [`keep`](Self::keep) puts it back. So
+    /// after a step that fails, everything is awake.
     pub(crate) fn wake<R: Residency, S: Schema>(
         world: &mut HexWorld<R, S>,
         rule: &Steady,
@@ -76,7 +79,8 @@ impl Sleep {
     }
 }
 
-/// The chunks that are chosen in one of two scopes only, if that is all that they differ in.
+/// The chunks that one scope chooses and the other does not. It gives `None` if the scopes differ
+/// in any other way.
 fn moved_chunks<'a>(old: &'a Scope, new: &'a Scope) -> Option<impl Iterator<Item = ChunkKey>> {
     let (old, new): (&[_], &[_]) = match (&old.reach, &new.reach) {
         _ if old == new => (&[], &[]),

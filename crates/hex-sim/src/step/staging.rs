@@ -54,10 +54,12 @@ pub(super) fn stage<R: Residency, S: Schema>(
     let keys: Vec<_> = awake.iter().take_while(|_| R::EVICTS).map(|&(key, _)| key).collect();
     let (mut batch, world) = (world.batch(&keys)?, &*world);
     let rows: usize = awake.iter().map(|(_, rows)| rows.count_ones() as usize).sum();
+    // A chunk with few awake rows is less work, so a thread then needs up to four times as many.
     let min_run = MIN_CHUNKS_PER_THREAD * (32 * awake.len() / rows.max(1)).min(4);
     let threads = if awake.len() < 2 * min_run.max(1) { 1 } else { thread_count() };
     let prefetches = world.chunk_count() * S::PAGE_BYTE_SIZE > CACHED_BYTES;
     let (mut wave, mut eventful, totals) = (Vec::new(), Vec::new(), Mutex::new(Totals::default()));
+    // Each chunk of a wave has a page to work in, so the size of a wave bounds the memory.
     for awake in awake.chunks(Batch::<S>::wave_len::<R>() * threads) {
         wave.extend(awake.iter().map(|&(key, rows)| Work {
             key,
@@ -93,7 +95,7 @@ pub(super) fn stage<R: Residency, S: Schema>(
 #[derive(Default)]
 struct Totals {
     report: StepReport,
-    /// The first chunk that could not be read.
+    /// The lowest key that could not be read, so that the error does not depend on the threads.
     failure: Option<(ChunkKey, StoreError)>,
 }
 
@@ -105,7 +107,7 @@ impl Totals {
     }
 }
 
-/// The chunks that one thread steps in a row.
+/// A run of chunks that one thread steps, one after another.
 struct Run<'a, R: Residency, S: Schema> {
     world: &'a HexWorld<R, S>,
     step: Step<'a, S>,
@@ -115,7 +117,8 @@ struct Run<'a, R: Residency, S: Schema> {
     taken: usize,
     prefetches: bool,
     totals: Totals,
-    /// The best guess at the fields that the rule touches, which takes in those that it has changed.
+    /// The fields to prefetch: a first guess, and then also those that the rule has been seen to
+    /// change.
     touched: FieldSet,
 }
 
@@ -146,7 +149,8 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
         self.taken += 1;
         match done.last_mut() {
             Some(last) if last.outcome == Outcome::Changed => self.touched |= last.next.changed(),
-            // A page that was not needed is still in the cache.
+            // The last chunk did not change, so its page is free and still in the cache. Use it
+            // again.
             Some(last) => std::mem::swap(&mut last.next, &mut work.next),
             None => {}
         }
@@ -203,7 +207,8 @@ impl<S: Schema> Task<'_, S> {
         self.ending.as_ref().is_some_and(|ending| ending.is_absent && ending.step.scope.is_endless)
     }
 
-    /// Makes what the rule wrote into a page that the world can take.
+    /// Turns the rule's results into a sealed page that the world can take, and adds them to the
+    /// report.
     #[inline(never)]
     pub(super) fn finish(&mut self, stepped: &mut Stepped) {
         if let Self { cells, rows, next, ending: Some(ending), .. } = self {
@@ -243,6 +248,7 @@ impl<S: Schema> Ending<'_, S> {
         if !cells.is_worlds_own {
             next.complete(cells.middle);
         }
+        // Cells from across a seam were lent to slots off the map, which must be stored empty.
         if let Some(inside) = cells.marks.inside.as_ref().filter(|_| cells.has_cells_across) {
             next.empty_cells(cells.middle, &!*inside);
         }
