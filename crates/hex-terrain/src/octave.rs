@@ -51,7 +51,9 @@ impl<const D: usize> Octave<D> {
 }
 
 impl<const D: usize> Axis<D> {
-    /// The plane needs 32 bits for the lattice line. The sphere needs 26, and has finer points.
+    /// The bits of a fixed-point distance that are its fraction. The rest number the lattice line,
+    /// for which the plane needs 32 bits. The sphere needs only 26, and its points lie closer
+    /// together.
     const FRACTION_BITS: u32 = if D == 2 { 32 } else { 38 };
 
     #[inline(always)]

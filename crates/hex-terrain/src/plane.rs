@@ -12,7 +12,7 @@ use crate::relief::{Climate, Relief};
 use crate::seam::Seams;
 use crate::{Biome, Ground, InvalidTerrain, TerrainSettings, perlin};
 
-/// The number changes whenever the cells would.
+/// The start of the generator's identity. Raise its number whenever a change would alter any cell.
 const NAME: &str = "hex-terrain 1";
 
 /// Continents, coasts and mountains over the whole plane.
@@ -44,6 +44,15 @@ pub struct Terrain {
 
 impl Terrain {
     /// The terrain of a seed, with the default settings.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let at_home = |seed| Terrain::new(seed).ground((0, 0));
+    /// assert_eq!(at_home(7), at_home(7));
+    /// assert_ne!(at_home(7), at_home(8));
+    /// ```
     pub fn new(seed: u64) -> Self {
         Self::build(seed, TerrainSettings::default())
     }
@@ -53,6 +62,17 @@ impl Terrain {
     /// # Errors
     ///
     /// If a setting is past its limits.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let small = Terrain::with_settings(7, TerrainSettings { scale: 40, ..Default::default() })?;
+    /// assert_eq!(small.settings().scale, 40);
+    /// let refusal = Terrain::with_settings(7, TerrainSettings { octaves: 0, ..small.settings() });
+    /// assert_eq!(refusal.unwrap_err().to_string(), "terrain octaves is 0, but must be from 1 to 20");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_settings(seed: u64, settings: TerrainSettings) -> Result<Self, InvalidTerrain> {
         settings.validate().map(|()| Self::build(seed, settings))
     }
@@ -136,6 +156,16 @@ impl Terrain {
     }
 
     /// The ground at one cell. For many cells, [`chunk`](Self::chunk) is several times quicker.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// // Look for land to start on, without making a world.
+    /// let terrain = Terrain::new(7);
+    /// let start = (0..).map(|i| (64 * i, 0)).find(|&at| !terrain.ground(at).biome.is_sea()).unwrap();
+    /// assert!(terrain.ground(start).height_mm >= 0);
+    /// ```
     pub fn ground(&self, position: impl Into<Axial>) -> Ground {
         let position = position.into();
         let relief = match self.seams.filter(|seams| !seams.leaves_alone(position)) {
@@ -154,6 +184,14 @@ impl Terrain {
     }
 
     /// The ground at each cell of a chunk, indexed by slot.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use {hex_core::*, hex_terrain::*};
+    /// let (terrain, cell) = (Terrain::new(7), Axial::new(40, 3));
+    /// assert_eq!(terrain.chunk(cell.chunk_key())[cell.slot()], terrain.ground(cell));
+    /// ```
     pub fn chunk(&self, key: ChunkKey) -> [Ground; CHUNK_CELLS] {
         let mut grounds = [Ground { height_mm: 0, biome: Biome::Beach }; CHUNK_CELLS];
         dispatch!(self.level, _ => self.each_in_chunk(key, |slot, ground| grounds[slot] = ground));

@@ -37,6 +37,14 @@ pub struct PlanetTerrain {
 
 impl PlanetTerrain {
     /// The planet of a seed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let point = SpherePoint::from_unit([0.6, 0.0, 0.8]);
+    /// assert_ne!(PlanetTerrain::new(7).ground(point, 5), PlanetTerrain::new(8).ground(point, 5));
+    /// ```
     pub fn new(seed: u64) -> Self {
         let mut random = Random::new(seed);
         let octaves = (0..octave_count(FINEST_RESOLUTION))
@@ -58,11 +66,27 @@ impl PlanetTerrain {
     }
 
     /// Its name, version and seed, for a stored planet to carry. It changes whenever the ground would.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// assert_eq!(PlanetTerrain::new(7).identity(), "hex-terrain planet 1 seed=7");
+    /// ```
     pub fn identity(&self) -> String {
         format!("{IDENTITY_PREFIX}{}", self.seed)
     }
 
     /// The terrain that has this [`identity`](Self::identity), if it is one of these.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let stored = PlanetTerrain::new(7).identity();
+    /// assert_eq!(PlanetTerrain::from_identity(&stored).unwrap().seed(), 7);
+    /// assert!(PlanetTerrain::from_identity("belt 1").is_none());
+    /// ```
     pub fn from_identity(identity: &str) -> Option<Self> {
         let terrain = Self::new(identity.strip_prefix(IDENTITY_PREFIX)?.parse().ok()?);
         (terrain.identity() == identity).then_some(terrain)
@@ -73,6 +97,15 @@ impl PlanetTerrain {
     ///
     /// A finer resolution adds smaller octaves and leaves the others as they are, so it frays a
     /// coast without shifting it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let (planet, point) = (PlanetTerrain::new(7), SpherePoint::from_unit([0.6, 0.0, 0.8]));
+    /// let [street, doorstep] = [12, 15].map(|resolution| planet.ground(point, resolution).height_mm);
+    /// assert!(street.abs_diff(doorstep) < 50_000);
+    /// ```
     pub fn ground(&self, point: SpherePoint, resolution: u8) -> Ground {
         self.relief(point, resolution).ground(Climate::on_sphere(self.sea, point))
     }
@@ -82,7 +115,8 @@ impl PlanetTerrain {
         dispatch!(self.level, _ => sum(octaves, point))
     }
 
-    /// A sphere holds so few continents that one level for all seeds would drown some planets.
+    /// Finds the sea level that leaves [`LAND_PERCENT`] of this planet dry, by sampling it. A
+    /// sphere holds so few continents that one level for all seeds would drown some planets.
     fn survey_sea(&self, random: &mut Random) -> f64 {
         const SAMPLES: usize = 1000;
         let mut levels = [(); SAMPLES]
@@ -101,7 +135,8 @@ impl SphereTerrain for PlanetTerrain {
     }
 }
 
-/// Gives each octave a vector lane.
+/// The sums of the octaves' noise at a point. Each octave is worked out in a vector lane of its
+/// own.
 #[inline(always)]
 fn sum(octaves: &[(Octave<3>, Relief)], point: SpherePoint) -> Relief {
     const LANES: usize = 8;
@@ -120,7 +155,8 @@ fn sum(octaves: &[(Octave<3>, Relief)], point: SpherePoint) -> Relief {
     sums
 }
 
-/// Enough that the finest octave is about as wide as a cell. Cells shrink by √7 a resolution.
+/// The octaves to sum at an H3 resolution: enough that the finest is about as wide as a cell. Cells
+/// shrink by √7 with each resolution.
 fn octave_count(resolution: u8) -> usize {
     3 + usize::from(resolution) * 4 / 3
 }

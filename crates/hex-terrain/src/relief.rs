@@ -87,7 +87,7 @@ impl Relief {
         Ground { height_mm, biome: self.biome(height_mm < 0, metres, climate) }
     }
 
-    /// Mountains fade out towards the coast, so they never move it.
+    /// The height above sea level. Mountains fade out towards the coast, so they never move it.
     #[inline(always)]
     fn metres(self, sea: f64) -> f64 {
         let rise = self.continent - sea;
@@ -97,7 +97,8 @@ impl Relief {
         1400.0 * rise - 3000.0 * beyond_shelf + range * peaks
     }
 
-    /// Each line overrides those before it, which leaves no branch for vector code to take.
+    /// The biome at a height. Each choice overrides those before it, which leaves no branch for
+    /// vector code to take.
     #[inline(always)]
     pub(crate) fn biome(self, under_sea: bool, metres: f64, climate: Climate) -> Biome {
         let cold = climate.cold * (1.0 + 0.12 * self.moisture);
@@ -123,8 +124,8 @@ fn ramp(value: f64, low: f64, high: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }
 
-/// Rounds a value in the range of `i32`. The sum has no room for a fraction, so its low bits are
-/// the answer. Unlike `as i32`, this becomes vector code.
+/// Rounds a value in the range of `i32`. Adding 1.5 × 2⁵² leaves a float no bits for a fraction, so
+/// the low bits of the sum are the answer. Unlike `as i32`, this becomes vector code.
 #[inline(always)]
 fn nearest_integer(value: f64) -> i32 {
     (value + (3_u64 << 51) as f64).to_bits() as i32

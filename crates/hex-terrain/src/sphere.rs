@@ -55,6 +55,14 @@ impl std::fmt::Debug for dyn SphereTerrain {
 }
 
 /// A point of the unit sphere, in whole steps of about 6 mm on Earth. The poles are on the z axis.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_terrain::*;
+/// let point = SpherePoint::from_unit([0.0, 1.0, 0.0]);
+/// assert_eq!((point.lat(), point.lng()), (0.0, 90.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpherePoint([i32; 3]);
 
@@ -69,6 +77,14 @@ impl SpherePoint {
     }
 
     /// The point nearest to a unit vector. Each part is clamped to ±1, and NaN counts as 0.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// let north_pole = SpherePoint::from_unit([0.0, 0.0, 1.0]);
+    /// assert_eq!(north_pole.steps(), [0, 0, SpherePoint::RADIUS]);
+    /// ```
     #[inline]
     pub fn from_unit(vector: [f64; 3]) -> Self {
         Self::from_steps(vector.map(|part| (part * f64::from(Self::RADIUS)).round() as i32))
@@ -87,6 +103,13 @@ impl SpherePoint {
     }
 
     /// Its latitude in degrees, from -90 to 90, with the same bits on every platform.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// assert_eq!(SpherePoint::from_unit([0.6, 0.0, -0.8]).lat().round(), -53.0);
+    /// ```
     #[inline]
     pub fn lat(self) -> f64 {
         let [x, y, z] = self.to_unit();
@@ -94,6 +117,13 @@ impl SpherePoint {
     }
 
     /// Its longitude in degrees, from -180 to 180, with the same bits on every platform.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_terrain::*;
+    /// assert_eq!(SpherePoint::from_unit([0.6, -0.8, 0.0]).lng().round(), -53.0);
+    /// ```
     #[inline]
     pub fn lng(self) -> f64 {
         let [x, y, _] = self.to_unit();
