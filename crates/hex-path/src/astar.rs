@@ -1,4 +1,15 @@
-//! Cheapest routes.
+//! Cheapest routes: the public calls, and the set-up of a search.
+//!
+//! A search starts cell by cell, as A*. One that proves long starts again as a sweep, which takes a
+//! whole chunk at a time.
+//!
+//! | module | its job |
+//! | --- | --- |
+//! | `conclude` | runs the search by cells, and decides when to switch |
+//! | `long` | runs the sweep |
+//! | `compass` | estimates the cost that is left to a goal |
+//! | `enclosure` | proves that goals are walled in, so that a search of an endless world can end |
+//! | `trace`, `straight`, `nearest` | read the route out of a finished search |
 
 mod compass;
 mod conclude;
@@ -62,6 +73,26 @@ pub fn astar_path<'s, R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`astar_path`], or if the store or the generator fails.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, fetch_path};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let request = PathRequest::new((38, 0), (42, 0));
+/// let route = fetch_path(&mut sparse, request, &walk, &mut scratch)?;
+/// assert_eq!((route.status, route.cost), (PathStatus::Found, 5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_path<'s, R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     request: PathRequest<'_>,
@@ -73,6 +104,22 @@ pub fn fetch_path<'s, R: Residency, S: Schema>(
 }
 
 /// [`astar_path`] for each request, in their order. With the `parallel` feature it uses every core.
+///
+/// A request that fails, as in [`astar_path`], has its error in its own place in the list.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, Walkable, astar_batch};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// let requests = [PathRequest::new((0, 0), (3, 0)), PathRequest::new((0, 0), (0, 8))];
+/// let routes: Result<Vec<_>, _> = astar_batch(&world, &requests, &walk).into_iter().collect();
+/// assert!(routes?.iter().map(|route| route.cost).eq([3, 8]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn astar_batch<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
     requests: &[PathRequest<'_>],

@@ -2,8 +2,22 @@
 //!
 //! The work is done on two levels. Within a chunk, flood fills on bitboards find the *pieces*: the
 //! parts that are connected without leaving the chunk. Pieces that touch across a border form a
-//! small graph, whose connected parts are the areas. An edit redoes at most its own chunk's pieces,
-//! and searches the graph only as far as it takes to tell whether an area has come apart.
+//! small graph, whose connected parts are the areas.
+//!
+//! ```text
+//!    chunk 0     chunk 1
+//!   a a a a a | c c c c c      `#` is a wall. The pieces a and b are apart within
+//!   # # # # # | # # # c c      chunk 0, but both touch c. So the graph is a - c - b,
+//!   b b b b b | c c c c c      and all three are one area.
+//! ```
+//!
+//! A *member* is a cell that belongs to some area. An edit takes the first of these ways that will
+//! do:
+//!
+//! 1. `flipping` adds one member to a piece or takes one out, if no connection changes.
+//! 2. `mending` finds the chunk's pieces again and joins the areas that they connect. `splitting`
+//!    then searches the graph just far enough to tell whether an area has come apart.
+//! 3. `grouping` works out all areas from the pieces, once mending has taken as long as that would.
 
 mod area;
 mod flipping;
@@ -76,6 +90,21 @@ impl<H: Shape> Components<H> {
     ///
     /// If the world is endless or has more than [`MAX_CHUNKS`](Components::MAX_CHUNKS) chunks, or a
     /// chunk is not in memory or cannot be loaded.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Rectangle};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::{AlwaysResidentWorld, world_empty};
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let map = AlwaysResidentWorld::<Rectangle>::with_shape(Rectangle::new(40, 30)?);
+    /// // `map` is an empty rectangle of 40×30 cells.
+    /// let areas = Components::new(&map, &walk)?;
+    /// assert!(areas.iter().map(|area| area.cell_count()).eq([1200]));
+    /// assert!(Components::new(&world_empty(), &walk).is_err()); // It has no edge.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new<R: Residency<Shape = H>, S: Schema>(
         mut world: impl WorldAccess<R, S>,
         movement: &(impl Movement<S> + ?Sized),
@@ -88,6 +117,19 @@ impl<H: Shape> Components<H> {
     /// # Errors
     ///
     /// As [`new`](Self::new), for the chunks of the region.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let areas = Components::within(&world, Region::new((0, 0), (9, 9)), &walk)?;
+    /// assert!(areas.area((9, 9)).is_some() && areas.area((10, 9)).is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn within<R: Residency<Shape = H>, S: Schema>(
         mut world: impl WorldAccess<R, S>,
         region: Region,
@@ -103,6 +145,25 @@ impl<H: Shape> Components<H> {
     ///
     /// If a chunk that changed is not in memory or cannot be loaded. The components then stay as
     /// they were.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let mut areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// for cell in Axial::ORIGIN.ring(3) {
+    ///     world.set_cell(cell, wall);
+    /// }
+    /// assert_eq!(areas.area_count(), 1);
+    /// areas.update(&world, &walk)?;
+    /// assert_eq!(areas.area_count(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn update<R: Residency<Shape = H>, S: Schema>(
         &mut self,
         mut world: impl WorldAccess<R, S>,
@@ -129,11 +190,45 @@ impl<H: Shape> Components<H> {
 
     /// Whether an [`update`](Self::update) has anything to read. That includes ageing, if the rule
     /// may read ages. It cannot know of what the rule reads outside the world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// world.set_cell((500, 0), wall);
+    /// assert!(!areas.is_stale(&world));
+    /// world.set_cell((5, 0), wall);
+    /// assert!(areas.is_stale(&world));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
         self.watch.is_stale(world, |key| self.graph.numbers.contains_key(&key))
     }
 
     /// The area that a cell belongs to, if any.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// assert_eq!(areas.area((0, 0)), areas.area((1, 0)));
+    /// assert_eq!(areas.area((2, 0)), None); // A wall is in no area.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn area(&self, position: impl Into<Axial>) -> Option<Area<'_>> {
         Some(Area::new(&self.graph, self.graph.area_at(position.into())?))
@@ -141,17 +236,67 @@ impl<H: Shape> Components<H> {
 
     /// Whether two cells belong to one area. Unless the rule has one-way steps, there is then a
     /// route from each to the other.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// assert!(areas.are_connected((5, 0), (-5, 0)));
+    /// assert!(!areas.are_connected((5, 0), (0, 0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn are_connected(&self, a: impl Into<Axial>, b: impl Into<Axial>) -> bool {
         self.area(a).is_some_and(|area| area.contains(b))
     }
 
     /// The areas, by their [labels](Area::label) in key order and then slot order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// let smallest = areas.iter().min_by_key(|area| area.cell_count()).unwrap();
+    /// assert!(smallest.contains((0, 0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Area<'_>> {
         self.graph.areas.in_order().into_iter().map(|id| Area::new(&self.graph, id))
     }
 
     /// The number of areas.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// assert_eq!(areas.area_count(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn area_count(&self) -> usize {
         self.graph.areas.count()
     }

@@ -8,6 +8,28 @@ use crate::FieldOfView;
 /// Why a route, a field or a view could not be worked out.
 ///
 /// That there is no route is an answer and not an error: see [`PathStatus`](crate::PathStatus).
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell, InChunk};
+/// # use hex_path::{PathError, PathScratch, Walkable, movement_range};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let range = movement_range(&sparse, (30, 5), 4, &walk, &mut scratch);
+/// let Err(PathError::Indeterminate { missing }) = range else {
+///     panic!("it needs that chunk")
+/// };
+/// assert_eq!(missing, [(40, 0).chunk_key()]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PathError {

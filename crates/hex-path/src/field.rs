@@ -60,6 +60,21 @@ pub fn distance_field<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// let well = FieldRequest::new([(0, 0)]).max_cost(9);
+/// let field = flow_field(&world, &well, &walk, &mut scratch)?;
+/// assert_eq!((field.cost((4, 0)), field.next((4, 0))), (Some(4), Some(Axial::new(3, 0))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn flow_field<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
     request: &FieldRequest,
@@ -77,6 +92,22 @@ pub fn flow_field<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathScratch, Walkable, movement_range};
+/// # use hex_store::world_empty;
+/// # let mut world = world_empty();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// world.set_cell((1, 0), wall);
+/// let range = movement_range(&world, (0, 0), 2, &walk, &mut scratch)?;
+/// assert!(range.contains((-2, 0)) && !range.contains((2, 0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[doc(alias("field_of_movement", "reachable"))]
 pub fn movement_range<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
@@ -93,6 +124,26 @@ pub fn movement_range<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`distance_field`], but no chunk is missing; or if the store or the generator fails.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{FieldRequest, PathScratch, Walkable, fetch_distance_field};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let camp = FieldRequest::new([(39, 0)]).max_cost(5);
+/// let field = fetch_distance_field(&mut sparse, &camp, &walk, &mut scratch)?;
+/// assert_eq!((field.cost((40, 0)), field.cost((41, 0))), (None, Some(3)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_distance_field<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     request: &FieldRequest,
@@ -109,6 +160,26 @@ pub fn fetch_distance_field<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`fetch_distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{FieldRequest, PathScratch, Walkable, fetch_flow_field};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let well = FieldRequest::new([(39, 0)]).max_cost(5);
+/// let field = fetch_flow_field(&mut sparse, &well, &walk, &mut scratch)?;
+/// assert!(field.descend((42, 0)).all(|cell| cell != Axial::new(40, 0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_flow_field<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     request: &FieldRequest,
@@ -125,6 +196,25 @@ pub fn fetch_flow_field<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`fetch_distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathScratch, Walkable, fetch_movement_range};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let range = fetch_movement_range(&mut sparse, (39, 0), 1, &walk, &mut scratch)?;
+/// assert_eq!(range.cell_count(), 1 + 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_movement_range<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     start: impl Into<Axial>,

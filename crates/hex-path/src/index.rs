@@ -1,9 +1,17 @@
 //! An index that speeds up long routes, and follows a world's edits.
 //!
-//! It keeps the cost of the way from each of 16 *landmarks* to every cell on a chunk's border. If a
-//! cell is 900 from a landmark and the goal is 200 from it, no route between them costs less than
-//! 700. Such bounds only decide which chunks a sweep visits, and in what order, so the route does
-//! not depend on them.
+//! The method is A* with landmarks (ALT). The index keeps the cost of the way from each of 16
+//! *landmarks*, cells near the rim of the map, to every cell on a chunk's border. The triangle
+//! inequality then gives a lower bound that knows of walls and swamps:
+//!
+//! ```text
+//!   landmark ---- 200 ---- goal ---- at least 700 ---- cell
+//!       `------------------------ 900 ------------------'
+//! ```
+//!
+//! Such bounds only decide which chunks a sweep visits, and in what order, so the route does not
+//! depend on them. `atlas` stores the costs, `landmarks` builds and mends them, and `bounds` uses
+//! them in a search.
 
 mod atlas;
 mod bounds;
@@ -77,6 +85,22 @@ impl RouteIndex {
     ///
     /// If the world is endless or has more than [`MAX_CHUNKS`](Self::MAX_CHUNKS), the rule looks at
     /// more than the cell entered, or the store or the generator fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Rectangle};
+    /// # use hex_path::{PathRequest, PathScratch, RouteIndex, Walkable, astar_path};
+    /// # use hex_store::AlwaysResidentWorld;
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let map = AlwaysResidentWorld::<Rectangle>::with_shape(Rectangle::new(40, 30)?);
+    /// // `map` is an empty rectangle of 40×30 cells.
+    /// let index = RouteIndex::new(&map, &walk)?;
+    /// let request = PathRequest::new((0, 0), (39, 0)).index(&index);
+    /// assert_eq!(astar_path(&map, request, &walk, &mut scratch)?.cost, 39);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new<R: Residency, S: Schema>(
         mut world: impl WorldAccess<R, S>,
         movement: &(impl Movement<S> + ?Sized),
@@ -90,6 +114,21 @@ impl RouteIndex {
     /// # Errors
     ///
     /// As [`new`](Self::new).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{PathRequest, PathScratch, RouteIndex, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let index = RouteIndex::within(&world, Region::new((0, 0), (63, 63)), &walk)?;
+    /// let leaving = PathRequest::new((5, 5), (200, 5)).index(&index);
+    /// assert_eq!(astar_path(&world, leaving, &walk, &mut scratch)?.cost, 195);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn within<R: Residency, S: Schema>(
         mut world: impl WorldAccess<R, S>,
         region: Region,
@@ -108,6 +147,22 @@ impl RouteIndex {
     /// # Errors
     ///
     /// As [`new`](Self::new). The index is then still stale, and the call can be repeated.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{RouteIndex, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let mut index = RouteIndex::within(&world, Region::new((0, 0), (63, 63)), &walk)?;
+    /// world.set_cell((9, 9), wall);
+    /// index.update(&world, &walk)?;
+    /// assert!(!index.is_stale(&world));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn update<R: Residency, S: Schema>(
         &mut self,
         mut world: impl WorldAccess<R, S>,
@@ -145,17 +200,72 @@ impl RouteIndex {
 
     /// Whether searches would ignore it, because a chunk that it covers has changed since the last
     /// update, in a field that its rule reads. It is stale for any other world than its own.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{RouteIndex, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let index = RouteIndex::within(&world, Region::new((0, 0), (63, 63)), &walk)?;
+    /// world.set_cell((500, 9), wall);
+    /// assert!(!index.is_stale(&world));
+    /// world.set_cell((9, 9), wall);
+    /// assert!(index.is_stale(&world));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_stale<R: Residency, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
         self.watch.is_stale(world, |key| self.atlas.chunks.get(key).is_some())
     }
 
     /// Whether further updates would bring back more speed, even if nothing changes.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{RouteIndex, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # world.set_cell((9, 9), wall);
+    /// # let mut index = RouteIndex::within(&world, Region::new((0, 0), (63, 63)), &walk)?;
+    /// world.set_cell((9, 9), Cell::default()); // A wall comes down, so costs fall.
+    /// index.update(&world, &walk)?;
+    /// while index.has_work_left() {
+    ///     index.update(&world, &walk)?;
+    /// }
+    /// assert!(!index.is_stale(&world));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn has_work_left(&self) -> bool {
         self.landmarks.has_work_left()
     }
 
     /// Sets how many chunks an [`update`](Self::update) may relax to bring back speed, at about a
     /// microsecond each. With `usize::MAX` every update finishes the work.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{RouteIndex, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # world.set_cell((9, 9), wall);
+    /// # let mut index = RouteIndex::within(&world, Region::new((0, 0), (63, 63)), &walk)?;
+    /// world.set_cell((9, 9), Cell::default()); // A wall comes down, so costs fall.
+    /// index.set_work_limit(usize::MAX);
+    /// index.update(&world, &walk)?;
+    /// assert!(!index.has_work_left());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_work_limit(&mut self, chunks: usize) {
         self.work_limit = chunks;
     }

@@ -82,6 +82,17 @@ pub enum CostKind {
 }
 
 /// A move from a cell to one of its neighbours.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell, Direction};
+/// # use hex_path::Step;
+/// let (low, high) = (Cell::default(), Cell { color: 1, height: 4, age: 0 });
+/// let climb = |step: Step<Cell>| step.to_cell.height.saturating_sub(step.from_cell.height);
+/// let up = Step::new((Axial::new(0, 0), low), Direction::East, (Axial::new(1, 0), high));
+/// assert_eq!(climb(up), 4);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Step<S> {
@@ -99,12 +110,35 @@ pub struct Step<S> {
 
 impl<S> Step<S> {
     /// The step between two positions with their cells, for asking a rule yourself.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction};
+    /// # use hex_path::{Movement, Step, Walkable};
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// let (from, to) = (Axial::new(0, 0), Axial::new(1, 0));
+    /// let into_wall = Step::new((from, Cell::default()), Direction::East, (to, wall));
+    /// assert_eq!(walk.cost(into_wall), None);
+    /// ```
     #[inline(always)]
     pub fn new(from: (Axial, S), direction: Direction, to: (Axial, S)) -> Self {
         Self { from: from.0, to: to.0, from_cell: from.1, to_cell: to.1, direction }
     }
 
     /// The edge that the step crosses.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction, Edge};
+    /// # use hex_path::Step;
+    /// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+    /// # let step = Step::new(from, Direction::East, to);
+    /// // `step` leads east from the origin, between empty cells.
+    /// assert_eq!(step.edge(), Edge::new((1, 0), Direction::West));
+    /// ```
     #[inline]
     pub fn edge(&self) -> Edge {
         Edge::of_cell(self.from, self.direction, Some(self.to))
@@ -112,6 +146,17 @@ impl<S> Step<S> {
 
     /// Whether either cell marks the edge between them, in the field that `edges` picks. Use it in
     /// a [`StepCost`], as in `step.crosses(|tile| tile.rivers)`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Direction, Edges};
+    /// # use hex_path::Step;
+    /// // Each cell here is only its river edges, and only the second marks the river.
+    /// let (dry, bank) = (Edges::default(), Edges::from(Direction::West));
+    /// let step = Step::new((Axial::new(0, 0), dry), Direction::East, (Axial::new(1, 0), bank));
+    /// assert!(step.crosses(|&rivers| rivers));
+    /// ```
     #[inline]
     pub fn crosses(&self, edges: impl Fn(&S) -> Edges) -> bool {
         edges(&self.from_cell).has(self.direction) || edges(&self.to_cell).has(-self.direction)
@@ -138,7 +183,13 @@ impl<S> Step<S> {
 /// # Examples
 ///
 /// ```
-/// let on_land = hex_path::Walkable::new(|_, cell: hex_core::Cell| cell.color != 0);
+/// # use hex_core::{Axial, Cell, Direction};
+/// # use hex_path::{Movement, Step, Walkable};
+/// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+/// # let step = Step::new(from, Direction::East, to);
+/// // `step` leads east from the origin, between empty cells.
+/// let on_land = Walkable::new(|_, cell: Cell| cell.color != 0);
+/// assert_eq!(on_land.cost(step), None);
 /// ```
 #[derive(Clone, Copy)]
 pub struct Walkable<F> {
@@ -148,6 +199,19 @@ pub struct Walkable<F> {
 
 impl<F> Walkable<F> {
     /// From a test of the position and the cell entered.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction};
+    /// # use hex_path::{Movement, Step, Walkable};
+    /// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+    /// # let step = Step::new(from, Direction::East, to);
+    /// // `step` leads east from the origin, between empty cells.
+    /// let guard = Axial::new(1, 0);
+    /// let around_guard = Walkable::new(|position, _: Cell| position != guard);
+    /// assert_eq!(around_guard.cost(step), None);
+    /// ```
     pub fn new<S>(can_enter: F) -> Self
     where
         F: Fn(Axial, S) -> bool,
@@ -156,6 +220,16 @@ impl<F> Walkable<F> {
     }
 
     /// Names the fields that the rule [reads](Movement::reads).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, ColorField, FieldSet};
+    /// # use hex_path::{Movement, Walkable};
+    /// let walk = Walkable::new(|_, cell: Cell| cell.color == 0);
+    /// assert_eq!(walk.reads(), FieldSet::ALL);
+    /// assert_ne!(walk.reading(FieldSet::of::<ColorField>()).reads(), FieldSet::ALL);
+    /// ```
     #[must_use]
     pub fn reading(self, fields: FieldSet) -> Self {
         Self { reads: fields, ..self }
@@ -189,11 +263,17 @@ impl<S, F: Fn(Axial, S) -> bool> Movement<S> for Walkable<F> {
 /// # Examples
 ///
 /// ```
-/// let by_color = hex_path::EntryCost::new(1, |_, cell: hex_core::Cell| match cell.color {
+/// # use hex_core::{Axial, Cell, Direction};
+/// # use hex_path::{EntryCost, Movement, Step};
+/// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+/// # let step = Step::new(from, Direction::East, to);
+/// // `step` leads east from the origin, between empty cells.
+/// let by_color = EntryCost::new(1, |_, cell: Cell| match cell.color {
+///     0 => Some(3),
 ///     1 => Some(1),
-///     2 => Some(3),
 ///     _ => None,
 /// });
+/// assert_eq!(by_color.cost(step), Some(3));
 /// ```
 #[derive(Clone, Copy)]
 pub struct EntryCost<F> {
@@ -204,6 +284,18 @@ pub struct EntryCost<F> {
 
 impl<F> EntryCost<F> {
     /// From the [least cost](Movement::min_cost), and the cost of a position and its cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction};
+    /// # use hex_path::{EntryCost, Movement, Step};
+    /// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+    /// # let step = Step::new(from, Direction::East, to);
+    /// // `step` leads east from the origin, between empty cells.
+    /// let hills = EntryCost::new(2, |_, cell: Cell| Some(2 + u32::from(cell.height)));
+    /// assert_eq!((hills.min_cost(), hills.cost(step)), (2, Some(2)));
+    /// ```
     pub fn new<S>(min_cost: u32, cost: F) -> Self
     where
         F: Fn(Axial, S) -> Option<u32>,
@@ -212,6 +304,16 @@ impl<F> EntryCost<F> {
     }
 
     /// Names the fields that the rule [reads](Movement::reads).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, FieldSet, HeightField};
+    /// # use hex_path::{EntryCost, Movement};
+    /// let heights = FieldSet::of::<HeightField>();
+    /// let hills = EntryCost::new(1, |_, cell: Cell| Some(1 + u32::from(cell.height)));
+    /// assert_eq!(hills.reading(heights).reads(), heights);
+    /// ```
     #[must_use]
     pub fn reading(self, fields: FieldSet) -> Self {
         Self { reads: fields, ..self }
@@ -245,11 +347,14 @@ impl<S, F: Fn(Axial, S) -> Option<u32>> Movement<S> for EntryCost<F> {
 /// # Examples
 ///
 /// ```
-/// use hex_path::{Step, StepCost};
-///
-/// let slopes = StepCost::new(1, |step: Step<hex_core::Cell>| {
+/// # use hex_core::{Axial, Cell, Direction};
+/// # use hex_path::{Movement, Step, StepCost};
+/// let slopes = StepCost::new(1, |step: Step<Cell>| {
 ///     Some(1 + u32::from(step.from_cell.height.abs_diff(step.to_cell.height)))
 /// });
+/// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+/// # let on_the_flat = Step::new(from, Direction::East, to);
+/// assert_eq!(slopes.cost(on_the_flat), Some(1));
 /// ```
 #[derive(Clone, Copy)]
 pub struct StepCost<F> {
@@ -260,6 +365,18 @@ pub struct StepCost<F> {
 
 impl<F> StepCost<F> {
     /// From the [least cost](Movement::min_cost), and the cost of a step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction};
+    /// # use hex_path::{Movement, Step, StepCost};
+    /// let headwind =
+    ///     |step: Step<Cell>| Some(if step.direction == Direction::East { 3 } else { 1 });
+    /// # let [from, to] = [(0, 0), (1, 0)].map(|at| (Axial::from(at), Cell::default()));
+    /// let eastwards = Step::new(from, Direction::East, to);
+    /// assert_eq!(StepCost::new(1, headwind).cost(eastwards), Some(3));
+    /// ```
     pub fn new<S>(min_cost: u32, cost: F) -> Self
     where
         F: Fn(Step<S>) -> Option<u32>,
@@ -268,6 +385,18 @@ impl<F> StepCost<F> {
     }
 
     /// Names the fields that the rule [reads](Movement::reads).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, FieldSet, HeightField};
+    /// # use hex_path::{Movement, Step, StepCost};
+    /// let no_cliffs = StepCost::new(1, |step: Step<Cell>| {
+    ///     (step.from_cell.height.abs_diff(step.to_cell.height) < 5).then_some(1)
+    /// });
+    /// let heights = FieldSet::of::<HeightField>();
+    /// assert_eq!(no_cliffs.reading(heights).reads(), heights);
+    /// ```
     #[must_use]
     pub fn reading(self, fields: FieldSet) -> Self {
         Self { reads: fields, ..self }

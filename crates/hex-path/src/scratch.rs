@@ -15,6 +15,22 @@ use crate::turns::TurnScratch;
 /// a page more if the search loads, 8 KiB more once costs pass 2²⁹, and about 40 KiB more by turns.
 /// It keeps that memory, so an [`astar_path`](crate::astar_path) over ground that it has searched
 /// before allocates nothing. What it was used for before never shows in a result.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, PathScratch, Walkable, astar_path};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// let mut scratch = PathScratch::new();
+/// let kept =
+///     astar_path(&world, PathRequest::new((0, 0), (4, 0)), &walk, &mut scratch)?.clone();
+/// let next = astar_path(&world, PathRequest::new((4, 0), (4, 3)), &walk, &mut scratch)?;
+/// assert_eq!(kept.cost + next.cost, 7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct PathScratch<S: Schema = Cell> {
     pub(crate) source: SourceScratch<S>,
     pub(crate) search: SearchScratch,
@@ -25,6 +41,14 @@ pub struct PathScratch<S: Schema = Cell> {
 
 impl<S: Schema> PathScratch<S> {
     /// An empty scratch.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_path::PathScratch;
+    /// let scratch: PathScratch = PathScratch::new();
+    /// assert_eq!((scratch.expansions(), scratch.chunks_touched()), (0, 0));
+    /// ```
     pub fn new() -> Self {
         Self {
             source: SourceScratch::default(),

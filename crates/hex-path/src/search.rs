@@ -5,6 +5,17 @@
 //! which makes it A*. Cells are expanded in order of rank (see [`Labels`]). A step into a chunk
 //! that is not in memory is noted with the lowest rank that it could give. If the search ends
 //! below every such rank, it has done exactly what it would do in the fully loaded world.
+//!
+//! The words of this module:
+//!
+//! | word | means |
+//! | --- | --- |
+//! | node | a cell, as its chunk's number in this search and its slot |
+//! | label | a node's rank so far, and the direction that the search arrived in |
+//! | expand | to try the steps out of a cell |
+//! | turn | an index into [`TURNS`], which stands for a direction |
+//! | wave | expanding all cells of the present rank, as breadth-first search does |
+//! | dive | expanding only the newest of them again and again, as depth-first search does |
 
 mod area;
 mod expand;
@@ -37,10 +48,36 @@ pub const DEFAULT_MAX_CHUNKS: usize = 1 << 14;
 /// The highest limit on chunks. It keeps nodes within 32 bits and every sum of costs within 64.
 pub(crate) const MOST_CHUNKS: usize = 1 << 19;
 
-/// Where all steps cost the same, a search this short is usually one dive from its end.
+/// Under a rule in which all steps cost the same, a search dives from the start until it has made
+/// this many expansions. Most such short searches end within one dive.
 const SHORT_SEARCH: u64 = 128;
 
 /// What a search without I/O makes of a chunk that is not in memory.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{MissingChunkPolicy, PathRequest, PathScratch, PathStatus, Walkable};
+/// # use hex_path::astar_path;
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let request = PathRequest::new((25, 5), (35, 5)).max_cost(15);
+/// let mut status = |policy| {
+///     astar_path(&sparse, request.missing_chunks(policy), &walk, &mut scratch)
+///         .map(|route| route.status)
+/// };
+/// assert_eq!(status(MissingChunkPolicy::Indeterminate)?, PathStatus::Indeterminate);
+/// assert_eq!(status(MissingChunkPolicy::Blocked)?, PathStatus::NoPath);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MissingChunkPolicy {
     /// If the chunk could change the answer, say so and name it.
@@ -121,12 +158,15 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
 
     /// Expands cells in order of rank until there is a reason to stop.
     ///
-    /// The cells of one rank can go in any order. All at once, in waves, is quickest for each
-    /// cell. But on open ground a route search has a wide tract of cells of its last rank, which
-    /// it should cross and not fill. So once a rank has added half to the work, it dives instead:
-    /// it expands only the newest cell. If steps may be free it never does, as it would wander.
+    /// The cells of one rank can go in any order, and a wave over all of them is quickest for each
+    /// cell. But on open ground a wide band of cells shares the goal's rank, and the search should
+    /// cross that band, not fill it. So once a rank has added half as many expansions again, the
+    /// search dives instead. If steps may be free it never dives, as it could wander without
+    /// getting nearer.
     pub(crate) fn run(&mut self, limits: Limits) -> Result<Stop, PathError> {
-        // Offers come in order of the rank that they are made from, and all add the same to it.
+        // In an outward field under entry costs, every step into a cell costs the same, and cells
+        // are expanded cheapest first. So a cell's first label is final, and the queue holds no
+        // outdated entry.
         let first_offers_win = !G::HAS_GOAL && !G::BACKWARD && self.looks_only_ahead();
         let first_wave = if self.movement.kind() == CostKind::Uniform { SHORT_SEARCH } else { 0 };
         let may_dive = G::HAS_GOAL && self.movement.min_cost() > 0;

@@ -54,6 +54,24 @@ pub fn line_of_sight<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// If the store or the generator fails for a chunk that decides the answer.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::fetch_line_of_sight;
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+/// assert!(!fetch_line_of_sight(&mut sparse, (20, 0), (50, 0), blocks)?);
+/// assert!(fetch_line_of_sight(&mut sparse, (20, 0), (40, 0), blocks)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_line_of_sight<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     from: impl Into<Axial>,
@@ -130,6 +148,25 @@ pub fn field_of_view<R: Residency, S: Schema>(
 /// # Errors
 ///
 /// As [`field_of_view`], but no chunk is missing; or if the store or the generator fails.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{FieldOfView, fetch_field_of_view};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+/// let mut view = FieldOfView::new();
+/// fetch_field_of_view(&mut sparse, (38, 0), 5, blocks, &mut view)?;
+/// assert!(view.contains((40, 0)) && !view.contains((41, 0)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn fetch_field_of_view<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     eye: impl Into<Axial>,

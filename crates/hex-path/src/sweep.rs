@@ -1,16 +1,28 @@
 //! The search behind long routes and large fields, whose queue holds chunks and not cells.
 //!
-//! It serves rules in which a step costs what the cell entered costs. A cell's *label* is the
-//! cheapest way to it so far, in 16 bits above its chunk's *base*, so that a row of a chunk fits one
-//! vector. A *visit* to a chunk does three things:
+//! It serves rules in which a step costs what the cell entered costs. Where Dijkstra's search takes
+//! one cell at a time from its queue, a *sweep* takes one chunk, and works on 32 cells at once in
+//! vector lanes. A chunk is visited again if a cheaper way into it turns up.
+//!
+//! | word | means |
+//! | --- | --- |
+//! | label | the cost of the cheapest way to a cell so far, in 16 bits |
+//! | base | a 64-bit cost that is added to all labels of one chunk |
+//! | tile | the sweep's record of a chunk |
+//! | sheet | a chunk's 32×32 labels |
+//! | gate | up to 32 cells on a chunk's side or seam, through which the sweep enters it |
+//! | offer | the label of a cell just outside a gate, which waits there for the next visit |
+//! | price | to ask the rule what each cell of a chunk costs to enter, which is done once |
+//!
+//! A *visit* to a chunk does three things:
 //!
 //! 1. It takes the offers that neighbours have left at the chunk's [gates](gate).
 //! 2. It [relaxes](relax) the whole chunk, row by row, until no label can be bettered.
 //! 3. It offers the labels on its border to the chunks around, and queues those that accept.
 //!
-//! A chunk's key in the queue is the least cost that a route through one of its waiting offers
-//! could have. So once the least key is above some cost, every route of at most that cost has exact
-//! labels all along, whatever [`Estimate`] ordered the visits.
+//! A chunk's *key* in the queue is a lower bound on the cost of any route through one of its
+//! waiting offers. So once the least key is above some cost, every route of at most that cost has
+//! exact labels all along, whatever [`Estimate`] ordered the visits.
 
 mod arrivals;
 mod gate;
@@ -53,7 +65,8 @@ pub(crate) struct Sweep {
     tiles: Vec<Tile>,
     gates: Vec<Gate>,
     seams: Seams,
-    /// Keys with tiles. An entry is void unless its tile is still waiting with that key.
+    /// The tiles that wait for a visit, each with its key. Lowering a key adds a new entry, so an
+    /// entry counts only if its tile still waits with that key.
     queue: BinaryHeap<Reverse<(u64, u32)>>,
     /// The labels of the chunks that have been read.
     pub(crate) sheets: Sheets,
@@ -74,7 +87,8 @@ pub(crate) enum Purpose {
     Outward { min_cost: u32 },
     /// Travel to the sources, which may also start on a cell that cannot be entered.
     Inward,
-    /// Lower bounds. As `Inward`, but all bases are 0 and what lies beyond [`FAR`] is left out.
+    /// The tables of a route index. As `Inward`, but all bases are 0, and cells that cost [`FAR`]
+    /// or more are left unreached.
     Bounds,
 }
 
@@ -117,7 +131,8 @@ impl Sweep {
         self.lent_sheets.recall(&mut self.sheets);
         self.lent_costs.recall(&mut self.costs);
         self.clear();
-        // If a field still has the last planes, the next may well be as many.
+        // If a field still holds the last sweep's planes, new ones are needed. Expect as many as
+        // last time.
         self.sheets.labels.reserve(expected);
         self.costs.reserve(expected);
         (self.purpose, self.level) = (purpose, level);
@@ -214,7 +229,7 @@ impl Sweep {
         self.sheets.len() + self.missing.len()
     }
 
-    /// Whether a chunk is one of those.
+    /// Whether a chunk has been read, or found missing.
     pub(crate) fn has_read(&self, key: ChunkKey) -> bool {
         self.numbers.get(key).is_some_and(|tile| self.tiles[tile].contents != Contents::Unread)
     }

@@ -27,8 +27,8 @@ impl Watch {
         Self { reads, state: Mutex::new(state) }
     }
 
-    /// Whether a chunk that `matters` may have changed, or ever has. It is also true of any other
-    /// world than the one watched.
+    /// Whether a chunk for which `matters` holds has changed since the watch began. Once true, it
+    /// stays true. It is also true for any other world than the one watched.
     pub(crate) fn is_stale<R: Residency, S: Schema>(
         &self,
         world: &HexWorld<R, S>,
@@ -48,8 +48,8 @@ impl Watch {
         state.is_stale
     }
 
-    /// The chunks that may have changed, and all those that [`is_stale`](Self::is_stale) could
-    /// have found to matter. `None` if any chunk may have.
+    /// The chunks that may have changed in the watched fields, or `None` if any chunk may have. It
+    /// leaves out changes that [`is_stale`](Self::is_stale) has already found not to matter.
     pub(crate) fn changed<R: Residency, S: Schema>(
         &self,
         world: &HexWorld<R, S>,

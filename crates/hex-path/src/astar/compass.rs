@@ -18,17 +18,20 @@ pub(crate) struct Target {
     radius: i64,
 }
 
-/// Tells how many steps at least a cell is from a goal. That changes by at most 1 with each step,
-/// across a seam too, which is what makes the first route found a cheapest one.
+/// The heuristic of A*: a lower bound on the steps from a cell to a goal. One step changes the
+/// bound by at most 1, across a seam too. That makes it consistent, so the first route found is a
+/// cheapest one.
 pub(crate) struct Compass<'t, H> {
     shape: H,
     targets: &'t [Target],
     /// The centre of the target nearest the start.
     aim: (i64, i64),
     line: Line,
-    /// The side of the line on which the point midway between the two steps along it lies.
+    /// Added to a cell's [`Line::side`], it gives the side of the point midway between the cell's
+    /// two steps towards the aim. The search takes the step on the side of the line.
     lean: i64,
-    /// Whether those steps are north-east and east, which only the turns from 0 have in order.
+    /// Whether the two steps towards the aim are north-east and east. That pair is in clockwise
+    /// order only if the six steps are tried from the first of [`TURNS`].
     heads_north_east: bool,
 }
 
@@ -48,7 +51,8 @@ impl Line {
 }
 
 impl<'t, H: Shape> Compass<'t, H> {
-    /// There must be a goal.
+    /// A compass towards `goals`, of which there must be at least one. It keeps its discs in
+    /// `targets`.
     pub(crate) fn new(
         shape: H,
         start: Axial,
@@ -73,7 +77,7 @@ impl<'t, H: Shape> Compass<'t, H> {
         self.targets.iter().map(steps).min().unwrap_or(0).max(0) as u64
     }
 
-    /// The same from the middle of a chunk.
+    /// [`steps_left`](Self::steps_left) from the middle of a chunk.
     pub(crate) fn steps_from(&self, key: ChunkKey) -> u64 {
         self.steps_left(key.position((CHUNK_CELLS + CHUNK_SIDE) / 2))
     }
@@ -91,7 +95,8 @@ impl<'t, H: Shape> Compass<'t, H> {
         Beeline { targets: self.targets, min_cost, level }
     }
 
-    /// Nearly everywhere one target is so much the nearest that the others have no say.
+    /// [`Guide::detours`] for several targets. Nearly everywhere one target is at least two steps
+    /// nearer than the rest, so it stays the nearest after any step, and the others can be ignored.
     #[inline(always)]
     fn detours_to_nearest(&self, position: Axial) -> [u8; 8] {
         let (mut least, mut second, mut nearest) = (i64::MAX, i64::MAX, (0, 0));
@@ -160,13 +165,15 @@ pub(crate) struct Beeline<'t> {
 
 impl Estimate for Beeline<'_> {
     fn bounds(&self, key: ChunkKey, _gate: usize, slots: &Row) -> [u32; CHUNK_SIDE] {
-        // Drawing a target nearer keeps this a lower bound, and the sums within 32 bits.
+        // A target beyond this is treated as if it were this far. The result is still a lower
+        // bound, and the sums fit 32 bits.
         const FARTHEST: i64 = 1 << 22;
         dispatch!(self.level, _ => {
             let (mut steps, mut least) = ([i32::MAX; CHUNK_SIDE], i64::MAX);
             for target in self.targets {
                 let (q, r) = offset(key.origin(), target.centre);
-                // A target that is so much farther from one cell of the chunk is the nearest to none.
+                // Skip a target that is too far from the chunk's origin to be the nearest to any
+                // cell of the chunk.
                 let from_origin = length((q, r)) - target.radius;
                 if from_origin - 4 * CHUNK_SIDE as i64 > least {
                     continue;
@@ -222,8 +229,9 @@ const fn length((dq, dr): (i64, i64)) -> i64 {
     (dq.abs() + dr.abs() + (dq + dr).abs()) / 2
 }
 
-/// For each turn, 1 plus how much farther a step leads from the cell at this offset. That
-/// depends only on the signs of the offset's three cube coordinates.
+/// The *detour* of a step in each direction of [`TURNS`], for a target at this offset: 0 if the
+/// step leads nearer, 1 if it stays as far, and 2 if it leads away. That depends only on the signs
+/// of the offset's three cube coordinates, so it comes from a table.
 #[inline(always)]
 fn detours_to(offset: (i64, i64)) -> [u8; 8] {
     const fn signs((dq, dr): (i64, i64)) -> usize {

@@ -33,7 +33,8 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
                 probe.look_after(stop, self, request.goals(), round)?;
             }
             if probe.findings.is_closed {
-                // If nothing more was asked, no missing chunk matters.
+                // The goals are walled in. Unless a partial route is wanted, that is the whole
+                // answer, whatever chunks are missing.
                 if !request.partial {
                     return Ok(());
                 }
@@ -66,8 +67,11 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
         self.guide.steps_left(position).saturating_mul(self.movement.min_cost().into())
     }
 
-    /// With `is_long`, sweeps were tried and gave up. They might have got through with an index, or
-    /// without one, so the route must be the one that they would give.
+    /// Writes the answer of a search by cells that has stopped.
+    ///
+    /// With `is_long`, a sweep was tried first and gave up because costs did not fit its 16 bits.
+    /// Whether that happens can depend on the index, so ties are then broken as a sweep would break
+    /// them, which keeps the route the same with and without an index.
     #[inline]
     fn answer_by_cells(
         &mut self,

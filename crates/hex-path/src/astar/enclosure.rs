@@ -1,4 +1,9 @@
 //! Proving that goals are walled in, by walking backwards from them.
+//!
+//! On endless ground, a search for a goal that is walled in would never run out of cells. So it
+//! pauses at set points, the [`ROUNDS`], for a *probe*: a bounded flood fill outwards from the
+//! goals. If that runs out of cells without meeting one that the search has reached, there is no
+//! route.
 
 use hex_core::{Axial, ChunkKey, Direction, InChunk, Shape};
 use hex_store::StoreError;
@@ -10,7 +15,7 @@ use crate::{MissingChunkPolicy, Movement, Step};
 /// When a search that has not arrived asks whether its goals are walled in, and how hard it looks.
 #[derive(Clone, Copy)]
 pub(crate) struct Round {
-    /// The expansions so far.
+    /// The round comes once the search has expanded this many cells.
     pub(crate) after: u64,
     /// The probe gives up this far from a goal, or after this many cells.
     radius: u64,
@@ -52,7 +57,7 @@ pub(crate) struct Probe<'p> {
     start: Axial,
     policy: MissingChunkPolicy,
     stack: &'p mut Vec<Node>,
-    /// What is left of the round.
+    /// The present round, with the number of cells that it may still visit.
     round: Round,
     pub(crate) findings: Findings,
 }
@@ -70,8 +75,9 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    /// How a search that stopped so has ended, before missing chunks have their say: its status,
-    /// its goal, and the doubt if that matters.
+    /// The status and the goal of a search that ended with `stop`, before missing chunks are taken
+    /// into account. The third value is the missing chunk that kept a probe from deciding, if that
+    /// could change the status.
     #[inline]
     pub(crate) fn verdict(self, stop: Stop) -> (PathStatus, Option<Node>, Option<ChunkKey>) {
         match stop {
@@ -92,7 +98,8 @@ impl<'p> Probe<'p> {
         Self { start, policy, stack, round: ROUNDS[0], findings }
     }
 
-    /// [Looks](Self::look) unless the reason why a search by cells stopped makes its answer plain.
+    /// Calls [`look`](Self::look), unless the search has its answer already: it reached a goal, or
+    /// ran out of cells with no chunk missing.
     #[inline]
     pub(crate) fn look_after<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
@@ -123,8 +130,9 @@ impl<'p> Probe<'p> {
         Ok(())
     }
 
-    /// For goals that are walled in: makes the search stop on the nearest ring around them that is
-    /// not. Returns whether it has got there already.
+    /// Prepares a partial route to goals that are walled in. It finds the nearest ring around them
+    /// that is not walled in too, and makes that ring's cells goals of the search. Returns whether
+    /// the search has already reached one.
     pub(crate) fn approach<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
@@ -178,6 +186,7 @@ impl<'p> Probe<'p> {
         Ok(Enclosure::Closed)
     }
 
+    /// Floods backwards from one goal, over the steps that the rule allows towards it.
     fn around<W: Source, M: Movement<W::Cell> + ?Sized>(
         &mut self,
         search: &mut RouteSearch<'_, W, M>,
@@ -222,7 +231,8 @@ impl<'p> Probe<'p> {
         Ok(Enclosure::Closed)
     }
 
-    /// What a cell in a missing chunk makes of the answer, unless it counts as a wall.
+    /// The probe's answer on meeting a cell in a missing chunk, or `None` if such chunks count as
+    /// walls.
     fn doubt(&self, position: Axial) -> Option<Enclosure> {
         let matters = self.policy == MissingChunkPolicy::Indeterminate;
         matters.then(|| Enclosure::Unknown(position.chunk_key()))

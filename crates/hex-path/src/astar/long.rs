@@ -1,4 +1,5 @@
-//! Long routes, by sweeps.
+//! Long routes: when a search by cells hands over to a [sweep](crate::sweep), and how the sweep is
+//! run to an answer.
 
 use hex_core::{Axial, CHUNK_CELLS, InChunk, Shape};
 
@@ -14,7 +15,9 @@ use crate::{MissingChunkPolicy, Movement, PathError};
 /// A search goes on cell by cell while it takes at most this many expansions for each step gained.
 const EXPANSIONS_PER_STEP: u64 = 3;
 
-/// How long it goes on regardless, if equally short routes span more chunks than it may use.
+/// The expansions that a search by cells is allowed before that rule applies, if the equally short
+/// routes span more chunks than the request allows. A sweep would have to label them all, and so
+/// would hit the limit.
 const PATIENCE: u64 = 1 << 22;
 
 /// A route search by sweeps.
@@ -30,7 +33,7 @@ pub(super) struct Long<'l, 's, W: Source, M: ?Sized> {
 struct Progress {
     /// The best goal so far, with its cost plus its estimate. Of equally good ones it is the lowest.
     best: Option<(u64, Axial)>,
-    /// It has entered more chunks than it may.
+    /// The sweep has entered more chunks than it may.
     is_cut_short: bool,
 }
 
@@ -81,7 +84,8 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Long<'_, '_, W, M> {
         let (search, request) = (&*self.search, self.request);
         let (min_cost, level) = (search.movement.min_cost(), search.source.simd_level());
         let beeline = search.guide.at_least(min_cost, level);
-        // A chunk that the search by cells has missed might have given it another route.
+        // No index is used if the search by cells has met a missing chunk. With that chunk in
+        // memory, it might have finished by itself, on another route.
         let index = request.aids.index.filter(|index| {
             request.policy == MissingChunkPolicy::Indeterminate
                 && !probe.findings.is_closed
@@ -97,7 +101,8 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Long<'_, '_, W, M> {
                 self.write(progress, probe, route);
                 return Ok(());
             }
-            // Any other answer might show which chunks the index had steered to.
+            // A partial route or a list of missing chunks depends on where the index steered the
+            // sweep. So sweep again without it.
             probe.findings = findings;
         }
         let progress = self.run(probe, &beeline, None)?;
@@ -184,13 +189,15 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> Long<'_, '_, W, M> {
         self.request.goals().iter().all(is_unreached) && self.sweep.least_key().is_none()
     }
 
-    /// Whether the answer is a cheapest route, or that there is none and no more.
+    /// Whether the sweep has an answer that cannot depend on the order of its visits: a cheapest
+    /// route, or the proof that there is none when no partial route is wanted.
     fn is_proof(&mut self, progress: Progress, probe: &Probe<'_>) -> bool {
         let is_whole = self.sweep.missing.is_empty() && !progress.is_cut_short;
         let has_none = probe.findings.is_closed || is_whole && self.is_exhausted();
         is_whole && progress.best.is_some() || has_none && !self.request.partial
     }
 
+    /// Writes the status, the path and the missing chunks of a finished sweep into `route`.
     fn write(&mut self, progress: Progress, probe: &Probe<'_>, route: &mut Route) {
         let (request, Findings { is_closed, mut doubt, .. }) = (self.request, probe.findings);
         if is_closed && !request.partial {

@@ -7,8 +7,9 @@ use super::compass::Compass;
 /// The most steps between two cells of one chunk.
 const CHUNK_DIAMETER: u64 = 2 * (CHUNK_SIDE as u64 - 1);
 
-/// Among the cells of these chunks that have a `cost`, which takes a chunk's number and a slot: the
-/// one fewest steps from a goal, then the cheapest, then the lowest. It comes with its cost.
+/// The end of a partial route, and the cost of getting there. `cost` takes a chunk's place in
+/// `keys` and a slot, and gives `None` for a cell that was not reached. Of the reached cells, the
+/// one fewest steps from a goal wins, then the cheapest, then the lowest position.
 pub(crate) fn nearest<H: Shape>(
     (shape, guide): (H, &Compass<'_, H>),
     goals: &[Axial],

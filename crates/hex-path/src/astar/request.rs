@@ -15,11 +15,15 @@ use crate::{Components, DEFAULT_MAX_CHUNKS, MissingChunkPolicy, PathError, Route
 /// # Examples
 ///
 /// ```
-/// use hex_core::Axial;
-/// use hex_path::PathRequest;
-///
-/// let wells = [Axial::new(9, 0), Axial::new(-4, 7)];
-/// let request = PathRequest::to_any((0, 0), &wells).max_expansions(10_000).partial(true);
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, PathScratch, Walkable, astar_path};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// let request = PathRequest::new((0, 0), (9, 0)).max_expansions(10_000).partial(true);
+/// assert_eq!(astar_path(&world, request, &walk, &mut scratch)?.cost, 9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -34,7 +38,8 @@ pub struct PathRequest<'g> {
     pub(crate) aids: Aids<'g>,
 }
 
-/// What is known of the world beforehand. Two are equal if they borrow the same things.
+/// The index and the components that a request borrows. Two sets are equal if they borrow the very
+/// same ones.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Aids<'g> {
     pub(crate) index: Option<&'g RouteIndex>,
@@ -74,11 +79,40 @@ enum Goals<'g> {
 
 impl<'g> PathRequest<'g> {
     /// A route from `start` to `goal`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let route = astar_path(&world, PathRequest::new((0, 0), (2, 0)), &walk, &mut scratch)?;
+    /// assert_eq!(route.path, [(0, 0), (1, 0), (2, 0)].map(Axial::from));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(start: impl Into<Axial>, goal: impl Into<Axial>) -> Self {
         Self { goals: Goals::One(goal.into()), ..Self::to_any(start, &[]) }
     }
 
     /// A route from `start` to whichever of `goals` is cheapest to reach.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let wells = [Axial::new(9, 0), Axial::new(-4, 0)];
+    /// let route = astar_path(&world, PathRequest::to_any((0, 0), &wells), &walk, &mut scratch)?;
+    /// assert_eq!((route.goal, route.cost), (Some(wells[1]), 4));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn to_any(start: impl Into<Axial>, goals: &'g [Axial]) -> Self {
         Self {
             start: start.into(),
@@ -93,38 +127,148 @@ impl<'g> PathRequest<'g> {
     }
 
     /// Sets what to make of chunks that are not in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{MissingChunkPolicy, PathRequest, PathScratch, PathStatus, Walkable};
+    /// # use hex_path::astar_path;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let one_chunk = ResidencyConfig::with_budget(4096);
+    /// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+    /// # sparse.set_cell((40, 0), wall)?;
+    /// # sparse.set_cell((0, 9), wall)?;
+    /// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+    /// let request = PathRequest::new((5, 5), (45, 5)).missing_chunks(MissingChunkPolicy::Blocked);
+    /// let route = astar_path(&sparse, request, &walk, &mut scratch)?;
+    /// assert_eq!(route.status, PathStatus::NoPath); // The goal's chunk counts as a wall.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn missing_chunks(self, policy: MissingChunkPolicy) -> Self {
         Self { policy, ..self }
     }
 
     /// If no goal is reached, gives the cheapest route to the searched cell that is fewest steps
     /// from one. Without this the path is then empty.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// world.set_cell((5, 0), wall);
+    /// let up_to_wall = PathRequest::new((0, 0), (5, 0)).partial(true);
+    /// let route = astar_path(&world, up_to_wall, &walk, &mut scratch)?;
+    /// assert_eq!(
+    ///     (route.status, route.path.last()),
+    ///     (PathStatus::NoPath, Some(&Axial::new(4, 0)))
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn partial(self, partial: bool) -> Self {
         Self { partial, ..self }
     }
 
     /// Gives up as soon as it is clear that every route would cost more than this.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let too_far = PathRequest::new((0, 0), (9, 0)).max_cost(8);
+    /// assert_eq!(
+    ///     astar_path(&world, too_far, &walk, &mut scratch)?.status,
+    ///     PathStatus::LimitReached
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn max_cost(self, max_cost: u64) -> Self {
         Self { max_cost: Some(max_cost), ..self }
     }
 
     /// Gives up after stepping out of this many cells, which bounds the time.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let request = PathRequest::new((0, 0), (500, 0)).max_expansions(100);
+    /// assert_eq!(
+    ///     astar_path(&world, request, &walk, &mut scratch)?.status,
+    ///     PathStatus::LimitReached
+    /// );
+    /// assert!(scratch.expansions() <= 100);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn max_expansions(self, max_expansions: u64) -> Self {
         Self { max_expansions, ..self }
     }
 
     /// Gives up rather than spread over more chunks than this, which bounds the memory. The
     /// default is [`DEFAULT_MAX_CHUNKS`], and more than 524,288 counts as that.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// // A chunk is 32 cells wide, so this route crosses 16.
+    /// let request = PathRequest::new((0, 0), (500, 0)).max_chunks(4);
+    /// assert_eq!(
+    ///     astar_path(&world, request, &walk, &mut scratch)?.status,
+    ///     PathStatus::LimitReached
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn max_chunks(self, max_chunks: usize) -> Self {
         Self { max_chunks: max_chunks.min(MOST_CHUNKS), ..self }
     }
 
-    /// Speeds up a long search by an index, whose rule must never be dearer than the search's. It
-    /// changes no route, and no answer but for turning one that is unfinished into a proof.
+    /// Speeds up a long search with an index. No cell may cost more under the index's rule than
+    /// under the search's. The index changes no route, but a search that would have given up may
+    /// now finish.
     ///
     /// The index is ignored while it is [stale](RouteIndex::is_stale), under a rule that looks at
     /// more than the cell entered, with a limit on expansions or more than 32 goals, and where
     /// missing chunks count as [walls](MissingChunkPolicy::Blocked).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{PathRequest, PathScratch, RouteIndex, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let index = RouteIndex::within(&world, Region::around((0, 0), 40), &walk)?;
+    /// let request = PathRequest::new((-30, 0), (30, 0)).index(&index);
+    /// assert_eq!(astar_path(&world, request, &walk, &mut scratch)?.cost, 60);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn index(self, index: &'g RouteIndex) -> Self {
         Self { aids: Aids { index: Some(index), ..self.aids }, ..self }
     }
@@ -132,6 +276,26 @@ impl<'g> PathRequest<'g> {
     /// Answers [`NoPath`](PathStatus::NoPath) at once if these components
     /// [rule out](Components::rules_out) every goal, unless a partial route is wanted. Their rule
     /// must allow every step that the search's does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// for cell in Axial::ORIGIN.ring(5) {
+    ///     world.set_cell(cell, wall);
+    /// }
+    /// let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// let request = PathRequest::new((500, 0), (0, 0)).components(&areas);
+    /// assert_eq!(astar_path(&world, request, &walk, &mut scratch)?.status, PathStatus::NoPath);
+    /// assert_eq!(scratch.expansions(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn components<H: Shape>(self, components: &'g Components<H>) -> Self {
         Self { aids: Aids { components: Some(components), ..self.aids }, ..self }
     }
@@ -143,8 +307,8 @@ impl<'g> PathRequest<'g> {
             .try_for_each(|&cell| check_inside(&shape, cell))
     }
 
-    /// The limits of a search in which a route's rank is what it takes beyond the first `estimate`,
-    /// and which may take at `most` so much.
+    /// The request's limits in a search's terms. A search ranks routes by how far they exceed the
+    /// `estimate` made at the start, so the limit on cost, `most`, becomes a limit on rank.
     #[inline]
     pub(crate) fn limits(&self, most: Option<u64>, estimate: u64) -> Limits {
         let max_rank = most.map_or(Some(u64::MAX), |most| most.checked_sub(estimate));
@@ -155,7 +319,8 @@ impl<'g> PathRequest<'g> {
         }
     }
 
-    /// Whether the answer is plain without a search: that there is no route, and no more.
+    /// Whether "no route" can be answered without a search: there is no goal, or the components
+    /// rule them all out and no partial route is wanted.
     #[inline]
     pub(crate) fn is_ruled_out<R: Residency, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
         let components = self.aids.components.and_then(|any| (any as &dyn Any).downcast_ref());
@@ -174,6 +339,27 @@ impl<'g> PathRequest<'g> {
 }
 
 /// How a route search ended.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell, InChunk};
+/// # use hex_path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let one_chunk = ResidencyConfig::with_budget(4096);
+/// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+/// # sparse.set_cell((40, 0), wall)?;
+/// # sparse.set_cell((0, 9), wall)?;
+/// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+/// let request = PathRequest::new((25, 5), (35, 5)).max_cost(15);
+/// let route = astar_path(&sparse, request, &walk, &mut scratch)?;
+/// assert_eq!(route.status, PathStatus::Indeterminate);
+/// assert_eq!(route.missing, [(40, 0).chunk_key()]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PathStatus {
     /// The route is a cheapest one.
@@ -187,6 +373,21 @@ pub enum PathStatus {
 }
 
 /// The answer of a route search.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, PathScratch, Walkable, astar_path};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// let route = astar_path(&world, PathRequest::new((0, 0), (0, 3)), &walk, &mut scratch)?;
+/// let steps = &route.path[1..]; // The path begins with the start.
+/// assert_eq!((steps.len(), route.cost, route.goal), (3, 3, Some(Axial::new(0, 3))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Route {
@@ -211,7 +412,8 @@ impl Route {
         Self { status: PathStatus::NoPath, path, cost: 0, goal: None, missing }
     }
 
-    /// Lists the chunks that could change the answer, and lets them have their say on the status.
+    /// Lists the missing chunks that the search `wanted`, and the one that left an enclosure in
+    /// `doubt`. If there are any, the status becomes `Indeterminate`, unless they count as walls.
     #[inline]
     pub(crate) fn note_missing(
         &mut self,

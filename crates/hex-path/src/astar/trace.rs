@@ -13,9 +13,10 @@ use crate::sweep::least_of;
 use crate::{Movement, PathError, Step};
 
 impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
-    /// Writes the way from `start` to `end` into `route`. Walking back, it takes the step that
-    /// the search arrived by, unless the one beside it is as cheap and nearer the straight line.
-    /// A way that dives found is straight already.
+    /// Writes the way from `start` to `end` into `route`. Walking back, it takes the step that the
+    /// search arrived by, unless the one beside it is as cheap and nearer the straight line. A
+    /// search that only [dived](crate::search::Search::run) kept to the line already, and needs no
+    /// such check.
     pub(super) fn trace(&self, start: Axial, end: Node, route: &mut Route) {
         let labels = &self.scratch.area.labels;
         let (mut node, mut position) = (end, labels.position(end));

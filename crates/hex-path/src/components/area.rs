@@ -37,6 +37,24 @@ impl<'c> Area<'c> {
 
     /// What names the area: the first of its [`cells`](Self::cells). So it is the same on every
     /// machine and after reloading, and it lasts as long as that cell stays the first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// let yard = areas.area((0, 0)).unwrap();
+    /// assert_eq!(yard.label(), Axial::new(-1, 0));
+    /// assert_eq!(areas.area(yard.label()), Some(yard));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn label(self) -> Axial {
         let (chunk, slot) = self.graph.areas[self.id].first;
@@ -44,6 +62,22 @@ impl<'c> Area<'c> {
     }
 
     /// The number of cells.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// assert_eq!(areas.area((0, 0)).map(|yard| yard.cell_count()), Some(7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("size", "len"))]
     #[inline]
     pub fn cell_count(self) -> u64 {
@@ -51,12 +85,46 @@ impl<'c> Area<'c> {
     }
 
     /// Whether a cell belongs to the area.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// let yard = areas.area((0, 0)).unwrap();
+    /// assert!(yard.contains((0, 1)) && !yard.contains((0, 3)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn contains(self, position: impl Into<Axial>) -> bool {
         self.graph.area_at(position.into()) == Some(self.id)
     }
 
     /// The cells, in key order and then slot order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_path::{Components, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # for cell in Axial::ORIGIN.ring(2) { world.set_cell(cell, wall); }
+    /// # let areas = Components::within(&world, Region::around((0, 0), 9), &walk)?;
+    /// // In `areas`, a ring of walls shuts in the 7 cells around the origin.
+    /// let yard = areas.area((0, 0)).unwrap();
+    /// assert!(yard.cells().all(|cell| cell.distance((0, 0)) <= 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cells(self) -> impl Iterator<Item = Axial> + use<'c> {
         let mut nodes = self.nodes().into_iter().peekable();
         let by_chunk = std::iter::from_fn(move || {

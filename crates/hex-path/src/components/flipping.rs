@@ -1,8 +1,9 @@
 //! The short cut for most edits: a cell joins or leaves a piece, and the graph's edges stay as they are.
 //!
-//! That is so if the members around the cell are connected without it, and the piece goes on
-//! touching the same pieces of other chunks. The first is tested in a window of 8×8 cells, which is
-//! one `u64` with a byte for each row.
+//! To *flip* a cell is to make it a member, or to make it one no longer. That changes no connection
+//! if the members around the cell are connected without it, and its piece goes on touching the same
+//! pieces of other chunks. The first is tested in a window of 8×8 cells, which is one `u64` with a
+//! byte for each row.
 
 use hex_core::{Bitboard, Border, CHUNK_SIDE, Direction, set_bits};
 
@@ -16,8 +17,8 @@ const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 
 impl Graph {
-    /// Gives a chunk new ground cell by cell, and returns whether that worked for all of them.
-    /// The areas are right in either case, for the cells done.
+    /// Flips each cell in which a chunk differs from `ground`, and returns whether the short cut
+    /// held for all of them. If it did not, the areas are still right for the cells flipped so far.
     #[inline]
     pub(super) fn flip_cells(&mut self, chunk: u32, ground: &Ground) -> bool {
         if self.sees_steps {
@@ -64,7 +65,7 @@ impl Graph {
         true
     }
 
-    /// Makes a cell an area by itself, or ends the one that it is.
+    /// Flips a cell that has no member beside it, which creates or removes an area of one cell.
     fn flip_lone(&mut self, chunk: u32, slot: usize) {
         let pieces = &mut self.chunks[chunk as usize].pieces;
         if let Some(index) = pieces.at(slot) {
@@ -76,7 +77,8 @@ impl Graph {
         }
     }
 
-    /// Whether a piece with these `sides` touches the same pieces once the `flipped` cells are.
+    /// Whether a piece with these `sides` still touches the same pieces of other chunks after the
+    /// `flipped` border cells have changed.
     #[inline]
     fn keeps_edges(&self, chunk: &Chunk, sides: [u32; 6], flipped: Border) -> bool {
         flipped.is_empty()

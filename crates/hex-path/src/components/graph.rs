@@ -16,12 +16,14 @@ use super::pieces::{Piece, Pieces};
 /// The number of a chunk that is not covered.
 pub(super) const NO_CHUNK: u32 = u32::MAX;
 
+/// The pieces of every covered chunk, and the areas that they make up.
 #[derive(Clone)]
 pub(super) struct Graph {
     /// The covered chunks in key order. A chunk's number is its place here.
     pub(super) chunks: Vec<Chunk>,
     pub(super) numbers: AHashMap<ChunkKey, u32>,
-    /// Whether the rule may look at more than the cell entered.
+    /// Whether the rule *sees steps*: it may look at more than the cell entered, as a `StepCost`
+    /// does. Two members side by side are then not always connected.
     pub(super) sees_steps: bool,
     pub(super) piece_count: usize,
     pub(super) areas: Areas,
@@ -39,14 +41,16 @@ pub(super) struct Chunk {
     pub(super) pieces: Pieces,
 }
 
-/// What is special about a chunk at an edge or a seam. It never changes.
+/// Which cells of a chunk count, and which irregular steps leave it. Only a chunk at an edge or a
+/// seam needs one, unless the rule sees steps. It depends on no cell, so it never changes.
 #[derive(Clone)]
 pub(super) struct Outline {
     /// The cells in both the shape and the region.
     pub(super) covered: Bitboard,
     /// The covered cells through which a route might leave the region, or come into it.
     pub(super) rim: Bitboard,
-    /// The steps to covered cells that comparing borders does not find, by the chunk they enter.
+    /// The steps out of the chunk that comparing two borders would not find: those across a seam,
+    /// and all of them if the rule sees steps. They are ordered by the chunk that they enter.
     pub(super) exits: Vec<Exit>,
 }
 

@@ -13,8 +13,10 @@ pub(super) type AreaId = u32;
 pub(super) struct Totals {
     /// The number of cells, which is 0 for a place that is free.
     pub(super) size: u64,
-    /// The chunk and slot of its first cell. While pieces come and go, no cell is before it.
+    /// The chunk and slot of the area's first cell. Removing a piece does not update it, so during
+    /// mending it is only a lower bound.
     pub(super) first: (u32, u16),
+    /// How many of the area's pieces touch the region's rim, where a route could leave the region.
     pub(super) rim_pieces: u32,
 }
 
@@ -29,6 +31,7 @@ impl Totals {
     }
 }
 
+/// The totals of each area, by id. The id of an area that has ended is used again.
 #[derive(Clone, Default)]
 pub(super) struct Areas {
     totals: Vec<Totals>,

@@ -66,7 +66,8 @@ fn shrink(shape: impl Shape, region: Region, depth: i32) -> Option<Region> {
 struct Layout<H> {
     shape: H,
     region: Option<Region>,
-    /// If there is a region: what is left of it without its rim.
+    /// The region without its rim, the outermost cells from which a route can leave it. It is
+    /// `None` if there is no region, and `Some(None)` if the region is all rim.
     core: Option<Option<Region>>,
     sees_steps: bool,
 }

@@ -14,8 +14,9 @@ const REGROUPED_PER_VISIT: usize = 4;
 /// The memory that mending reuses.
 #[derive(Clone, Default)]
 pub(super) struct MendingScratch {
-    /// The new pieces of the chunk, and the pieces of others that its old ones touched. Whatever
-    /// is left of an area that the chunk had a part in, each part of it holds one of these.
+    /// The chunk's new pieces, and the pieces of other chunks that its old ones touched. If an area
+    /// has come apart at this chunk, each of its parts holds one of these, so searches start from
+    /// them.
     ends: Vec<Node>,
     edges: Vec<(usize, Node)>,
     unvisited: Vec<Node>,
@@ -92,7 +93,8 @@ impl Graph {
         }
     }
 
-    /// Makes one area of those of two pieces, by moving the pieces of the smaller.
+    /// Merges the areas of two pieces that touch, by moving the smaller area's pieces to the
+    /// larger.
     fn join(&mut self, a: Node, b: Node, scratch: &mut MendingScratch) {
         let size = |node| self.areas[self.piece(node).area].size;
         let (moved, kept) = if size(a) <= size(b) { (a, b) } else { (b, a) };

@@ -10,9 +10,10 @@ use super::grouping::AreaId;
 #[derive(Clone, Default)]
 pub(super) struct Pieces {
     pub(super) ground: Ground,
-    /// In no order that may show in a result.
+    /// The pieces. Their order depends on past edits, so it must never reach a result.
     pub(super) list: Vec<Piece>,
-    /// Board `i` has bit `i` of each member's place in the list. A single piece needs none.
+    /// Which piece each member is in, stored a bit at a time: board `i` has bit `i` of the piece's
+    /// place in `list`. So 8 pieces take 3 boards, and a single piece takes none.
     number_bits: Vec<Bitboard>,
 }
 
@@ -29,8 +30,9 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    /// Whether it touches `cells` of the chunk from which it lies in direction number `way`. A cell
-    /// on a side touches the one opposite, and one beside that.
+    /// Whether this piece touches some border `cells` of a neighbouring chunk. `way` is the
+    /// direction from that chunk to this piece's. Each cell on a side touches two across it: the
+    /// one opposite, and one beside that.
     #[inline(always)]
     pub(super) fn touches(&self, way: usize, cells: u32) -> bool {
         let reach = cells | if way < 3 { cells >> 1 } else { cells << 1 };

@@ -5,6 +5,19 @@ use hex_core::{Axial, OutOfShape};
 use super::UnitId;
 
 /// Why a [`Crowd`](crate::Crowd) refused to add a unit or to give one an order. Nothing changed.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Unbounded;
+/// # use hex_path::{Crowd, CrowdError};
+/// # let mut crowd = Crowd::new(Unbounded);
+/// let guard = crowd.join((2, 0))?;
+/// assert!(
+///     matches!(crowd.join((2, 0)), Err(CrowdError::Occupied { unit, .. }) if unit == guard)
+/// );
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum CrowdError {

@@ -18,10 +18,11 @@ pub(super) struct Choice {
 /// How good a choice is. Less is better, and earlier fields count first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    /// For a unit with nothing to go by: it could not take the step back.
+    /// The move could not be taken back. It counts only for a unit with no course, which should not
+    /// be pushed off a cliff.
     is_one_way: bool,
     distance: u64,
-    /// The unit that pushes would only push it again.
+    /// The move leads to the cell that the pusher wants next, so the unit would be pushed again.
     is_in_the_way: bool,
     is_occupied: bool,
     /// Settles ties, differently in each step, so that units do not go round in circles.
@@ -48,7 +49,7 @@ impl Options {
 pub(super) enum Motive {
     /// For its own sake, so only to a cell nearer its goal.
     Travel,
-    /// Another unit wants its cell, and then this one.
+    /// Another unit wants its cell, and will want the cell `then` after that.
     Pushed { then: Option<Axial> },
     /// To leave a dead end, wherever its goal is.
     Retreat(Retreat),

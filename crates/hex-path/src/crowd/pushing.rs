@@ -32,7 +32,7 @@ pub(super) enum Outcome {
     Moved,
     /// Units that went earlier in this step were in the way.
     Waits,
-    /// Only walls, and units that could not get out of its way, were.
+    /// Only walls and the units of its own chain were in the way, so waiting will not help.
     Jammed,
 }
 

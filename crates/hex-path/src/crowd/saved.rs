@@ -71,6 +71,22 @@ impl<H: Shape> Crowd<H> {
     /// # Errors
     ///
     /// If the bytes are damaged, or are no crowd of this shape.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Unbounded};
+    /// # use hex_path::{Crowd, Walkable};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut crowd = Crowd::new(Unbounded);
+    /// let scout = crowd.join((0, 0))?;
+    /// crowd.follow_route(scout, &[(0, 0), (1, 0), (2, 0)].map(Axial::from))?;
+    /// let mut loaded = Crowd::from_bytes(Unbounded, &crowd.to_bytes())?;
+    /// assert_eq!(loaded.step(&world, &walk)?.moves[0].unit, scout);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("load", "deserialize"))]
     pub fn from_bytes(shape: H, bytes: &[u8]) -> Result<Self, ReplicaError> {
         wire::decode(bytes, Purpose::Crowd, &identity(shape), |reader| {

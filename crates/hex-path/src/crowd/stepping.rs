@@ -88,14 +88,16 @@ impl<H: Shape, T: Terrain> Stepper<'_, H, T> {
         }
         match (self.push(unit, wished, None), wished) {
             (Outcome::Jammed, Some(choice)) => self.find_trapped(choice),
-            // With no way of its own, it must still make way for those that come later.
+            // A unit that could not even try its step counts as not yet dealt with, so that later
+            // units can still push it.
             (Outcome::Jammed | Outcome::Waits, None) => self.crowd.units[unit].push = 0,
             _ => {}
         }
     }
 
-    /// Follows a jammed unit's choice through the units that want to go on too, and makes the first
-    /// one retreat that does not.
+    /// Finds the unit that causes a jam, and has it retreat in the next step. From the jammed
+    /// unit's choice, it follows the line of units that want to go on too, up to the first that
+    /// does not.
     fn find_trapped(&mut self, Choice { mut to, mut way, .. }: Choice) {
         let (shape, units) = (self.crowd.shape, &self.crowd.units);
         // The wishes can lead round a ring, so the walk is cut off.

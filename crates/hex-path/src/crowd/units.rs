@@ -10,6 +10,19 @@ use super::CrowdError;
 use super::course::{Course, Wish};
 
 /// Names a unit of one [`Crowd`](crate::Crowd). After the unit has left, it names no other.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Unbounded;
+/// # use hex_path::Crowd;
+/// # let mut crowd = Crowd::new(Unbounded);
+/// let fallen = crowd.join((0, 0))?;
+/// crowd.leave(fallen)?;
+/// let recruit = crowd.join((0, 0))?;
+/// assert!(recruit != fallen && crowd.position(fallen).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct UnitId {
     pub(super) index: u32,
@@ -18,6 +31,18 @@ pub struct UnitId {
 
 impl UnitId {
     /// The id as a number, to save with a game's own records or to name the unit's eye in a fog.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Unbounded;
+    /// # use hex_path::{Crowd, UnitId};
+    /// # let mut crowd = Crowd::new(Unbounded);
+    /// let unit = crowd.join((0, 0))?;
+    /// let saved: u64 = unit.to_bits();
+    /// assert_eq!(UnitId::from_bits(saved), unit);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn to_bits(self) -> u64 {
         u64::from(self.index) << 32 | u64::from(self.generation / 2)
     }
@@ -68,7 +93,8 @@ pub(super) struct Units<H: Shape> {
     pub(super) list: Vec<Unit<H>>,
     pub(super) free: Vec<u32>,
     pub(super) occupants: AHashMap<Axial, u32>,
-    /// The units under way, the longest first. One that is no longer leaves a gap.
+    /// The units that are under way, in order of priority: whoever has been under way longest is
+    /// first. A unit that becomes idle leaves a gap, and gaps are closed in bulk.
     pub(super) queue: Vec<Option<u32>>,
     gaps: usize,
     /// The units that are leaving a dead end for another's sake. They go before all others.

@@ -7,7 +7,8 @@ use hex_core::{Axial, Direction, Shape};
 use crate::search::{ChunkNumbers, Labels, join};
 use crate::sweep::{NONE, Plane, Sheets};
 
-/// Labels above `max_cost` are not final, and count as outside the field.
+/// The costs of a field. The search stopped at `max_cost`, so labels above that are not final, and
+/// count as outside the field.
 #[derive(Clone)]
 pub(super) struct Costs {
     pub(super) found: Found,
@@ -17,7 +18,8 @@ pub(super) struct Costs {
 #[derive(Clone)]
 pub(super) enum Found {
     CellByCell(Labels),
-    /// The labels are the costs, unless travel leads to the sources.
+    /// The result of a sweep. In a distance field, the labels in `sheets` are the costs. In a flow
+    /// field they include entering the cell itself, and `inward` has the true costs.
     Swept {
         sheets: Arc<Sheets>,
         inward: Option<Arc<Vec<Plane>>>,

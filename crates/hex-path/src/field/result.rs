@@ -14,6 +14,22 @@ use crate::watch::Watch;
 /// For each cell that it covers, the cost to or from the nearest source, and the way there.
 ///
 /// It takes 4 KiB or less for each chunk, or 12 KiB if costs pass 2²⁹. It does not borrow the world.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{DistanceField, FieldRequest, PathScratch, Walkable, flow_field};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// let well = FieldRequest::new([(0, 0)]).max_cost(9);
+/// let field: DistanceField = flow_field(&world, &well, &walk, &mut scratch)?;
+/// let units = [(3, 0), (0, -5)].map(|unit| field.next(unit).unwrap());
+/// assert_eq!(units, [Axial::new(2, 0), Axial::new(0, -4)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[doc(alias("FlowField", "DijkstraMap"))]
 pub struct DistanceField<H: Shape = Unbounded> {
@@ -26,6 +42,22 @@ pub struct DistanceField<H: Shape = Unbounded> {
 
 impl<H: Shape> DistanceField<H> {
     /// The cost at a cell, or `None` if the field does not cover it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert_eq!([(0, 0), (1, 1), (4, 0)].map(|cell| field.cost(cell)), [Some(0), Some(2), None]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "distance")]
     #[inline]
     pub fn cost(&self, position: impl Into<Axial>) -> Option<u64> {
@@ -34,12 +66,47 @@ impl<H: Shape> DistanceField<H> {
     }
 
     /// Whether the field covers a cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert!(field.contains((3, 0)) && !field.contains((3, 1)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn contains(&self, position: impl Into<Axial>) -> bool {
         self.cost(position).is_some()
     }
 
     /// The way from a cell towards its source. `None` at a source and outside the field.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Direction};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert_eq!(
+    ///     (field.direction((2, 0)), field.direction((0, 0))),
+    ///     (Some(Direction::West), None)
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn direction(&self, position: impl Into<Axial>) -> Option<Direction> {
         let position = position.into();
@@ -48,6 +115,22 @@ impl<H: Shape> DistanceField<H> {
     }
 
     /// The neighbour in [`direction`](Self::direction), across the seam if need be.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert_eq!(field.next((0, 3)), Some(Axial::new(0, 2)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn next(&self, position: impl Into<Axial>) -> Option<Axial> {
         let position = position.into();
@@ -56,6 +139,22 @@ impl<H: Shape> DistanceField<H> {
 
     /// The cells from `position` to its source, both included, or none if the field does not
     /// cover it. In a flow field that is a cheapest route; in a distance field, one in reverse.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert!(field.descend((2, 0)).eq([(2, 0), (1, 0), (0, 0)].map(Axial::from)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn descend(&self, position: impl Into<Axial>) -> impl Iterator<Item = Axial> {
         let first = Some(position.into()).filter(|&position| self.contains(position));
         std::iter::successors(first, |&position| self.next(position))
@@ -86,17 +185,71 @@ impl<H: Shape> DistanceField<H> {
     }
 
     /// The cells covered with their costs, in key order and then slot order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// let outermost = field.iter().filter(|&(_, cost)| cost == 3);
+    /// assert_eq!(outermost.count(), 18);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn iter(&self) -> impl Iterator<Item = (Axial, u64)> {
         Cells::new(&self.costs)
     }
 
     /// The number of cells covered. It counts them.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// assert_eq!(field.cell_count(), 1 + 6 + 12 + 18);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cell_count(&self) -> usize {
         self.iter().count()
     }
 
     /// The chunks that [`Blocked`](crate::MissingChunkPolicy::Blocked) took for walls, the nearest
     /// first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_path::{FieldRequest, MissingChunkPolicy, PathScratch, Walkable, distance_field};
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let one_chunk = ResidencyConfig::with_budget(4096);
+    /// # let mut sparse: SparseResidentWorld = SparseResidentWorld::new(one_chunk)?;
+    /// # sparse.set_cell((40, 0), wall)?;
+    /// # sparse.set_cell((0, 9), wall)?;
+    /// // `sparse` has a wall at (40, 0), in a chunk that is not in memory.
+    /// let request = FieldRequest::new([(30, 5)]).max_cost(4);
+    /// let request = request.missing_chunks(MissingChunkPolicy::Blocked);
+    /// let field = distance_field(&sparse, &request, &walk, &mut scratch)?;
+    /// assert_eq!(field.missing(), [(40, 0).chunk_key()]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn missing(&self) -> &[ChunkKey] {
         &self.missing
     }
@@ -106,6 +259,26 @@ impl<H: Shape> DistanceField<H> {
     /// a [missing](Self::missing) chunk was loaded. It is stale for any other world than its own.
     ///
     /// It cannot know of what the rule reads outside the world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// # let request = FieldRequest::new([(0, 0)]).max_cost(3);
+    /// # let field = flow_field(&world, &request, &walk, &mut scratch)?;
+    /// // `field` leads to the origin over open ground, from up to 3 steps away.
+    /// world.set_cell((500, 0), wall);
+    /// assert!(!field.is_stale(&world));
+    /// world.set_cell((1, 0), wall);
+    /// assert!(field.is_stale(&world));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_stale<R: Residency<Shape = H>, S: Schema>(&self, world: &HexWorld<R, S>) -> bool {
         if self.missing.iter().any(|&key| world.is_resident(key)) {
             self.watch.spoil();

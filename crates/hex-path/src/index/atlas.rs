@@ -1,9 +1,12 @@
 //! What an index keeps for each chunk: its cells' costs, and a table of costs for each landmark.
 //!
-//! A table gives each cell of a gate the cost of getting as far as a neighbour of it, up to
-//! [`FAR`]. All that bounds need of it is that no cell's entry exceeds another's plus the way
-//! between them. Raising a cost keeps that true. Lowering one breaks it, until a sweep from the
-//! chunk has lowered the entries to match.
+//! Tables have entries only for the cells of *gates*: the four sides of each chunk, and its cells
+//! on a seam. An entry is the cost from the landmark to the cell's cheapest neighbour, capped at
+//! [`FAR`].
+//!
+//! Entries need not be exact. A bound is valid as long as no cell's entry exceeds another's plus
+//! the cost of the way between them. Raising a cell's cost keeps that true, so it needs no work.
+//! Lowering one can break it, until a sweep from that chunk has lowered the entries to match.
 
 use std::ops::Range;
 
@@ -13,10 +16,11 @@ use crate::PathError;
 use crate::search::ChunkNumbers;
 use crate::sweep::{FAR, Ground, MAX_COST, NONE, Plane, Priced, Row, SIDES, gate_cells};
 
-/// The table of costs from the cells through which a route can leave the index's chunks.
+/// The number of the one table that is not a landmark's. It has the costs from the *exits*: the
+/// cells through which a route can leave the chunks that the index covers.
 pub(super) const EXITS: usize = 0;
 
-/// That table, and one for each landmark.
+/// The number of tables: that of the exits, and one for each landmark.
 pub(super) const TABLES: usize = 17;
 
 /// The costs and tables of the chunks that an index covers.
@@ -47,7 +51,8 @@ pub(super) struct Change {
 }
 
 impl Atlas {
-    /// An atlas of these chunks with their true costs, in whose tables nothing is reached.
+    /// An atlas of these chunks, given their costs before scaling to units. Every entry of every
+    /// table starts as [`FAR`].
     pub(super) fn new(
         shape: impl Shape,
         keys: &[ChunkKey],
@@ -106,8 +111,10 @@ impl Atlas {
     }
 }
 
-/// The least divisor of `min_cost` in which a way along two sides of the chunks, over cells of the
-/// mean cost, is nearer than [`FAR`]. A game's other costs are often multiples of it too.
+/// Chooses the unit of an atlas: the least divisor of `min_cost` that keeps a long route below
+/// [`FAR`]. A long route here runs along two sides of the covered chunks, over cells of the mean
+/// cost. A divisor is chosen because a game's other costs are often multiples of it too, so little
+/// is lost to rounding.
 fn unit_for(keys: &[ChunkKey], planes: &[Plane], min_cost: u32) -> u16 {
     let bounds = keys.iter().map(|key| key.region()).reduce(hex_core::Region::union);
     let (along_q, along_r) = bounds.map_or((0, 0), hex_core::Region::size);

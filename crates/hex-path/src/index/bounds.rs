@@ -59,7 +59,9 @@ impl<'a> Bounds<'a> {
             let (here, there) = (load(simd, &entries[table]), u16x32::splat(simd, goal[table]));
             bounds = bounds.max(here.max(there) - here.min(there));
         }
-        // The landmarks know nothing of a route that leaves the index's chunks and comes back.
+        // The landmarks know nothing of a route that leaves the index's chunks and comes back. Such
+        // a route costs at least the way to an exit plus the way from one to the goal, so the bound
+        // can be no higher than that.
         if goal[EXITS] < FAR {
             bounds = bounds.min(load(simd, &entries[EXITS]).saturating_add(goal[EXITS]));
         }
@@ -85,10 +87,12 @@ impl Estimate for Bounds<'_> {
     }
 }
 
-/// The entries that the tables would have for a cell anywhere in a chunk: by the cheapest of the
-/// chunk's gates, and on from there.
+/// Each table's entry for a goal, which can be anywhere in its chunk. Tables cover only gates, so
+/// it is the least, over the chunk's gate cells, of the entry there plus the way on to the goal.
 fn entries_of(atlas: &Atlas, chunk: usize, slot: usize, level: Level) -> GoalCosts {
-    // The way from a cell back to the goal costs the same, if it counts its first cell for its last.
+    // One relaxation outwards from the goal serves every gate cell. Walking a route backwards
+    // enters the same cells but for its ends, and an entry leaves out its own cell, which makes up
+    // for that.
     let (labels, mut costs) = (costs_from(level, slot, &atlas.costs[chunk]), [FAR; TABLES]);
     dispatch!(level, simd => {
         for (gate, slots) in atlas.gate_slots(chunk) {
@@ -101,7 +105,8 @@ fn entries_of(atlas: &Atlas, chunk: usize, slot: usize, level: Level) -> GoalCos
     costs
 }
 
-/// Ground that refuses a rule which is cheaper than an index's, as the bounds would mislead.
+/// Wraps a search's ground, and fails if its rule finds a cell cheaper than the index does. The
+/// index's bounds would then be too high, and could hide the cheapest route.
 pub(crate) struct Checked<'a> {
     pub(crate) ground: &'a mut dyn Ground,
     pub(crate) bounds: &'a Bounds<'a>,

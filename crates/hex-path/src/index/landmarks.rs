@@ -1,7 +1,12 @@
 //! Placing landmarks, and working out and mending their tables a little at a time.
 //!
-//! Building is mending: a blank table gets an entry of 0, and its chunk becomes *dirty*, as one in
-//! which a cost has fallen does. A table can be used whenever it has no dirty chunk.
+//! A chunk is *dirty* in a table if it must be relaxed again, because a cost in it has fallen. To
+//! *mend* a table is to sweep outwards from its dirty chunks, and a table can be used whenever it
+//! has none.
+//!
+//! Building uses the same code: a blank table gets an entry of 0 at its landmark, and that chunk is
+//! made dirty. Work is counted in *looks*, so that an update can stop at its limit and the next can
+//! go on.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -30,7 +35,7 @@ pub(super) struct Landmarks {
 
 #[derive(Clone, Default)]
 struct Table {
-    /// The point on the rim that its landmarks are nearest to.
+    /// The point on the index's rim near which this table's landmarks are placed.
     anchor: Axial,
     /// The dirty chunks, each with its least entry.
     dirty: BinaryHeap<Reverse<(u16, u32)>>,

@@ -96,8 +96,9 @@ impl Area {
         number
     }
 
-    /// Makes later steps between the chunks of `from` and its neighbour `to` quick, if they can be.
-    /// The step must not cross a seam, or lead into a missing chunk.
+    /// Records that the chunks of `from` and of its neighbour `to` adjoin, so that later steps
+    /// between them need no look-up. Only a chunk whose cells may all be used is linked to. The
+    /// step must not cross a seam, or lead into a missing chunk.
     #[inline]
     pub(super) fn link(&mut self, from: Node, turn: usize, to: Node) {
         let ((chunk, slot), (other, _)) = (split(from), split(to));

@@ -71,8 +71,9 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> Search<'_, W, M, G> {
         }
     }
 
-    /// Where a step's cost depends only on the cell entered, three steps of six need no trying.
-    /// The cell that the search came from, and the two that touch it, had as good an offer there.
+    /// Whether only the three steps ahead need trying, which is so if a step's cost depends only on
+    /// the cell entered. The other three lead to the cell that the search came from, and to the two
+    /// cells that touch both. Those two were offered a way at least as cheap from there.
     #[inline(always)]
     pub(crate) fn looks_only_ahead(&self) -> bool {
         self.movement.kind() != CostKind::PerStep

@@ -15,7 +15,8 @@ pub(crate) struct Frontier {
     /// Cells labelled while this rank is expanded, on their way to the queue.
     pub(super) later: Stack,
     queue: Queue<Label, 5>,
-    /// The cells whose ranks do not fit a word: each with its rank and the count of those before it.
+    /// The cells whose ranks do not fit a word, as rank, serial number and node. The serial number
+    /// keeps equal ranks in the order that they came in.
     wide: BinaryHeap<Reverse<(u64, u64, Node)>>,
     wide_count: u64,
 }

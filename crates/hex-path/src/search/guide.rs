@@ -10,7 +10,9 @@ pub(crate) trait Guide {
     /// Whether it stops at a goal, and so need not expand all the cells of its last rank.
     const HAS_GOAL: bool;
 
-    /// For each of [`TURNS`](super::TURNS): how many minimum costs the cheapest step adds to the rank, 0 to 2.
+    /// For each of [`TURNS`](super::TURNS), the step's *detour*: how many times the minimum cost it
+    /// adds to the rank, at the least. That is 0 towards a goal, 1 sideways and 2 away. With no
+    /// goal it is always 1.
     #[inline(always)]
     fn detours(&self, _position: Axial) -> [u8; 8] {
         [1; 8]

@@ -41,7 +41,7 @@ pub(super) struct Label {
 }
 
 impl Label {
-    /// For a word that is not wide.
+    /// The rank in the word, which must not be wide.
     #[inline(always)]
     pub(super) fn rank(self) -> u32 {
         self.word >> WAY_BITS
@@ -59,15 +59,21 @@ impl Label {
 
 /// A rank and a direction for each cell of the chunks that a search has touched.
 ///
-/// A cell's *rank* is its place in the search's order: in a field its cost, and in a route search
-/// how much dearer than the first estimate the best route through it must be. Rank and direction
-/// share a 32-bit word, so that a better way is a lower word. The rare rank that does not fit
-/// goes to a second list.
+/// A cell's *rank* is its place in the search's order. In a field it is the cell's cost. In a route
+/// search it is the cost so far plus the estimate of the rest, less the estimate at the start. Rank
+/// and direction share a 32-bit *word*, so that a better way is a lower word:
+///
+/// ```text
+///    31                        3 2       0
+///   |           rank            | direction |
+/// ```
+///
+/// The rare rank that does not fit is called *wide*, and goes to a second list.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Labels {
     pub(crate) chunks: ChunkNumbers,
     pub(super) words: Vec<[u32; CHUNK_CELLS]>,
-    /// By node. It is empty until a rank is wide.
+    /// The wide ranks, by node. It is empty until there is one.
     wide: Vec<u64>,
 }
 

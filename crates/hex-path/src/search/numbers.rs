@@ -19,7 +19,7 @@ impl ChunkNumbers {
         self.numbers.clear();
     }
 
-    /// The key must be new.
+    /// Adds a key, which must be new, and returns its number.
     #[inline]
     pub(crate) fn add(&mut self, key: ChunkKey) -> usize {
         self.keys.push(key);
@@ -38,7 +38,7 @@ impl ChunkNumbers {
         self.numbers.get(&key).map(|&number| number as usize)
     }
 
-    /// By number.
+    /// The keys, by number.
     #[inline]
     pub(crate) fn keys(&self) -> &[ChunkKey] {
         &self.keys

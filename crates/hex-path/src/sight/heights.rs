@@ -27,9 +27,14 @@ use crate::{PathError, WorldAccess};
 /// # Examples
 ///
 /// ```
-/// use hex_core::Cell;
-///
-/// let watch = hex_path::Heights::new(|_, cell: Cell| cell.height.into()).eye(6).target(2);
+/// # use hex_core::Cell;
+/// # use hex_path::{Heights, line_of_sight_over};
+/// # use hex_store::world_empty;
+/// # let mut world = world_empty();
+/// let ground = Heights::new(|_, cell: Cell| cell.height.into());
+/// world.set_cell((1, 0), Cell { color: 1, height: 4, age: 0 });
+/// assert!(line_of_sight_over(&world, (0, 0), (2, 0), &ground.eye(6).target(2))?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias("elevation", "viewshed"))]
 #[derive(Clone, Copy)]
@@ -43,6 +48,19 @@ pub struct Heights<F> {
 impl<F> Heights<F> {
     /// From the height of a position and its cell, in any unit. The eye and the target lie on the
     /// ground until they are raised.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{Heights, line_of_sight_over};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// let ridge = Heights::new(|position: Axial, _: Cell| if position.q == 2 { 9 } else { 0 });
+    /// assert!(!line_of_sight_over(&world, (0, 0), (4, 0), &ridge)?);
+    /// assert!(line_of_sight_over(&world, (0, 0), (0, 4), &ridge)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new<S>(height: F) -> Self
     where
         F: Fn(Axial, S) -> i32,
@@ -51,11 +69,41 @@ impl<F> Heights<F> {
     }
 
     /// Sets how far the eye is above its cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{Heights, line_of_sight_over};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # world.set_cell((1, 0), Cell { color: 1, height: 3, age: 0 });
+    /// # let ground = Heights::<fn(Axial, Cell) -> i32>::new(|_, cell: Cell| cell.height.into());
+    /// // `ground` is flat, but for a mound of height 3 at (1, 0).
+    /// assert!(!line_of_sight_over(&world, (0, 0), (4, 0), &ground.eye(2))?);
+    /// assert!(line_of_sight_over(&world, (0, 0), (4, 0), &ground.eye(4))?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn eye(self, eye: i32) -> Self {
         Self { eye, ..self }
     }
 
     /// Sets how far above its cell the point is that must be seen.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{Heights, line_of_sight_over};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # world.set_cell((1, 0), Cell { color: 1, height: 3, age: 0 });
+    /// # let ground = Heights::<fn(Axial, Cell) -> i32>::new(|_, cell: Cell| cell.height.into());
+    /// // `ground` is flat, but for a mound of height 3 at (1, 0).
+    /// let mast = ground.target(12);
+    /// assert!(line_of_sight_over(&world, (0, 0), (4, 0), &mast)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn target(self, target: i32) -> Self {
         Self { target, ..self }
     }

@@ -51,9 +51,10 @@ pub(super) struct Scene<'w, T> {
     pub(super) target: i64,
 }
 
-/// A line's place among the cells is counted in 2³²ths. Rounding its slope up errs by less than 2¹⁰
-/// of those over the longest line, while a line that misses a tie does so by 2²¹ or more. This is
-/// in between.
+/// A line that passes within this distance of the border between two columns runs exactly between
+/// two cells. Distances are in units of 2⁻³² of a column. Rounding the slope errs by less than 2¹⁰
+/// units over the longest line, and a line that truly misses the border does so by 2²¹ or more, so
+/// this tells them apart.
 const HAIR: u32 = 1 << 16;
 
 /// A bit for each wedge in which the target at `depth` and `column` is hidden.

@@ -8,7 +8,7 @@ use hex_core::{Axial, Direction, Shape};
 
 use super::{FieldOfView, Sextant};
 
-/// `halves` half columns in `depth` rings.
+/// The slope of a line from the eye: it moves sideways by `halves` half columns over `depth` rings.
 #[derive(Clone, Copy, Debug)]
 struct Slope {
     halves: u32,

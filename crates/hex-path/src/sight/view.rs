@@ -17,6 +17,22 @@ use crate::error::check_inside;
 
 /// The cells that one eye sees, as [`field_of_view`](crate::field_of_view) or
 /// [`field_of_view_over`](crate::field_of_view_over) leaves them. Reusing one saves allocating.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{FieldOfView, field_of_view};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+/// let mut view = FieldOfView::new();
+/// for guard in [(0, 0), (20, 0)] {
+///     field_of_view(&world, guard, 3, blocks, &mut view)?;
+///     assert_eq!(view.contains((18, 0)), guard == (20, 0));
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct FieldOfView<H: Shape = Unbounded> {
     /// `None` while the view is empty.
@@ -41,6 +57,14 @@ impl FieldOfView {
 
 impl<H: Shape> FieldOfView<H> {
     /// A view that holds no cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_path::FieldOfView;
+    /// let view: FieldOfView = FieldOfView::new();
+    /// assert_eq!(view.cell_count(), 0);
+    /// ```
     pub fn new() -> Self {
         Self {
             shape: None,
@@ -53,12 +77,44 @@ impl<H: Shape> FieldOfView<H> {
     }
 
     /// Whether the eye sees a cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldOfView, field_of_view};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// world.set_cell((1, 0), wall);
+    /// field_of_view(&world, (0, 0), 2, blocks, &mut view)?;
+    /// assert!(view.contains((1, 0)) && !view.contains((2, 0)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn contains(&self, position: impl Into<Axial>) -> bool {
         self.seen_along(position.into()).is_some()
     }
 
     /// The cells seen: the eye, then ring by ring, each clockwise from the east.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldOfView, field_of_view};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// world.set_cell((1, 0), wall);
+    /// field_of_view(&world, (0, 0), 2, blocks, &mut view)?;
+    /// assert!(view.iter().take(3).eq([(0, 0), (1, 0), (0, 1)].map(Axial::from)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn iter(&self) -> impl Iterator<Item = Axial> {
         let others =
             cells_at(self.lit.iter().copied()).filter_map(|(place, sextant, depth, column)| {
@@ -138,6 +194,22 @@ impl<H: Shape> FieldOfView<H> {
     }
 
     /// The number of cells seen. It counts them.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{FieldOfView, field_of_view};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let blocks: fn(Axial, Cell) -> bool = |_, cell| cell.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// world.set_cell((1, 0), wall);
+    /// field_of_view(&world, (0, 0), 2, blocks, &mut view)?;
+    /// assert_eq!(view.cell_count(), 19 - 1); // The wall hides one cell.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cell_count(&self) -> usize {
         match self.shape {
             // Away from edges and seams, each bit stands for a cell of its own.
@@ -193,8 +265,9 @@ impl<H: Shape> FieldOfView<H> {
         self.lit[place / 64] |= spread as u64;
     }
 
-    /// Whether a test holds for the six corners just past the radius. What a shape holds, with or
-    /// without wrapping, is convex but for its ragged edges, so then it holds all within the radius.
+    /// Whether a test holds for the six corners of the ring just past the radius. A shape is
+    /// convex, apart from ragged edges one cell deep. So if it contains those corners, it contains
+    /// every cell within the radius.
     #[inline]
     pub(super) fn all_corners(&self, test: impl Fn(Axial) -> bool) -> bool {
         let mut corners = Direction::ALL.into_iter().map(|direction| {
@@ -203,7 +276,8 @@ impl<H: Shape> FieldOfView<H> {
         corners.all(|corner| corner.is_some_and(&test))
     }
 
-    /// If the cell is seen: the first lit bit that stands for it, which the eye does not have.
+    /// `None` if the cell is not seen, `Some(None)` for the eye, which has no bit, and otherwise
+    /// the first set bit of `lit` that stands for the cell.
     #[inline]
     fn seen_along(&self, position: Axial) -> Option<Option<usize>> {
         let shape = self.shape.filter(|shape| shape.contains(position))?;

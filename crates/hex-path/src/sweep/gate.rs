@@ -53,13 +53,16 @@ pub(crate) fn gate_cells(crossings: &[Crossing]) -> impl Iterator<Item = Row> + 
 /// What a sweep keeps for up to 32 cells that touch other chunks.
 #[repr(C, align(64))]
 pub(super) struct Gate {
-    /// The least known label beside each cell. Only a lower offer is accepted, so 0 shuts a lane.
+    /// For each cell, the best offer so far: the least known label of a neighbour. Only a lower
+    /// offer is accepted, so 0 makes a lane refuse them all.
     pub(super) least: Row,
     /// What it costs to enter each cell, once the chunk is read.
     pub(super) costs: Row,
-    /// For each cell, how much more than `least_bound` it must cost to enter it and go on to a goal.
+    /// For each cell, a lower bound on the cost of entering it and going on to a goal. It is stored
+    /// less `least_bound`, so that it fits 16 bits.
     pub(super) bounds: Row,
-    /// `None` until an offer is accepted.
+    /// The least of the cells' bounds. It is worked out when the gate first accepts an offer in a
+    /// sweep that has goals.
     pub(super) least_bound: Option<u32>,
     /// The lanes that have accepted an offer since the last visit.
     pub(super) fresh: u32,
@@ -72,7 +75,8 @@ impl Gate {
         Self { least, costs, bounds, least_bound: None, fresh: 0 }
     }
 
-    /// Takes all that it knows for fresh offers, and returns the least.
+    /// Marks every offer that the gate holds as new, so that the next visit takes them again.
+    /// Returns the least.
     pub(super) fn reopen(&mut self) -> u16 {
         self.fresh = row_bits(|lane| self.least[lane] < FAR);
         self.least.into_iter().min().unwrap_or(NONE)

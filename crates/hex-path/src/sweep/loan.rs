@@ -5,8 +5,8 @@ use std::sync::Arc;
 /// Up to this many planes are copied, which leaves their memory for the next sweep.
 const FEW: usize = 64;
 
-/// What was last handed over. New memory has to be faulted in, which takes half as long as a
-/// sweep does, so that of a field which has been dropped is worth having back.
+/// A share in the planes that were last handed to a field. Faulting in new memory takes half as
+/// long as a sweep does, so once that field is dropped, the next sweep takes its planes back.
 #[derive(Default)]
 pub(super) struct Loan<T>(Option<Arc<T>>);
 

@@ -55,8 +55,8 @@ impl Sweep {
         Ok(())
     }
 
-    /// Counts offers from the base of the tile `to`, which they settle if they are its first.
-    /// `None` if there is no offer.
+    /// Converts offers from `from_base` to the base of the tile `to`. A tile's first offers decide
+    /// its base. Gives `None` if no lane holds an offer, and fails if one does not fit 16 bits.
     #[inline(always)]
     fn rebase(&mut self, from_base: u64, to: usize, offers: Row) -> Result<Option<Row>, Halt> {
         let least = offers.iter().fold(NONE, |least, &offer| least.min(offer));

@@ -110,8 +110,14 @@ pub(super) fn from_lower<const REST: usize, S: Simd>(row: u16x32<S>) -> u16x32<S
     u16x32::splat(row.simd, NONE).slide::<REST>(row)
 }
 
-/// For each cell of the next line of cells, the lesser label of the two that touch it in this one.
-/// The same holds for rows and for columns.
+/// For each cell of the next row, the lesser label of the two cells that touch it in this row.
+/// Columns touch in the same way, so it serves them too.
+///
+/// ```text
+///   this row    0   1   2   3
+///                \ / \ / \ /
+///   next row      0   1   2
+/// ```
 #[inline(always)]
 pub(super) fn to_next<S: Simd>(line: u16x32<S>) -> u16x32<S> {
     line.min(from_higher::<1, S>(line))

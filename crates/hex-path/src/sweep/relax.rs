@@ -1,8 +1,9 @@
 //! Bettering the labels of one chunk until no step within it can.
 //!
-//! A row takes steps from the row before or after it in one vector operation. Steps along a row
-//! depend on each other, and take a prefix scan. Passes go down and up the chunk in turn, over only
-//! those rows whose neighbour has changed.
+//! To *relax* a cell is to set its label to the least of its own, and a neighbour's plus its cost.
+//! All 32 cells of a row take the steps from the row before or after in one vector operation. Steps
+//! along a row depend on each other, so they take a prefix scan of five rounds. Passes go down and
+//! up the chunk in turn, over only those rows whose neighbour has changed, until there are none.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x32};
@@ -86,7 +87,9 @@ impl<S: Simd> Chunk<'_, S> {
         let stepped = labels.min(beside.saturating_add(costs));
         if !stepped.simd_eq(labels).all_true() {
             labels = scan(stepped, costs);
-            // Without such steps nothing need go back: a cheapest way never turns that sharply.
+            // Only a step along the row can make it worth going back to the row that the pass came
+            // from. A step down and then straight up ends at its start or beside it, which is never
+            // a gain.
             self.unpushed[usize::from(!DOWN)] |= 1 << row;
         }
         self.unscanned &= !(1 << row);
@@ -96,8 +99,9 @@ impl<S: Simd> Chunk<'_, S> {
     }
 }
 
-/// Finishes the steps along a row of which the first is taken. Each round doubles the length of
-/// the runs that it tries, and adds up the costs of runs twice as long for the next.
+/// Relaxes along a row in which single steps have been taken already. It tries runs of 2, 4, 8 and
+/// 16 steps in both directions, which together make up any distance. The cost of a run is the sum
+/// of the costs of its two halves.
 #[inline(always)]
 fn scan<S: Simd>(labels: u16x32<S>, costs: u16x32<S>) -> u16x32<S> {
     let mut runs = Runs { rising: labels, falling: labels, rise: costs, fall: costs };
@@ -112,7 +116,9 @@ fn scan<S: Simd>(labels: u16x32<S>, costs: u16x32<S>) -> u16x32<S> {
     runs.rising.min(runs.falling)
 }
 
-/// Labels by runs towards higher and towards lower lanes, and the cost of a run into each lane.
+/// The state of a [`scan`]. `rising` and `falling` are the labels by runs towards higher and
+/// towards lower lanes. `rise` and `fall` are what a run of the present length costs, by the lane
+/// that it ends in.
 struct Runs<S: Simd> {
     rising: u16x32<S>,
     falling: u16x32<S>,
@@ -120,7 +126,8 @@ struct Runs<S: Simd> {
     fall: u16x32<S>,
 }
 
-/// `REST` is 32 less `LENGTH`.
+/// In both methods, `REST` must be 32 less `LENGTH`, as a const parameter cannot be computed from
+/// another.
 impl<S: Simd> Runs<S> {
     #[inline(always)]
     fn lengthen<const LENGTH: usize, const REST: usize>(&mut self) {

@@ -75,8 +75,9 @@ pub(crate) fn least_of<T: Ord + Copy>(values: [T; 6]) -> u32 {
     values.into_iter().rfold(0, |bits, value| bits << 1 | u32::from(value == least))
 }
 
-/// Whether the positions around a cell are all inside the shape. Two opposite ones on each axis
-/// that crosses the map's edges are enough to tell.
+/// Whether all six positions around a cell are inside the shape, so that no step from it crosses a
+/// seam. It tests only the four along the q and r axes: a cell at the map's edge always has one of
+/// those outside.
 #[inline]
 fn is_off_seam(shape: impl Shape, Axial { q, r }: Axial) -> bool {
     [(1, 0), (-1, 0), (0, 1), (0, -1)]

@@ -1,4 +1,5 @@
-//! What a sweep keeps for each chunk that has had an offer, and how it comes by that.
+//! A sweep's record of each chunk that has had an offer, and the pricing of a chunk on its first
+//! visit.
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ use super::{Ground, Halt, Priced, Purpose, Sweep};
 /// A chunk in a sweep.
 pub(super) struct Tile {
     pub(super) key: ChunkKey,
-    /// What its labels and offers are counted from. The first offer settles it.
+    /// The cost that is added to the chunk's labels and offers. The first offer decides it.
     pub(super) base: Option<u64>,
     /// Its key in the queue, or `u64::MAX` if it is not in it.
     pub(super) waiting: u64,
@@ -88,8 +89,8 @@ impl Sweep {
         Some(other)
     }
 
-    /// The number of a tile's planes, or `None` if its chunk is missing. The first call prices the
-    /// chunk, or notes that it was missed at this `key`.
+    /// The number of a tile's sheet, or `None` if its chunk is not in memory. The first call prices
+    /// the chunk, or lists it as missing with `key`, its key in the queue.
     #[inline]
     pub(super) fn read(
         &mut self,

@@ -48,7 +48,8 @@ impl Sweep {
         }
 
         for (side, labels) in self.sheets.labels[sheet].sides().iter().enumerate() {
-            // What came in through a side cannot gain by going straight back out of it.
+            // A side is worth offering only if a label on it was bettered from within the chunk. A
+            // way that came in through a side cannot gain by going straight back out.
             if self.note_labels(visit, side, labels) || seeded != 0 {
                 self.offer_side(visit, side, labels)?;
             }

@@ -89,7 +89,7 @@ pub(super) fn route<W: Source>(
     let (guide, movement) =
         (Compass::new(shape, start, goals, &mut route.targets), &Affordable { movement, rules });
     let mut cells = Search { region: None, source, movement, guide, scratch: cells };
-    // The probe knows the way out of an enclosure by this label.
+    // Label the start, so that a probe which reaches it knows that the goals are not walled in.
     cells.seed(start)?;
     let mut search = TurnSearch { cells, rules, scratch, turns: u32::MAX, rank: 0 };
     let probe = &mut Probe::new(request, &mut route.probe_stack);

@@ -6,6 +6,21 @@ use super::search::State;
 use crate::PathStatus;
 
 /// The answer of [`turn_route`](crate::turn_route).
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_path::{PathRequest, PathScratch, TurnRules, Walkable, turn_route};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+/// # let mut scratch = PathScratch::new();
+/// let request = PathRequest::new((0, 0), (5, 0));
+/// let route = turn_route(&world, request, &walk, &TurnRules::new(2), &mut scratch)?;
+/// assert_eq!((route.turn_ends, route.points_left), (vec![2, 4, 5], 1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TurnRoute {
@@ -27,6 +42,21 @@ pub struct TurnRoute {
 
 impl TurnRoute {
     /// The number of turns, which is 1 for a route that is done in the present one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, TurnRules, Walkable, turn_route};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let request = PathRequest::new((0, 0), (5, 0));
+    /// let route = turn_route(&world, request, &walk, &TurnRules::new(2), &mut scratch)?;
+    /// assert_eq!(route.turns(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn turns(&self) -> usize {
         self.turn_ends.len()
     }
@@ -38,6 +68,21 @@ impl TurnRoute {
     }
 
     /// For each turn, the cells from where it begins to where it ends.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_path::{PathRequest, PathScratch, TurnRules, Walkable, turn_route};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let walk = Walkable::<fn(Axial, Cell) -> bool>::new(|_, cell| cell.color == 0);
+    /// # let mut scratch = PathScratch::new();
+    /// let request = PathRequest::new((0, 0), (5, 0));
+    /// let route = turn_route(&world, request, &walk, &TurnRules::new(2), &mut scratch)?;
+    /// assert!(route.legs().map(|cells| cells.len() - 1).eq([2, 2, 1]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn legs(&self) -> impl Iterator<Item = &[Axial]> {
         let starts = std::iter::once(&0).chain(&self.turn_ends);
         starts.zip(&self.turn_ends).map(|(&start, &end)| &self.path[start..=end])

@@ -20,7 +20,7 @@ pub(super) struct State {
     pub(super) cost: u32,
     /// The direction of that step, if it left a stop.
     pub(super) from_stop: Option<Direction>,
-    /// From 0.
+    /// The turn, counted from 0.
     pub(super) turn: u32,
     pub(super) points: u32,
     /// The step ended the turn, so that not even a free one can follow.
@@ -51,8 +51,9 @@ const PASSING: u64 = 1 << 63;
 #[derive(Default)]
 pub(crate) struct TurnScratch {
     pub(super) states: Vec<State>,
-    /// For each node, what a new state must be below. For a stop that is the best time so far, and
-    /// for any other cell the [lack of points](State::lack) of the last state expanded.
+    /// For each node its *bar*: the value that a new state must be below to be worth keeping. For a
+    /// stop that is the best time so far, and for any other cell the [lack of points](State::lack)
+    /// of the last state expanded.
     pub(super) bars: Vec<u64>,
     /// The states of the present rank, the newest last.
     now: Vec<Waiting>,
@@ -61,6 +62,7 @@ pub(crate) struct TurnScratch {
 }
 
 impl State {
+    /// The state's bar on a cell that is no stop. The more points it has left, the lower this is.
     #[inline(always)]
     pub(super) fn lack(self) -> u64 {
         PASSING | u64::from(!self.points)
@@ -121,8 +123,11 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
         if self.cells.movement.min_cost() == 0 { 3 } else { 1 }
     }
 
-    /// The points that have gone. Where steps can be free, three states have used the same: at the
-    /// end of a turn, the same when no step may follow, and at the start of the next.
+    /// A state's place in the search's order: the points that have gone, spent or lost.
+    ///
+    /// If steps can be free, three kinds of state can have used the same points, and must still be
+    /// told apart. In order they are: at the end of a turn, at the end of a turn with no step
+    /// allowed, and at the start of the next. So a point then counts as 3.
     #[inline(always)]
     pub(super) fn time(&self, state: State) -> u64 {
         let TurnRules { points_per_turn, points_left, .. } = *self.rules;
@@ -141,7 +146,7 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
         self.scratch.bars.get(join(chunk, slot) as usize).copied().filter(|&bar| bar < PASSING)
     }
 
-    /// The places of the states that are the best of a stop.
+    /// The places in `states` of each stop's earliest state.
     pub(super) fn best_states(&self) -> impl Iterator<Item = usize> {
         let TurnScratch { states, bars, .. } = &*self.scratch;
         (0..states.len()).filter(|&at| bars[states[at].node as usize] == self.time(states[at]))

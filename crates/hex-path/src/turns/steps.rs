@@ -52,7 +52,8 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized, G: Guide> TurnSearch<'_, '_, W, M
                 (0..FAN).map(|index| first + if clockwise { index } else { FAN - 1 - index });
             return ways.try_for_each(|way| self.try_any_step(&origin, way));
         };
-        // Most steps better nothing, but which is as good as random, so finding out takes no branch.
+        // Most steps better no state, and which ones do is unpredictable. So all are tested without
+        // a branch first, and only the promising ones are taken.
         let mut promising = 0u32;
         for (index, &node) in nodes.iter().enumerate() {
             promising |= u32::from(self.is_promising(&origin, first + index, node)) << index;
