@@ -1,7 +1,8 @@
-//! One player's map, before anything is hidden.
+//! A *chart*: one player's map, before anything is hidden.
 //!
-//! A remembered chunk has a whole page, but only its known cells have a meaning. So it can share the
-//! world's planes for as long as those agree with it on the known cells, and then costs no copy.
+//! A chart has a [`Memory`] for each chunk in which the player knows a cell. That holds a whole
+//! page, but only its known cells have a meaning. So it can share the world's planes for as long as
+//! those agree with it on the known cells, and then costs no copy.
 
 use std::sync::Arc;
 

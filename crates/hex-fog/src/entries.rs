@@ -40,7 +40,9 @@ pub(crate) fn write<S: Schema>(
         let (before, after) = (then.map_or(&Marks::UNKNOWN, Memory::marks), now.marks());
         let flipped = before.visible ^ after.visible;
         let suspects = then.filter(|_| hides_alike).map_or(after.known, |then| {
-            // Cells that are new, that changed, or that the rule shows otherwise out of sight.
+            // The cells that the client may have wrong: those that are newly known, those that
+            // changed, and those that came into or went out of sight if the hiding rule depends on
+            // that.
             let varying = new.hide.as_ref().map_or(Bitboard::EMPTY, |hide| {
                 hide.varying(new.player, key, &now.page, &(flipped & before.known))
             });
@@ -61,8 +63,8 @@ pub(crate) fn write<S: Schema>(
     Ok(())
 }
 
-/// Reads entries into a chart whose unknown cells are empty, as they are afterwards too. It must end
-/// with `count` chunks.
+/// Applies a message's entries to a chart, which must then have `count` chunks. The chart's unknown
+/// cells must be empty, and are left so.
 pub(crate) fn read<S: Schema>(
     chart: &mut Chart<S>,
     count: u64,

@@ -5,6 +5,18 @@ use hex_path::PathError;
 use hex_store::StoreError;
 
 /// Why a call on a [`Fog`](crate::Fog) failed. What the players know is unchanged.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_fog::{Eye, Fog, FogError};
+/// # use hex_store::world_empty;
+/// # let world = world_empty();
+/// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+/// let too_far = fog.set_eye(1, Eye::new(0, (0, 0), 1_000_000));
+/// assert!(matches!(too_far, Err(FogError::Sight(_))));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FogError {

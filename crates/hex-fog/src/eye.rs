@@ -8,10 +8,16 @@ use hex_path::{FieldOfView, PathError};
 /// # Examples
 ///
 /// ```
-/// use hex_fog::Eye;
-///
-/// let scout = Eye::new(0, (4, -2), 3);
-/// let tower = Eye::new(1, (9, 9), 12).raised(30);
+/// # use hex_core::{Axial, Cell};
+/// # use hex_fog::{Eye, Fog, Visibility};
+/// # use hex_store::world_empty;
+/// # let mut world = world_empty();
+/// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+/// let (player, scout) = (0, 17);
+/// fog.set_eye(scout, Eye::new(player, (4, -2), 3))?;
+/// fog.update(&mut world)?;
+/// assert_eq!(fog.knowledge(&world, player)?.visibility((7, -2)), Visibility::Visible);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[doc(alias("viewer", "observer", "seer"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,11 +35,28 @@ pub struct Eye {
 
 impl Eye {
     /// An eye that lies on the ground.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Axial;
+    /// # use hex_fog::Eye;
+    /// let scout = Eye::new(2, (4, -2), 3);
+    /// assert_eq!((scout.player, scout.position, scout.radius), (2, Axial::new(4, -2), 3));
+    /// ```
     pub fn new(player: u16, position: impl Into<Axial>, radius: u32) -> Self {
         Self { player, position: position.into(), radius, height: 0 }
     }
 
     /// Sets how far it is above its cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_fog::Eye;
+    /// let tower = Eye::new(0, (9, 9), 12).raised(30);
+    /// assert_eq!(tower.height, 30);
+    /// ```
     #[must_use]
     pub fn raised(self, height: i32) -> Self {
         Self { height, ..self }

@@ -64,6 +64,21 @@ pub struct Fog<R: Residency = AlwaysResident, S: Schema = Cell> {
 impl<R: Residency, S: Schema> Fog<R, S> {
     /// A fog for worlds of this one's shape, in which eyes see as in [`field_of_view`]. `blocks`
     /// tells whether a cell stops sight, and must depend on nothing but its arguments.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// world.set_cell((1, 0), Cell { color: 1, height: 200, age: 0 });
+    /// let mut fog = Fog::new(&world, |_, cell: Cell| cell.height > 100);
+    /// fog.set_eye(1, Eye::new(0, (0, 0), 3))?;
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.visibility((2, 0)), Visibility::Unknown);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(
         world: &HexWorld<R, S>,
         blocks: impl Fn(Axial, S) -> bool + Send + Sync + 'static,
@@ -85,6 +100,22 @@ impl<R: Residency, S: Schema> Fog<R, S> {
 
     /// A fog in which eyes see as in [`field_of_view_over`]. Each looks from its own
     /// [`height`](Eye::raised) above its cell, at points `target` above the others.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// world.set_cell((1, 0), Cell { color: 1, height: 3, age: 0 });
+    /// let mut fog = Fog::over_heights(&world, |_, cell: Cell| cell.height.into(), 0);
+    /// fog.set_eye(1, Eye::new(0, (0, 0), 5).raised(4))?;
+    /// fog.update(&mut world)?;
+    /// let known = fog.knowledge(&world, 0)?;
+    /// assert!(known.cell((3, 0)).is_none() && known.cell((4, 0)).is_some());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn over_heights(
         world: &HexWorld<R, S>,
         height: impl Fn(Axial, S) -> i32 + Send + Sync + 'static,
@@ -112,6 +143,27 @@ impl<R: Residency, S: Schema> Fog<R, S> {
 
     /// Promises that sight depends on no other fields, so that a change to those makes no eye look
     /// again.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, FieldSet, HeightField};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// let is_high = |_, cell: Cell| cell.height > 100;
+    /// # let is_high: fn(Axial, Cell) -> bool = is_high;
+    /// let mut fog = Fog::new(&world, is_high).reads(FieldSet::of::<HeightField>());
+    /// fog.set_eye(1, Eye::new(0, (0, 0), 3))?;
+    /// fog.update(&mut world)?;
+    ///
+    /// // Players still learn of changes to the other fields.
+    /// world.set_cell((1, 0), city);
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.cell((1, 0)), Some(city));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn reads(self, fields: FieldSet) -> Self {
         Self { reads: fields, ..self }
@@ -148,12 +200,43 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// If the eye is outside the shape, or its radius is above what a [`FieldOfView`] allows.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// fog.set_eye(17, Eye::new(0, (0, 0), 3))?;
+    /// fog.set_eye(17, Eye::new(0, (9, 0), 3))?; // The same id, so the eye moves.
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.eyes(&world)?, [(17, Eye::new(0, (9, 0), 3))]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_eye(&mut self, id: u64, eye: Eye) -> Result<(), FogError> {
         self.orders.eyes.push((id, Some(self.check(eye)?)));
         Ok(())
     }
 
     /// Removes an eye, if there is one with this id. What only it saw is then remembered.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// fog.set_eye(17, Eye::new(0, (0, 0), 3))?;
+    /// fog.update(&mut world)?;
+    /// fog.remove_eye(17);
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.visibility((0, 0)), Visibility::Remembered);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn remove_eye(&mut self, id: u64) {
         self.orders.eyes.push((id, None));
     }
@@ -163,6 +246,21 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// As [`set_eye`](Self::set_eye). No eye is then changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let units = [(1, (0, 0)), (2, (9, 0))];
+    /// fog.set_eyes(units.map(|(id, position)| (id, Eye::new(0, position, 1))))?;
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.cells().count(), 14);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_eyes(&mut self, eyes: impl IntoIterator<Item = (u64, Eye)>) -> Result<(), FogError> {
         let checked = eyes.into_iter().map(|(id, eye)| Ok((id, Some(self.check(eye)?))));
         self.orders.eyes = checked.collect::<Result<_, FogError>>()?;
@@ -176,6 +274,22 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// As [`set_eye`](Self::set_eye).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// for walked in [(0, 0), (1, 0), (2, 0)] {
+    ///     fog.glance(Eye::new(0, walked, 1))?;
+    /// }
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.visibility((3, 0)), Visibility::Remembered);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn glance(&mut self, eye: Eye) -> Result<(), FogError> {
         self.orders.glances.push(self.check(eye)?);
         Ok(())
@@ -186,6 +300,20 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// If the region covers more than 1,048,576 chunks.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, Region};
+    /// # use hex_fog::Fog;
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// fog.reveal(0, Region::new((0, 0), (9, 9)))?;
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.cells().count(), 100);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "explore")]
     pub fn reveal(&mut self, player: u16, region: Region) -> Result<(), FogError> {
         if self.shape.chunk_keys(region).nth(MAX_REVEALED_CHUNKS).is_some() {
@@ -197,6 +325,22 @@ impl<R: Residency, S: Schema> Fog<R, S> {
 
     /// Starts or stops showing `to` what the eyes of `from` see. It goes one way, is not passed on to
     /// a third player, and does not hand over what `from` remembers.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let (red, blue) = (0, 1);
+    /// fog.set_eye(17, Eye::new(red, (0, 0), 3))?;
+    /// fog.share(red, blue, true);
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, blue)?.visibility((3, 0)), Visibility::Visible);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("ally", "team"))]
     pub fn share(&mut self, from: u16, to: u16, is_shared: bool) {
         self.orders.shares.push(((from, to), is_shared));
@@ -211,6 +355,23 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     ///
     /// If the world has another shape, its store or generator fails, or its saved fog is damaged.
     /// The orders then go on waiting.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// fog.set_eye(17, Eye::new(0, (0, 0), 3))?;
+    /// world.set_cell((1, 0), city);
+    /// assert_eq!(fog.knowledge(&world, 0)?.cell((1, 0)), None);
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.cell((1, 0)), Some(city));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn update(&mut self, world: &mut HexWorld<R, S>) -> Result<(), FogError> {
         let (old, cache) = (self.state(world)?, self.cache.take());
         self.cache = Some(Update::run(world, old, cache, (&*self.look, self.reads), &self.orders)?);
@@ -223,6 +384,21 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// If the world has another shape, or its saved fog cannot be read.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// fog.set_eye(17, Eye::new(0, (0, 0), 3))?;
+    /// fog.update(&mut world)?;
+    /// assert!(fog.knowledge(&world, 0)?.cell((0, 0)).is_some());
+    /// assert!(fog.knowledge(&world, 1)?.cell((0, 0)).is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn knowledge(&self, world: &HexWorld<R, S>, player: u16) -> Result<Knowledge<S>, FogError> {
         let chart = self.state(world)?.charts.get(&player).cloned().unwrap_or_default();
         Ok(Knowledge { player, chart, hide: self.hide.clone(), identity: self.identity.clone() })
@@ -233,6 +409,22 @@ impl<R: Residency, S: Schema> Fog<R, S> {
     /// # Errors
     ///
     /// As [`knowledge`](Self::knowledge).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let tower = Eye::new(0, (0, 0), 3);
+    /// fog.set_eye(17, tower)?;
+    /// assert_eq!(fog.eyes(&world)?, []); // The order is still waiting.
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.eyes(&world)?, [(17, tower)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn eyes(&self, world: &HexWorld<R, S>) -> Result<Vec<(u64, Eye)>, FogError> {
         Ok(self.state(world)?.eyes.to_vec())
     }

@@ -10,6 +10,26 @@ use crate::chart::{Chart, Marks, Memory};
 use crate::hiding::{Hiding, Sighting};
 
 /// How well a player knows a cell.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_fog::{Eye, Fog, Visibility};
+/// # use hex_store::world_empty;
+/// # let mut world = world_empty();
+/// # let city = Cell { color: 7, height: 0, age: 0 };
+/// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+/// # world.set_cell((5, 5), city);
+/// # fog.glance(Eye::new(0, (5, 5), 1))?;
+/// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+/// # fog.update(&mut world)?;
+/// # let known = fog.knowledge(&world, 0)?;
+/// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+/// let is_explored = |cell| known.visibility(cell) >= Visibility::Remembered;
+/// assert!(is_explored((5, 5)) && is_explored((15, 5)) && !is_explored((10, 5)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Visibility {
     /// It has never been seen.
@@ -78,11 +98,44 @@ pub struct Knowledge<S: Schema = Cell> {
 
 impl<S: Schema> Knowledge<S> {
     /// Whose knowledge it is.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::Fog;
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// assert_eq!(fog.knowledge(&world, 3)?.player(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn player(&self) -> u16 {
         self.player
     }
 
     /// How well the player knows a cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// assert_eq!(known.visibility((5, 5)), Visibility::Remembered);
+    /// assert_eq!(known.visibility((10, 5)), Visibility::Unknown);
+    /// assert_eq!(known.visibility((15, 5)), Visibility::Visible);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn visibility(&self, position: impl Into<Axial>) -> Visibility {
         let position = position.into();
@@ -90,6 +143,25 @@ impl<S: Schema> Knowledge<S> {
     }
 
     /// A cell as the player knows it, after hiding, or `None` if it is unknown.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// assert_eq!((known.cell((5, 5)), known.cell((10, 5))), (Some(city), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn cell(&self, position: impl Into<Axial>) -> Option<S> {
         let position = position.into();
@@ -99,21 +171,101 @@ impl<S: Schema> Knowledge<S> {
     }
 
     /// The cells of a chunk that are in sight.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// let in_sight = known.visible((15, 5).chunk_key());
+    /// assert_eq!(in_sight.count(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn visible(&self, chunk: impl InChunk) -> Bitboard {
         self.chart.marks(chunk.chunk_key()).visible
     }
 
     /// The cells of a chunk that are in sight or remembered.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// let chunk = (5, 5).chunk_key();
+    /// let only_remembered = known.known(chunk) & !known.visible(chunk);
+    /// assert!(only_remembered.get(Axial::new(5, 5).slot()) && only_remembered.count() == 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn known(&self, chunk: impl InChunk) -> Bitboard {
         self.chart.marks(chunk.chunk_key()).known
     }
 
     /// The chunks in which the player knows a cell, in order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// assert_eq!(known.chunk_keys(), [(5, 5).chunk_key()]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn chunk_keys(&self) -> Vec<ChunkKey> {
         self.chart.keys()
     }
 
     /// The known cells of a chunk, after hiding, in slot order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_fog::{Eye, Fog, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// let mut cells = known.cells_in((5, 5).chunk_key());
+    /// assert_eq!(cells.next(), Some((Axial::new(4, 5), Cell::default(), Visibility::Remembered)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cells_in(&self, chunk: impl InChunk) -> impl Iterator<Item = (Axial, S, Visibility)> {
         let key = chunk.chunk_key();
         self.chart.get(key).into_iter().flat_map(move |memory| {
@@ -126,12 +278,47 @@ impl<S: Schema> Knowledge<S> {
     }
 
     /// All known cells, after hiding, in key order and then slot order.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # world.set_cell((5, 5), city);
+    /// # fog.glance(Eye::new(0, (5, 5), 1))?;
+    /// # fog.set_eye(17, Eye::new(0, (15, 5), 1))?;
+    /// # fog.update(&mut world)?;
+    /// # let known = fog.knowledge(&world, 0)?;
+    /// // `known` remembers the 7 cells around a city at (5, 5), and sees the 7 around (15, 5).
+    /// let cities = known.cells().filter(|&(_, cell, _)| cell == city);
+    /// assert!(cities.map(|(position, ..)| position).eq([Axial::new(5, 5)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cells(&self) -> impl Iterator<Item = (Axial, S, Visibility)> {
         self.chunk_keys().into_iter().flat_map(|key| self.cells_in(key))
     }
 
     /// The chunks in which this may differ from `other`, in order. Between two moments of one
     /// player's knowledge, it costs only the answer.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell, InChunk};
+    /// # use hex_fog::{Eye, Fog};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let drawn = fog.knowledge(&world, 0)?;
+    /// fog.set_eye(17, Eye::new(0, (80, 16), 3))?;
+    /// fog.update(&mut world)?;
+    /// assert_eq!(fog.knowledge(&world, 0)?.changed_chunks(&drawn), [(80, 16).chunk_key()]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn changed_chunks(&self, other: &Self) -> Vec<ChunkKey> {
         if self.hides_as(other) {
             return self.chart.differences(&other.chart);
@@ -152,7 +339,8 @@ impl<S: Schema> Knowledge<S> {
         Self { chart: Chart::default(), ..self.clone() }
     }
 
-    /// Whether both show the same cell in the same way.
+    /// Whether the two hide cells alike: by the very same function for the same player, or not at
+    /// all.
     pub(crate) fn hides_as(&self, other: &Self) -> bool {
         match (&self.hide, &other.hide) {
             (Some(own), Some(its)) => Arc::ptr_eq(own, its) && self.player == other.player,

@@ -43,12 +43,40 @@ pub struct FogPublisher<S: Schema = Cell> {
 impl<S: Schema> FogPublisher<S> {
     /// Starts from what a player knows now, and reads all of that once. `name` tells this
     /// publisher's messages from those of other games.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Fog, FogPublisher, FogReplica};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let mut client = world_empty();
+    /// # let fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// let replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// assert_eq!(replica.sequence(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(knowledge: Knowledge<S>, name: &str) -> Self {
         let link = write(None, &knowledge, &Replica::start(name, 0), &mut io::sink());
         Self { published: knowledge, place: Replica::start(name, link) }
     }
 
     /// The player that it sends to.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Fog, FogPublisher};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// let publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// assert_eq!(publisher.player(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn player(&self) -> u16 {
         self.published.player
     }
@@ -59,6 +87,25 @@ impl<S: Schema> FogPublisher<S> {
     /// # Errors
     ///
     /// If the knowledge is another player's, or of a world of another shape.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, FogPublisher, FogReplica};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut client = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// # let mut replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// fog.set_eye(17, Eye::new(3, (0, 0), 1))?;
+    /// fog.update(&mut world)?;
+    /// let delta = publisher.delta(fog.knowledge(&world, 3)?)?;
+    /// replica.apply(&mut client, &delta)?;
+    /// assert_eq!(replica.knowledge().cells().count(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn delta(&mut self, knowledge: Knowledge<S>) -> Result<Vec<u8>, ReplicaError> {
         if knowledge.player != self.player() {
             return Err(ReplicaError::OtherPlayer {
@@ -76,6 +123,25 @@ impl<S: Schema> FogPublisher<S> {
 
     /// All that the player knew as of the last delta, remembered cells included, to
     /// [`join`](crate::FogReplica::join) or [`rejoin`](crate::FogReplica::rejoin) with.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, FogPublisher, FogReplica, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut world = world_empty();
+    /// # let mut client = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// fog.glance(Eye::new(3, (0, 0), 1))?;
+    /// fog.update(&mut world)?;
+    /// publisher.delta(fog.knowledge(&world, 3)?)?;
+    ///
+    /// let latecomer = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// assert_eq!(latecomer.knowledge().visibility((0, 0)), Visibility::Remembered);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn snapshot(&self) -> Vec<u8> {
         let mut snapshot = Vec::new();
         write(None, &self.published, &self.place, &mut snapshot);

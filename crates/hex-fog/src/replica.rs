@@ -18,7 +18,27 @@ use crate::{Knowledge, entries};
 /// are empty. That world has the server's shape and schema and no generator, under any residency.
 /// Its cells must be changed only through the replica. Its tick and its blobs are the client's own.
 ///
-/// See the [publisher's example](crate::FogPublisher).
+/// The [publisher's example](crate::FogPublisher) shows both ends.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Axial, Cell};
+/// # use hex_fog::{Eye, Fog, FogPublisher, FogReplica};
+/// # use hex_store::world_empty;
+/// # let mut world = world_empty();
+/// # let city = Cell { color: 7, height: 0, age: 0 };
+/// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+/// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+/// let mut client = world_empty();
+/// let mut replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+/// # world.set_cell((1, 0), city);
+/// # fog.set_eye(17, Eye::new(3, (0, 0), 2))?;
+/// # fog.update(&mut world)?;
+/// replica.apply(&mut client, &publisher.delta(fog.knowledge(&world, 3)?)?)?;
+/// assert_eq!(*replica.knowledge(), fog.knowledge(&world, 3)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct FogReplica<S: Schema = Cell> {
     knowledge: Knowledge<S>,
@@ -34,6 +54,22 @@ impl<S: Schema> FogReplica<S> {
     ///
     /// If the snapshot is for another player, is damaged, or is of another shape or schema; or if
     /// the world has a generator, or its store fails. The world is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Fog, FogPublisher, FogReplica};
+    /// # use hex_store::world_empty;
+    /// # let mut client = world_empty();
+    /// # let world = world_empty();
+    /// # let fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// let snapshot = publisher.snapshot(); // It is for player 3.
+    /// assert!(FogReplica::join(&mut client, 4, &snapshot).is_err());
+    /// assert_eq!(FogReplica::join(&mut client, 3, &snapshot)?.knowledge().player(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn join<R: Residency>(
         world: &mut HexWorld<R, S>,
         player: u16,
@@ -57,6 +93,25 @@ impl<S: Schema> FogReplica<S> {
     ///
     /// As [`join`](Self::join), or if the snapshot is older than the replica or is from another
     /// publisher. The replica and the world are then as they were.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Fog, FogPublisher, FogReplica};
+    /// # use hex_store::world_empty;
+    /// # let world = world_empty();
+    /// # let mut client = world_empty();
+    /// # let fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// # let mut replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// let _lost = publisher.delta(fog.knowledge(&world, 3)?)?;
+    /// let next = publisher.delta(fog.knowledge(&world, 3)?)?;
+    /// assert!(replica.apply(&mut client, &next).is_err());
+    /// replica.rejoin(&mut client, &publisher.snapshot())?;
+    /// assert_eq!(replica.sequence(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn rejoin<R: Residency>(
         &mut self,
         world: &mut HexWorld<R, S>,
@@ -73,6 +128,29 @@ impl<S: Schema> FogReplica<S> {
     ///
     /// If the delta is for another player, or is damaged, foreign or out of sequence; or if the world
     /// has diverged, or its store fails. The replica and the world are then as they were.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, FogPublisher, FogReplica};
+    /// # use hex_store::world_empty;
+    /// # let mut client = world_empty();
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// # let mut replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// # world.set_cell((1, 0), city);
+    /// # fog.set_eye(17, Eye::new(3, (0, 0), 2))?;
+    /// # fog.update(&mut world)?;
+    /// // On the server, player 3 has just seen a city at (1, 0).
+    /// let delta = publisher.delta(fog.knowledge(&world, 3)?)?;
+    /// replica.apply(&mut client, &delta)?;
+    /// assert_eq!(client.get_cell((1, 0)), city);
+    /// assert!(replica.apply(&mut client, &delta).is_err()); // Each is taken once.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn apply<R: Residency>(
         &mut self,
         world: &mut HexWorld<R, S>,
@@ -93,6 +171,28 @@ impl<S: Schema> FogReplica<S> {
     }
 
     /// What the player knows, and which cells are in sight.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Cell};
+    /// # use hex_fog::{Eye, Fog, FogPublisher, FogReplica, Visibility};
+    /// # use hex_store::world_empty;
+    /// # let mut client = world_empty();
+    /// # let mut world = world_empty();
+    /// # let mut fog = Fog::new(&world, (|_, _| false) as fn(Axial, Cell) -> bool);
+    /// # let mut publisher = FogPublisher::new(fog.knowledge(&world, 3)?, "room 1");
+    /// # let mut replica = FogReplica::join(&mut client, 3, &publisher.snapshot())?;
+    /// # let city = Cell { color: 7, height: 0, age: 0 };
+    /// # world.set_cell((1, 0), city);
+    /// # fog.set_eye(17, Eye::new(3, (0, 0), 2))?;
+    /// # fog.update(&mut world)?;
+    /// // On the server, player 3 has just seen a city at (1, 0).
+    /// let delta = publisher.delta(fog.knowledge(&world, 3)?)?;
+    /// replica.apply(&mut client, &delta)?;
+    /// assert_eq!(replica.knowledge().visibility((1, 0)), Visibility::Visible);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn knowledge(&self) -> &Knowledge<S> {
         &self.knowledge
     }

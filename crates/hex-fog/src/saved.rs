@@ -1,7 +1,12 @@
-//! The blobs that hold a world's fog: a head, and one for each sector.
+//! The blobs that hold a world's fog.
 //!
-//! Each is set as a value that shares its parts with the state, so an update encodes nothing. Bytes
-//! are made when the world is saved, and a commit asks only for the sectors that changed.
+//! ```text
+//!   hex_world.fog        the head: the eyes, who shares with whom, and the list of sectors
+//!   hex_world.fog/Q,R    one sector: every player's map of the 16×16 chunks from (Q, R) on
+//! ```
+//!
+//! A blob is set as a value that shares its parts with the [`State`], so an update encodes nothing.
+//! Bytes are made when the world is saved, and a commit asks only for the sectors that changed.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

@@ -29,13 +29,15 @@ pub(crate) struct Orders {
     pub(crate) reveals: Vec<(u16, Region)>,
 }
 
-/// What an update leaves for the next, which can use it if the world still has this `state`.
+/// The views that an update leaves for the next. They are valid only while the world's fog is still
+/// this very `state`, which a restore or a load ends.
 pub(crate) struct Cache<S: Schema> {
     state: Arc<State<S>>,
     cursor: ChangeCursor,
     views: Views,
 }
 
+/// An update under way.
 pub(crate) struct Update<'a, R: Residency, S: Schema> {
     world: &'a mut HexWorld<R, S>,
     look: &'a Look<R, S>,
@@ -46,7 +48,8 @@ pub(crate) struct Update<'a, R: Residency, S: Schema> {
     views: Views,
     /// The eyes that must look again, or are gone.
     stale: Vec<u64>,
-    /// Where the cells or the sight of a player's own eyes may have changed.
+    /// The chunks in which the cells, or what an eye sees of them, may have changed. Each comes
+    /// with the owner of that eye.
     touched: Vec<Reached>,
     /// The sectors in which a map has changed.
     sectors: BTreeSet<ChunkKey>,
@@ -168,7 +171,8 @@ impl<'a, R: Residency, S: Schema> Update<'a, R, S> {
         }
     }
 
-    /// Brings the touched chunks up to date, for all who see them through those eyes or did before.
+    /// Brings each touched chunk up to date in the map of the eye's owner, and of every player that
+    /// the owner shares with now or did before this update.
     fn show_touched(&mut self, old_shares: &Shares) -> Result<(), FogError> {
         let mut shown = Vec::with_capacity(self.touched.len());
         for &(key, owner) in &self.touched {
@@ -239,7 +243,8 @@ impl<'a, R: Residency, S: Schema> Update<'a, R, S> {
             (None, _) if seen.is_empty() => return Ok(()),
             (Some(old), _) if seen.is_empty() => old.page.clone(),
             (_, Some(now)) if !R::EVICTS => learn(now),
-            // A page that was read, generated or aged is a new copy. Other players may have its like.
+            // A page that was read from disk, generated or aged is a new copy. Where another player
+            // remembers the same cells, share that player's planes in place of keeping the copy.
             _ => {
                 let others = self.state.charts.values().filter_map(|chart| chart.get(key));
                 others.rfold(learn(&self.world.read_page(key)?), |page, other| {

@@ -52,8 +52,8 @@ impl Views {
         visible
     }
 
-    /// Replaces an eye's view, or with `None` removes it. Adds to `touched` the chunks of the old
-    /// view and of the new, unless they are the same.
+    /// Replaces an eye's view, or with `None` removes it. Adds to `touched` the chunks in which the
+    /// eye's sight may have changed.
     pub(crate) fn set<H: Shape>(
         &mut self,
         id: u64,
