@@ -1,9 +1,21 @@
-//! What a planet keeps off its leaves: the detail of coarsened cells, and its last snapshot.
+//! The *archive*: all that a planet stores besides its present leaves.
+//!
+//! | part | is |
+//! | --- | --- |
+//! | kept detail | the states of children that were coarsened away, for when they return |
+//! | snapshot | the leaves and the settings as bytes, written for each commit |
 //!
 //! Both lie in the pages of a sparse world, which brings the byte budget, the spill file,
 //! checkpoints and atomic commits. A *record* holds the children of one cell. Records are packed
-//! into pages in the order of [`CellIndex`], and a page's chunk key is its *bound*: the least cell
-//! key that belongs in it. `docs/formats/planet.md` has the layout.
+//! into pages in the order of [`CellIndex`], as in the leaves of a B-tree. A page's chunk key is
+//! made from its *bound*: the least cell key that belongs in it.
+//!
+//! ```text
+//!   bound 0                       bound 700
+//!   | 12 | 95 | 340 | zeros |     | 700 | 911 | zeros |      a record for 500 belongs in the first
+//! ```
+//!
+//! `docs/formats/planet.md` has the layout.
 
 mod convert;
 mod record;
@@ -164,7 +176,8 @@ impl Archive {
             let mut chunk = self.world.chunk_mut(snapshot_key(page))?;
             chunk.decode(bytes).expect("a word can hold any bits");
         }
-        // Last first, so that a failure leaves no gap to hide the others behind.
+        // Remove the pages that are left over, the last first. Pages are counted up to the first
+        // gap, so a failure must not leave one with more pages behind it.
         for page in (page_count..self.snapshot_page_count()).rev() {
             self.world.remove_chunk(snapshot_key(page))?;
         }

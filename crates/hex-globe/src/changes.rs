@@ -32,7 +32,7 @@ pub(crate) struct Mark(u64);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Changes {
     latest: VecDeque<Change>,
-    /// How many came before those.
+    /// How many changes came before `latest`, and have been dropped.
     forgotten: u64,
 }
 

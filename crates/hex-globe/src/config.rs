@@ -57,6 +57,15 @@ impl Default for LodSettings {
 
 impl LodSettings {
     /// Every cell of one resolution, wherever the viewpoints are.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{LodSettings, Planet, PlanetConfig};
+    /// let planet: Planet = Planet::new(PlanetConfig::with_seed(7).lod(LodSettings::uniform(1)))?;
+    /// assert!(planet.leaves().all(|leaf| leaf.resolution() == 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn uniform(resolution: u8) -> Self {
         Self {
             max_leaves: usize::try_from(cell_count(resolution)).unwrap_or(usize::MAX),
@@ -71,9 +80,17 @@ impl LodSettings {
     /// # Errors
     ///
     /// [`PlanetError::OutOfRange`], naming the first field that is.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::LodSettings;
+    /// let error = LodSettings { hysteresis: 0.5, ..LodSettings::default() }.check().unwrap_err();
+    /// assert_eq!(error.to_string(), "hysteresis must be from 1 to 16, not 0.5");
+    /// ```
     pub fn check(&self) -> Result<(), PlanetError> {
         const MOST_LEAVES: f64 = 1e9;
-        /// The finest whose cells are fewer than that.
+        /// The finest resolution that has fewer than `MOST_LEAVES` cells.
         const FINEST_EVERYWHERE: u8 = 8;
         check_range("refine_distance", self.refine_distance, 4.0, 10_000.0)?;
         check_range("hysteresis", self.hysteresis, 1.0, 16.0)?;
@@ -118,12 +135,32 @@ type Residency = ResidencyConfig<PlanetWord>;
 
 impl PlanetConfig {
     /// The planet of the built-in terrain with this seed, as [`with_terrain`](Self::with_terrain).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// let one: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let same: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// assert_eq!(one.leaf_at(10.0, 20.0)?.ground, same.leaf_at(10.0, 20.0)?.ground);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_seed(seed: u64) -> Self {
         Self::with_terrain(PlanetTerrain::new(seed))
     }
 
     /// A planet of the Earth's size with any terrain, default settings, and up to 16 MiB of kept
     /// detail in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Heightmap, Planet, PlanetConfig};
+    /// let plateau = Heightmap::new([2, 1], vec![u16::MAX; 2], [0.0, 500.0])?;
+    /// let planet: Planet = Planet::new(PlanetConfig::with_terrain(plateau))?;
+    /// assert!(planet.leaves().all(|leaf| leaf.ground.height_mm == 500_000));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn with_terrain(terrain: impl SphereTerrain) -> Self {
         Self {
             terrain: Arc::new(terrain),
@@ -137,6 +174,16 @@ impl PlanetConfig {
 
     /// The radius of the sea's surface, from 0.001 to 10¹⁰ metres. The terrain's heights stay as
     /// they are. A stored planet has its own radius, and is refused with another.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// let asteroid: Planet = Planet::new(PlanetConfig::with_seed(7).radius_m(1000.0))?;
+    /// let area_m2: f64 = asteroid.leaves().map(|leaf| leaf.area_m2).sum();
+    /// assert_eq!((area_m2 / 1e6).round(), 13.0); // 4π square kilometres
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn radius_m(self, radius_m: f64) -> Self {
         Self { radius_m: Some(radius_m), ..self }
@@ -144,12 +191,32 @@ impl PlanetConfig {
 
     /// How it follows its viewpoints. Without this, a stored planet has the settings that it was
     /// saved with.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{LodSettings, Planet, PlanetConfig, Viewpoint};
+    /// let coarse = LodSettings { max_resolution: 1, ..LodSettings::default() };
+    /// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7).lod(coarse))?;
+    /// planet.settle(&[Viewpoint::new(0.0, 0.0, 2.0)?])?;
+    /// assert_eq!(planet.leaf_at(0.0, 0.0)?.resolution(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn lod(self, lod: LodSettings) -> Self {
         Self { lod: Some(lod), ..self }
     }
 
     /// Every cell of one resolution, from 0 to 8: short for [`LodSettings::uniform`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert_eq!(board.leaf_count(), 842);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn resolution(self, resolution: u8) -> Self {
         self.lod(LodSettings::uniform(resolution))
@@ -157,18 +224,60 @@ impl PlanetConfig {
 
     /// The memory for the detail that coarsening keeps, at least 8 KiB. The rest goes to the store,
     /// or else to a temporary file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{CellIndex, Planet, PlanetConfig};
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7).byte_budget(64 << 10))?;
+    /// planet.set_cell(CellIndex::try_from(0x8a1fb46622dffff)?, city)?;
+    /// assert!(planet.stats().kept_byte_size <= 64 << 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn byte_budget(self, byte_budget: usize) -> Self {
         Self { byte_budget, ..self }
     }
 
     /// Where the temporary file goes, as [`ResidencyConfig::spill_folder`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// let folder = tempfile::tempdir()?;
+    /// let config = PlanetConfig::with_seed(7).byte_budget(8 << 10).spill_folder(folder.path());
+    /// let planet: Planet = Planet::new(config)?;
+    /// assert!(!planet.is_durable()); // What is spilled there ends with the planet.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { spill_folder: Some(folder.into()), ..self }
     }
 
     /// Keeps the planet in `store`. If it holds a planet, that planet is resumed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// let open = || -> Result<Planet, Box<dyn std::error::Error>> {
+    ///     Ok(Planet::new(PlanetConfig::with_seed(7).store(Database::open_or_create(&path)?))?)
+    /// };
+    /// let mut planet = open()?;
+    /// planet.fill(|_| city);
+    /// planet.close()?;
+    /// assert_eq!(open()?.leaf_at(0.0, 0.0)?.state, city);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn store(self, store: impl BackingStore) -> Self {
         Self { attach_store: Some(Box::new(|config| config.store(store))), ..self }

@@ -4,6 +4,18 @@ use h3o::CellIndex;
 use hex_store::StoreError;
 
 /// Why a call on a [`Planet`](crate::Planet) was refused or failed. No state is lost.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{CellIndex, Planet, PlanetConfig, PlanetError};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let city = Cell { color: 3, height: 0, age: 0 };
+/// let garden = CellIndex::try_from(0x8a1fb46622dffff)?; // Far finer than any leaf.
+/// assert!(matches!(planet.set_state(garden, city), Err(PlanetError::NotALeaf(_))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PlanetError {

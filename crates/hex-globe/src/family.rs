@@ -13,6 +13,29 @@ use crate::tree::{BLOCK, Kind};
 use crate::{lattice, sides};
 
 /// What never changes about a cell.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{Family, Planet, PlanetConfig, Site, Subdivide};
+/// # hex_core::schema! {
+/// #     pub struct Sea { pub fish: u64 as FishField }
+/// #     filled = |sea| sea.fish > 0;
+/// # }
+/// # impl Subdivide for Sea {
+/// // In `impl Subdivide for Sea`:
+/// fn initial(site: &Site) -> Self {
+///     Self { fish: if site.ground.biome.is_sea() { site.weight } else { 0 } }
+/// }
+/// # fn subdivide(parent: Self, _: &Family, children: &mut [Self]) { children[0] = parent }
+/// # fn aggregate(children: &[Self], _: &Family) -> Self { children[0] }
+/// # fn reconcile(parent: Self, _: &Family, children: &mut [Self]) { children[0] = parent }
+/// # }
+///
+/// let planet = Planet::<Sea>::new(PlanetConfig::with_seed(7))?;
+/// assert!(planet.leaves().all(|leaf| (leaf.state.fish > 0) == leaf.ground.biome.is_sea()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Site {
@@ -48,14 +71,44 @@ impl Site {
     }
 }
 
-/// A cell and its children.
+/// A cell and its children, as the methods of [`Subdivide`](crate::Subdivide) are given them. Its
+/// arithmetic is exact, so that no amount is made or lost when leaves refine and coarsen.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide, Viewpoint};
+/// # hex_core::schema! {
+/// #     pub struct Herd { pub deer: u64 as DeerField }
+/// #     filled = |herd| herd.deer > 0;
+/// # }
+/// # impl Subdivide for Herd {
+/// // In `impl Subdivide for Herd`:
+/// fn subdivide(parent: Self, family: &Family, children: &mut [Self]) {
+///     family.share(parent.deer, children, |herd| &mut herd.deer);
+/// }
+/// # fn aggregate(all: &[Self], _: &Family) -> Self {
+/// #     Self { deer: all.iter().map(|it| it.deer).sum() }
+/// # }
+/// # fn reconcile(it: Self, family: &Family, all: &mut [Self]) {
+/// #     Self::subdivide(it, family, all)
+/// # }
+/// # }
+///
+/// let mut planet = Planet::<Herd>::new(PlanetConfig::with_seed(7))?;
+/// planet.fill(|_| Herd { deer: 1000 });
+/// planet.settle(&[Viewpoint::new(0.0, 0.0, 30_000_000.0)?])?;
+/// assert_eq!(planet.leaves().map(|leaf| leaf.state.deer).sum::<u64>(), 122 * 1000);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Family {
     cell: CellIndex,
     kind: Kind,
     sites: OnceLock<Sites>,
-    /// The terrain and the radius to work the sites out from, if they were not given. Most states
-    /// need only weights, and the sites would cost an import many times what it does.
+    /// The terrain and the radius from which to work out `sites`, if they were not given. That is
+    /// done only when they are read: most states need only weights, and the sites would make an
+    /// import many times slower.
     globe: Option<(Arc<dyn SphereTerrain>, f64)>,
 }
 
@@ -139,6 +192,33 @@ impl Family {
     }
 
     /// The parent.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Site, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Hill { pub mm: i32 as MmField }
+    /// #     filled = |hill| hill.mm != 0;
+    /// # }
+    /// # impl Subdivide for Hill {
+    /// // In `impl Subdivide for Hill`, whose state is always its own cell's height:
+    /// fn aggregate(_: &[Self], family: &Family) -> Self {
+    ///     Self { mm: family.parent().ground.height_mm }
+    /// }
+    /// # fn initial(site: &Site) -> Self { Self { mm: site.ground.height_mm } }
+    /// # fn subdivide(_: Self, family: &Family, all: &mut [Self]) {
+    /// #     all.iter_mut().zip(family.children()).for_each(|(it, at)| *it = Self::initial(at));
+    /// # }
+    /// # fn reconcile(_: Self, _: &Family, _: &mut [Self]) {}
+    /// # }
+    ///
+    /// let planet = Planet::<Hill>::new(PlanetConfig::with_seed(7).resolution(1))?;
+    /// # let base: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let refined = base.leaf_at(0.0, 0.0)?;
+    /// assert_eq!(planet.fetch_cell(refined.cell)?.mm, refined.ground.height_mm);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn parent(&self) -> &Site {
         &self.sites().parent
@@ -146,6 +226,33 @@ impl Family {
 
     /// The seven children, or a pentagon's six, in the order of their states. The middle one is
     /// first. Their weights add up to the parent's.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Site, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Plot { pub size: u64 as SizeField }
+    /// #     filled = |plot| plot.size > 0;
+    /// # }
+    /// # impl Subdivide for Plot {
+    /// // In `impl Subdivide for Plot`:
+    /// fn subdivide(_: Self, family: &Family, children: &mut [Self]) {
+    ///     for (child, site) in children.iter_mut().zip(family.children()) {
+    ///         child.size = site.weight;
+    ///     }
+    /// }
+    /// # fn initial(site: &Site) -> Self { Self { size: site.weight } }
+    /// # fn aggregate(all: &[Self], _: &Family) -> Self {
+    /// #     Self { size: all.iter().map(|it| it.size).sum() }
+    /// # }
+    /// # fn reconcile(_: Self, _: &Family, _: &mut [Self]) {}
+    /// # }
+    ///
+    /// let planet = Planet::<Plot>::new(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert!(planet.leaves().all(|leaf| leaf.state.size == leaf.weight));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn children(&self) -> &[Site] {
         &self.sites().children[..self.len()]
@@ -153,6 +260,35 @@ impl Family {
 
     /// Makes one `amount` of the `children` add up to `total` exactly, changing them as little as
     /// it can: a gain is shared by area, and a loss in proportion to what each has.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Herd { pub deer: u64 as DeerField }
+    /// #     filled = |herd| herd.deer > 0;
+    /// # }
+    /// # impl Subdivide for Herd {
+    /// // In `impl Subdivide for Herd`:
+    /// fn reconcile(parent: Self, family: &Family, children: &mut [Self]) {
+    ///     family.share(parent.deer, children, |herd| &mut herd.deer);
+    /// }
+    /// # fn aggregate(all: &[Self], _: &Family) -> Self {
+    /// #     Self { deer: all.iter().map(|it| it.deer).sum() }
+    /// # }
+    /// # fn subdivide(it: Self, family: &Family, all: &mut [Self]) {
+    /// #     Self::reconcile(it, family, all)
+    /// # }
+    /// # }
+    /// # let mut planet = Planet::<Herd>::new(PlanetConfig::with_seed(7))?;
+    /// # let (parent, child) = ("801ffffffffffff".parse()?, "811fbffffffffff".parse()?);
+    ///
+    /// planet.set_cell(child, Herd { deer: 50 })?;
+    /// planet.set_cell(parent, Herd { deer: 50 + 70 })?;
+    /// assert_eq!(planet.fetch_cell(child)?.deer, 50 + 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn share<S>(&self, total: u64, children: &mut [S], amount: impl Fn(&mut S) -> &mut u64) {
         let mut amounts = [0; BLOCK];
         amounts.iter_mut().zip(&mut *children).for_each(|(held, child)| *held = *amount(child));
@@ -176,6 +312,30 @@ impl Family {
 
     /// The mean by area, rounded down, of a value for each child. It suits what is measured per
     /// area, such as a temperature.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Air { pub heat: i32 as HeatField }
+    /// #     filled = |air| air.heat != 0;
+    /// # }
+    /// # impl Subdivide for Air {
+    /// // In `impl Subdivide for Air`:
+    /// fn aggregate(children: &[Self], family: &Family) -> Self {
+    ///     Self { heat: family.average(children.iter().map(|air| air.heat)) }
+    /// }
+    /// # fn subdivide(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # fn reconcile(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # }
+    /// # let mut planet = Planet::<Air>::new(PlanetConfig::with_seed(7))?;
+    /// # let (parent, child) = ("801ffffffffffff".parse()?, "811fbffffffffff".parse()?);
+    ///
+    /// planet.set_cell(child, Air { heat: 70 })?; // Its six siblings have 0.
+    /// assert_eq!(planet.fetch_cell(parent)?.heat, 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn average(&self, values: impl IntoIterator<Item = i32>) -> i32 {
         let weighted = (values.into_iter().zip(self.weights()))
             .map(|(value, weight)| i128::from(value) * i128::from(weight));
@@ -188,6 +348,35 @@ impl Family {
     /// # Panics
     ///
     /// If `range` is empty, or there is not one value for each child.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Air { pub heat: i32 as HeatField }
+    /// #     filled = |air| air.heat != 0;
+    /// # }
+    /// # impl Subdivide for Air {
+    /// // In `impl Subdivide for Air`:
+    /// fn reconcile(parent: Self, family: &Family, children: &mut [Self]) {
+    ///     let mut heats: Vec<_> = children.iter().map(|air| air.heat).collect();
+    ///     family.level(parent.heat, &mut heats, -1000..=1000);
+    ///     children.iter_mut().zip(heats).for_each(|(air, heat)| air.heat = heat);
+    /// }
+    /// # fn subdivide(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # fn aggregate(all: &[Self], family: &Family) -> Self {
+    /// #     Self { heat: family.average(all.iter().map(|air| air.heat)) }
+    /// # }
+    /// # }
+    /// # let mut planet = Planet::<Air>::new(PlanetConfig::with_seed(7))?;
+    /// # let (parent, child) = ("801ffffffffffff".parse()?, "811fbffffffffff".parse()?);
+    ///
+    /// planet.set_cell(child, Air { heat: 70 })?; // That makes its parent 10.
+    /// planet.set_cell(parent, Air { heat: 10 + 5 })?;
+    /// assert_eq!(planet.fetch_cell(child)?.heat, 70 + 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn level(&self, target: i32, values: &mut [i32], range: RangeInclusive<i32>) {
         assert_eq!(values.len(), self.len(), "there must be one value for each child");
         let within =

@@ -45,6 +45,15 @@ impl Heightmap {
     ///
     /// If the map is not twice as wide as it is high or has another number of pixels, or white is
     /// not higher than black, or either is beyond ±2,000,000 m.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::Heightmap;
+    /// let greys = vec![0, 65_535];
+    /// assert!(Heightmap::new([2, 1], greys.clone(), [-500.0, 800.0]).is_ok());
+    /// assert!(Heightmap::new([1, 2], greys, [-500.0, 800.0]).is_err()); // It must be 2:1.
+    /// ```
     pub fn new(
         size: [usize; 2],
         greys: Vec<u16>,
@@ -80,6 +89,19 @@ impl Heightmap {
     /// # Errors
     ///
     /// As [`new`](Self::new) and [`Greys::read_png`](hex_io::Greys::read_png).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Heightmap, Planet, PlanetConfig};
+    /// # let mut bytes = Vec::new();
+    /// # png::Encoder::new(&mut bytes, 2, 1).write_header()?.write_image_data(&[255, 255])?;
+    /// // `bytes` is a PNG that is white all over.
+    /// let terrain = Heightmap::read_png(std::io::Cursor::new(bytes), [-11_000.0, 9_000.0])?;
+    /// let planet: Planet = Planet::new(PlanetConfig::with_terrain(terrain))?;
+    /// assert_eq!(planet.leaf_at(0.0, 0.0)?.ground.height_mm, 9_000_000);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[cfg(feature = "png")]
     pub fn read_png(
         reader: impl std::io::BufRead + std::io::Seek,

@@ -90,7 +90,7 @@ pub(crate) fn centres_around(
 struct Hexagon {
     lattice: Lattice,
     centre: [f64; 2],
-    /// Which of [`CORNERS`] starts side 0.
+    /// The index in [`CORNERS`] of the corner at which side 0 starts.
     turn: usize,
 }
 
@@ -195,7 +195,8 @@ impl Face {
     }
 }
 
-/// Walks round the first vertex, and from each face there to the three that complete its lune.
+/// The 20 faces of the icosahedron. It takes the five around the first vertex, the face across the
+/// outer edge of each, and the opposites of those ten.
 fn faces() -> Vec<Face> {
     // Mirrors `away` in the plane through the edge `a`, `b`.
     let flip = |a: Vector, b: Vector, away: Vector| {

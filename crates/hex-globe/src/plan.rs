@@ -1,10 +1,20 @@
 //! Which transitions an update makes, and in what order.
 //!
 //! A cell's *remoteness* is its distance from the nearest viewpoint, in its own edge lengths,
-//! squared. Leaves below one threshold refine, and parents above a higher one take over again. At
-//! the cap, a parent also takes over to make room for a leaf that is clearly less remote. Each of
-//! these lowers the sum, over refined cells, of remoteness less the first threshold, so a still
-//! camera must settle.
+//! squared. A leaf refines if it is near, and its children give way again once it is far. In
+//! between nothing changes, so that a camera which wavers does no work:
+//!
+//! ```text
+//!   viewpoint          refine_distance          refine_distance × hysteresis
+//!       o--------------------|-----------------------|-------------------->
+//!          a leaf refines         all stays as it is    a parent takes over
+//! ```
+//!
+//! At the *cap*, which is `max_leaves`, a parent also takes over to make room for a leaf that is
+//! clearly less remote.
+//!
+//! A still camera always settles. Take the sum, over all refined cells, of remoteness less the
+//! threshold for refining. Each kind of change lowers it, so no set of leaves can come back.
 
 mod gauge;
 mod watch;
@@ -62,12 +72,13 @@ struct Siblings {
 pub(crate) struct Plan {
     lod: LodSettings,
     gauge: Gauge,
-    /// Leaves that want to refine, and those that may.
+    /// The leaves that want to refine, the least remote first.
     near: BinaryHeap<Reverse<Candidate>>,
+    /// Blocks of leaves that may want to refine, which join `near` when their turn could be next.
     unmeasured: BinaryHeap<Reverse<Siblings>>,
     /// Parents of leaves that should, or at the cap could, take over.
     far: BinaryHeap<Candidate>,
-    /// Those that are no more remote than this have not been looked for.
+    /// `far` is complete only above this remoteness. See [`widen`](Self::widen).
     far_limit: f64,
     spent: usize,
 }
@@ -160,7 +171,8 @@ impl Plan {
         self.far_limit = limit;
     }
 
-    /// Coarsening goes first, with up to half of the work, and gets what refining leaves over.
+    /// The next transition, or `None` if there is none or the update has made its most. Coarsening
+    /// goes first, with up to half of the work, and gets what refining leaves over.
     pub(crate) fn next(&mut self, tree: &Tree, watch: &Watch) -> Option<Move> {
         if self.spent >= self.lod.max_transitions {
             return None;

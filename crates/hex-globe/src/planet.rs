@@ -63,11 +63,11 @@ use crate::{LodSettings, PlanetError, Viewpoint};
 pub struct Planet<S: Schema = Cell> {
     /// Shared with clones until the leaves change.
     tree: Arc<Tree>,
-    /// By node. Only those of leaves mean anything.
+    /// The state of each node of the tree. Only those of leaves mean anything.
     states: Vec<S>,
     /// What a step writes to, before it swaps the two.
     next_states: Vec<S>,
-    /// `None` if the planet is fixed.
+    /// The state's methods for refining and coarsening, or `None` if the planet is fixed.
     laws: Option<Laws<S>>,
     archive: Archive,
     lod: LodSettings,
@@ -89,6 +89,21 @@ pub struct Planet<S: Schema = Cell> {
 type Version = (Revision, Mark);
 
 /// A cell that has a state of its own.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Planet, PlanetConfig};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// let leaf = planet.leaf_at(48.9, 2.3)?;
+/// assert_eq!(
+///     (leaf.cell.to_string().as_str(), leaf.state),
+///     ("8019fffffffffff", Cell::default())
+/// );
+/// assert_eq!(leaf.weight, 7_u64.pow(15));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Leaf<S> {
@@ -111,6 +126,15 @@ impl<S: Eq> Eq for Leaf<S> {}
 
 impl<S> Leaf<S> {
     /// Its resolution, from 0 to 15.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert_eq!(board.leaf_at(48.9, 2.3)?.resolution(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn resolution(&self) -> u8 {
         self.cell.resolution().into()
     }
@@ -134,31 +158,95 @@ pub struct PlanetStats {
 
 impl<S: Schema> Planet<S> {
     /// The terrain.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let leaf = planet.leaf_at(48.9, 2.3)?;
+    /// assert_eq!(planet.terrain().ground(leaf.centre, leaf.resolution()), leaf.ground);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn terrain(&self) -> &dyn SphereTerrain {
         &*self.tree.terrain
     }
 
     /// The radius of the sea's surface, in metres.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// assert_eq!((planet.radius_m() / 1000.0).round(), 6371.0); // The Earth's, by default.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn radius_m(&self) -> f64 {
         self.tree.radius_m
     }
 
     /// How many steps have been run.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # use hex_sim::{EcoCell, Ecosystem};
+    /// let mut planet: Planet<EcoCell> = Planet::new(PlanetConfig::with_seed(7))?;
+    /// planet.step(&Ecosystem::default());
+    /// assert_eq!(planet.tick(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&self) -> u64 {
         self.tick
     }
 
     /// How many leaves there are.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// assert_eq!(planet.leaf_count(), 122);
+    /// planet.settle(&orbit)?;
+    /// assert!(planet.leaf_count() > 122);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn leaf_count(&self) -> usize {
         self.tree.leaf_count
     }
 
     /// Every leaf, in the order of [`CellIndex`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// assert_eq!(planet.leaves().filter(|leaf| leaf.cell.is_pentagon()).count(), 12);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn leaves(&self) -> impl Iterator<Item = Leaf<S>> {
         self.tree.leaves().map(|id| self.leaf_of(id))
     }
 
     /// The leaf that is `cell`, if it is one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// assert!(planet.leaf(paris).is_some());
+    /// planet.settle(&orbit)?;
+    /// assert!(planet.leaf(paris).is_none()); // It has given way to its children.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn leaf(&self, cell: CellIndex) -> Option<Leaf<S>> {
         self.tree.find_leaf(cell).map(|id| self.leaf_of(id))
     }
@@ -174,6 +262,20 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If `cell` is not a leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// let pentagon = planet.leaf_at(64.7, 10.5)?.cell;
+    /// assert_eq!(
+    ///     (planet.neighbours(paris)?.count(), planet.neighbours(pentagon)?.count()),
+    ///     (6, 5)
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "neighbors")]
     pub fn neighbours(
         &self,
@@ -187,6 +289,19 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If `cell` is not a leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// planet.set_state(paris, city)?;
+    /// assert_eq!(planet.leaf_at(48.9, 2.3)?.state, city);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_state(&mut self, cell: CellIndex, state: S) -> Result<(), PlanetError> {
         let id = self.leaf_id(cell)?;
         self.write(id, state);
@@ -194,6 +309,17 @@ impl<S: Schema> Planet<S> {
     }
 
     /// Replaces the state of every leaf, in the order of [`leaves`](Self::leaves).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// planet.fill(|leaf| Cell { color: leaf.ground.biome.color(), ..leaf.state });
+    /// assert!(planet.leaves().all(|leaf| leaf.state.color == leaf.ground.biome.color()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fill(&mut self, mut state: impl FnMut(Leaf<S>) -> S) {
         self.changes.note_all();
         for id in self.tree.leaves() {
@@ -207,16 +333,45 @@ impl<S: Schema> Planet<S> {
     ///
     /// If `position` is not finite, is the planet's very centre, or is further off than
     /// [`Viewpoint::MAX_ALTITUDE_M`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let over_north_pole = planet.viewpoint_at([0.0, 0.0, 7_000_000.0])?;
+    /// assert_eq!(over_north_pole.lat_lng().0.round(), 90.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn viewpoint_at(&self, position: [f64; 3]) -> Result<Viewpoint, PlanetError> {
         Viewpoint::at(Vector(position), &self.tree)
     }
 
     /// Where a viewpoint is. Its altitude is above the finest terrain, whatever the leaves are.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let [x, y, z] = planet.position_of(Viewpoint::new(0.0, 90.0, 1000.0)?);
+    /// assert!(y >= planet.radius_m() + 999.0 && x.abs() < 1.0 && z.abs() < 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn position_of(&self, viewpoint: Viewpoint) -> [f64; 3] {
         viewpoint.position(&self.tree).0
     }
 
     /// Counts of leaves and bytes.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert_eq!(board.stats().leaves_by_resolution[..3], [0, 842, 0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stats(&self) -> PlanetStats {
         PlanetStats {
             leaves_by_resolution: self.tree.leaves_by_resolution,

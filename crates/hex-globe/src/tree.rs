@@ -1,9 +1,26 @@
 //! The cells that exist, and which touch which.
 //!
-//! The children of one cell lie together in a *block* of seven nodes. Each node has a *ring*: for
-//! each of its sides, anticlockwise, the node of its own resolution across it or, if there is none,
-//! the coarser leaf there. Touching leaves differ by at most one resolution, so a ring always
-//! reaches them, and a transition rewrites only the rings beside it.
+//! A *node* is a cell that exists: a leaf, or an ancestor of one. The children of one cell lie
+//! together in a *block* of seven nodes, the middle one first, and the 122 base cells fill the
+//! first 18 blocks. Each fact about nodes has an array of its own, indexed by [`NodeId`].
+//!
+//! ```text
+//!   block     0 ... 17           18                        19
+//!   nodes   | base cells |  c0 c1 c2 c3 c4 c5 c6  |  c0 c1 c2 c3 c4 c5 c6  |
+//!                   |       ^           |            ^
+//!                   `-------'           `------------'       child_blocks
+//! ```
+//!
+//! Three structures say which nodes touch:
+//!
+//! - Each node has a *ring*. For each side, anticlockwise, it has the node of the same resolution
+//!   there or, if there is none, the coarser leaf.
+//! - A *border* lists the 5 to 12 leaves that touch a leaf. Only base cells, and leaves that are
+//!   not hexagons among six equal ones, have one. Any other leaf's neighbours are its ring.
+//! - Each block has a *halo*: the 12 nodes around it, for stepping all seven leaves at once.
+//!
+//! Touching leaves differ by at most one resolution. So every neighbour of a leaf is in its ring or
+//! is a child of a node there, and a transition rewrites only the rings beside it.
 
 mod border;
 mod halo;
@@ -43,7 +60,8 @@ pub(crate) struct Node {
     pub(crate) ground: Ground,
 }
 
-/// What only a rule reads often of a node. It is too slow to work out in each step.
+/// A node's area, latitude and longitude. Rules read them in each step, and working them out each
+/// time would be too slow.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Measures {
     pub(crate) area_m2: f32,
@@ -70,13 +88,14 @@ impl Measures {
     }
 }
 
+/// What is known of up to seven sibling nodes together.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Block {
-    /// [`NONE`] for base cells.
+    /// The node whose children these are, or [`NONE`] for a block of base cells.
     pub(crate) parent: NodeId,
     /// The parent's centre, so that a scan of blocks touches no node.
     pub(crate) centre: SpherePoint,
-    /// That of its nodes.
+    /// The resolution of the block's nodes.
     pub(crate) resolution: u8,
     /// How many nodes are in use. A free block has none.
     pub(crate) len: u8,
@@ -107,11 +126,13 @@ pub(crate) struct Tree {
     pub(crate) blocks: Vec<Block>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) measures: Vec<Measures>,
-    /// By node, the block of its children. Apart from the nodes, these stay in the cache.
+    /// By node, the block of its children. It is kept apart from `nodes`, so that walking down the
+    /// tree reads less memory.
     child_blocks: Vec<u32>,
-    /// A pentagon's ends with [`NONE`].
+    /// The ring of each node. A pentagon has five sides, so its last link is [`NONE`].
     pub(crate) rings: Vec<[NodeId; 6]>,
-    /// By block. A link that no leaf among equals uses is stale, but always names some node.
+    /// The halo of each block. Only the links of leaves that have six equal neighbours are kept up
+    /// to date. The others may be stale, but are always valid indexes.
     pub(crate) halos: Vec<[NodeId; HALO]>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) borders: Borders,
@@ -123,7 +144,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    /// The base cells.
+    /// A tree whose leaves are the base cells.
     pub(crate) fn new(terrain: Arc<dyn SphereTerrain>, radius_m: f64) -> Self {
         let site = |cell| Site::new(cell, lattice::centre(cell), &*terrain, radius_m);
         let sites: Vec<_> = CellIndex::base_cells().map(site).collect();
@@ -183,7 +204,7 @@ impl Tree {
         self.blocks[id as usize / BLOCK].parent
     }
 
-    /// Empty for a leaf.
+    /// The children of a node, of which a leaf has none.
     #[inline]
     pub(crate) fn children(&self, id: NodeId) -> std::ops::Range<NodeId> {
         if self.kind(id).is_leaf() {
@@ -257,7 +278,8 @@ impl Tree {
 
     /// Whether the children of `id` are leaves that touch no finer ones.
     pub(crate) fn can_coarsen(&self, id: NodeId) -> bool {
-        // Each child is in the ring of another.
+        // Each child is in the ring of a sibling, so this checks the children as well as the nodes
+        // around them.
         let mut beside = self.children(id).flat_map(|child| self.ring(child));
         !self.kind(id).is_leaf() && beside.all(|&other| self.kind(other).is_leaf())
     }
@@ -347,12 +369,14 @@ impl Tree {
         if self.kind(holder).is_leaf() { holder } else { self.child_holding(holder, cell) }
     }
 
+    /// Whether two nodes have the same resolution and different parents.
     fn is_cousin(&self, id: NodeId, other: NodeId) -> bool {
         self.kind(id).resolution() == self.kind(other).resolution()
             && id as usize / BLOCK != other as usize / BLOCK
     }
 
-    /// Points the side of `id` that touches `child` at it. Up to two sides point at its `parent`.
+    /// Makes the ring of `id` link to a new `child` in place of its `parent`. Up to two sides link
+    /// to the parent, and only the one that touches this child changes.
     fn link_back(&mut self, id: NodeId, parent: NodeId, child: NodeId) {
         let mut towards = (0..6).filter(|&side| self.rings[id as usize][side] == parent);
         let first = towards.next().expect("touching is mutual");

@@ -37,6 +37,16 @@ impl Viewpoint {
     ///
     /// If the latitude is outside ±90, the longitude outside ±180, or the altitude negative or above
     /// [`MAX_ALTITUDE_M`](Self::MAX_ALTITUDE_M), or any is NaN.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::Viewpoint;
+    /// let balloon = Viewpoint::new(48.9, 2.3, 1500.0)?;
+    /// assert_eq!(balloon.altitude_m(), 1500.0);
+    /// assert!(Viewpoint::new(48.9, 2.3, -1.0).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(lat: f64, lng: f64, altitude_m: f64) -> Result<Self, PlanetError> {
         let below = SpherePoint::from_unit(Vector::from(lat_lng(lat, lng)?).0);
         check_range("the altitude in metres", altitude_m, 0.0, Self::MAX_ALTITUDE_M)?;

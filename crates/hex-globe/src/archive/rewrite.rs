@@ -110,7 +110,8 @@ impl<'a> Rewrite<'a> {
         CHUNK_CELLS / self.width * self.width
     }
 
-    /// Up to two pages' worth stays behind, so that the last two can share it evenly.
+    /// Writes full pages while more than two pages' worth of records wait. The rest stays behind,
+    /// so that the last two pages can share it evenly and both have room to grow.
     fn write_full_pages(&mut self) -> Result<(), StoreError> {
         while self.waiting.len() > 2 * self.page_words() {
             self.write_page(self.page_words())?;

@@ -94,6 +94,30 @@ impl Family {
     }
 
     /// As [`average`](Self::average), for floats: the mean by area, rounded to the nearest.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Air { pub celsius: f32 as CelsiusField }
+    /// #     filled = |air| air.celsius != 0.0;
+    /// # }
+    /// # impl Subdivide for Air {
+    /// // In `impl Subdivide for Air`:
+    /// fn aggregate(children: &[Self], family: &Family) -> Self {
+    ///     Self { celsius: family.average_float(children.iter().map(|air| air.celsius)) }
+    /// }
+    /// # fn subdivide(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # fn reconcile(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # }
+    /// # let mut planet = Planet::<Air>::new(PlanetConfig::with_seed(7))?;
+    /// # let (parent, child) = ("801ffffffffffff".parse()?, "811fbffffffffff".parse()?);
+    ///
+    /// planet.set_cell(child, Air { celsius: 17.5 })?; // Its six siblings have 0.
+    /// assert_eq!(planet.fetch_cell(parent)?.celsius, 2.5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn average_float<F: Float>(&self, values: impl IntoIterator<Item = F>) -> F {
         let mut all = [0.0; BLOCK];
         all.iter_mut().zip(values).for_each(|(place, value)| *place = value.into());
@@ -105,6 +129,33 @@ impl Family {
     ///
     /// Large values have no bits fine enough to give a small mean. The child that is nearest to
     /// zero then takes the target itself, and others too if that is not enough.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Family, Planet, PlanetConfig, Subdivide};
+    /// # hex_core::schema! {
+    /// #     pub struct Air { pub celsius: f32 as CelsiusField }
+    /// #     filled = |air| air.celsius != 0.0;
+    /// # }
+    /// # impl Subdivide for Air {
+    /// // In `impl Subdivide for Air`:
+    /// fn reconcile(parent: Self, family: &Family, children: &mut [Self]) {
+    ///     family.level_float(parent.celsius, children, |air| &mut air.celsius);
+    /// }
+    /// # fn subdivide(parent: Self, _: &Family, all: &mut [Self]) { all.fill(parent) }
+    /// # fn aggregate(all: &[Self], family: &Family) -> Self {
+    /// #     Self { celsius: family.average_float(all.iter().map(|air| air.celsius)) }
+    /// # }
+    /// # }
+    /// # let mut planet = Planet::<Air>::new(PlanetConfig::with_seed(7))?;
+    /// # let (parent, child) = ("801ffffffffffff".parse()?, "811fbffffffffff".parse()?);
+    ///
+    /// planet.set_cell(child, Air { celsius: 17.5 })?; // That makes its parent 2.5.
+    /// planet.set_cell(parent, Air { celsius: 2.5 - 1.0 })?;
+    /// assert_eq!(planet.fetch_cell(child)?.celsius, 17.5 - 1.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn level_float<S, F: Float>(
         &self,
         target: F,

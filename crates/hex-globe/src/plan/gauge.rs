@@ -14,7 +14,8 @@ const ROUNDING: f64 = 1e-12;
 pub(super) struct Gauge {
     eyes: Vec<Eye>,
     viewpoints: Crowd,
-    /// By resolution: 0 where cells must refine, and infinite where they must not.
+    /// By resolution, what turns a squared distance into a remoteness. It is 0 where cells must
+    /// refine, and infinite where they must not.
     scales: [f64; 16],
 }
 
@@ -52,7 +53,8 @@ impl Gauge {
         (distance - limit).abs() - (distance + limit) * ROUNDING
     }
 
-    /// Above zero, and finite even with no viewpoint, so that no scale makes it NaN.
+    /// The squared distance to the nearest viewpoint, in radii. It is above zero, and finite even
+    /// with no viewpoint, so that multiplying by a scale never gives NaN.
     #[inline]
     pub(super) fn distance_squared(&self, point: SpherePoint) -> f64 {
         let [x, y, z] = Vector::from(point).0;
@@ -73,7 +75,7 @@ impl Gauge {
 /// A point of the unit sphere, and an altitude as a fourth axis.
 type Eye = [f64; 4];
 
-/// Viewpoints in nested boxes, so that finding the nearest of thousands tries only a few.
+/// The viewpoints in a k-d tree, so that finding the nearest of thousands tries only a few.
 #[derive(Clone)]
 enum Crowd {
     Few(Vec<Eye>),
@@ -147,7 +149,7 @@ fn distance_squared(a: Eye, b: Eye) -> f64 {
     square(a[0] - b[0]) + square(a[1] - b[1]) + square(a[2] - b[2]) + square(a[3] - b[3])
 }
 
-/// One instruction, where `f64::min` takes several to look for NaN.
+/// The lesser of two numbers, in one instruction. `f64::min` takes several, as it looks for NaN.
 #[inline]
 fn lesser(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }

@@ -1,9 +1,18 @@
 //! Which blocks an update has to look at.
 //!
 //! A cell's distance from the nearest viewpoint changes by no more than the viewpoints move. So a
-//! block that is far from wanting a transition has that much *slack*, and can be left alone until
-//! the viewpoints have travelled as far. Blocks wait in a timer wheel whose clock is that travel:
-//! bucket `b` has those that fall due after bit `b - 1` of the clock is next set.
+//! block that is 5 km from wanting a transition has 5 km of *slack*, and can be left alone until
+//! the viewpoints have travelled that far.
+//!
+//! Blocks wait in a timer wheel, whose *clock* is the distance travelled so far. A block is filed
+//! by the highest bit in which the clock and its due time differ. When the clock changes in that
+//! bit or a higher one, the block is looked at and filed again, which may be early but is never
+//! late.
+//!
+//! ```text
+//!   clock  0b0100_1010
+//!   due    0b0101_0001      They differ first in bit 4, so the block waits in bucket 5.
+//! ```
 
 use super::gauge::Gauge;
 use crate::tree::{Tree, allocated};
@@ -20,7 +29,7 @@ const UNFILED: u8 = u8::MAX;
 /// In place of a bucket: the block has changed since it was last looked at, and waits in bucket 0.
 const TOUCHED: u8 = u8::MAX - 1;
 
-/// A new one looks at every block.
+/// The timer wheel. A new one has every block looked at in the next update.
 #[derive(Default)]
 pub(crate) struct Watch {
     /// The viewpoints of the last update.

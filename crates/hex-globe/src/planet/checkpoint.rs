@@ -1,8 +1,17 @@
 //! Checkpoints and clones.
 //!
-//! A checkpoint holds the leaves as a tree with one *version* for each block. It shares every
-//! branch that has not changed with the checkpoint before it, so taking one and going back to one
-//! both cost only what differs.
+//! A checkpoint holds the leaves as a tree with one *version*, an immutable copy, for each block of
+//! seven siblings. A new checkpoint copies only the blocks that changed and those above them, and
+//! shares every other branch with the one before:
+//!
+//! ```text
+//!   earlier    A          later    A'       C changed, so C and its parent A have new
+//!             / \                 / \       versions. Both checkpoints point to one B.
+//!            B   C               B   C'
+//! ```
+//!
+//! Two branches at the same address are equal without being read, so taking a checkpoint and going
+//! back to one both cost only what differs.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
@@ -51,7 +60,7 @@ type Roots<S> = Arc<[Arc<Version<S>>]>;
 
 /// The nodes of one block.
 struct Version<S> {
-    /// Empty, except for leaves.
+    /// The state of each leaf. A node that has children has the empty state.
     states: [S; BLOCK],
     children: [Option<Arc<Self>>; BLOCK],
 }
@@ -65,6 +74,18 @@ pub(super) struct Base<S> {
 
 impl<S: Schema> PlanetCheckpoint<S> {
     /// The tick.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # use hex_sim::{EcoCell, Ecosystem};
+    /// let mut planet: Planet<EcoCell> = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let before = planet.checkpoint();
+    /// planet.step(&Ecosystem::default());
+    /// assert_eq!((before.tick(), planet.tick()), (0, 1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&self) -> u64 {
         self.tick
     }
@@ -74,6 +95,21 @@ impl<S: Schema> PlanetCheckpoint<S> {
     /// # Errors
     ///
     /// If the spill file fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// let (then, hash) = (planet.checkpoint(), planet.content_hash());
+    /// let worker = std::thread::spawn(move || then.to_planet().map(|copy| copy.content_hash()));
+    /// planet.set_state(paris, city)?;
+    /// assert_eq!(worker.join().unwrap()?, hash);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn to_planet(&self) -> Result<Planet<S>, PlanetError> {
         let tree = Tree::new(self.terrain.clone(), self.radius_m);
         let mut planet =
@@ -90,7 +126,7 @@ impl<S: Schema> fmt::Debug for PlanetCheckpoint<S> {
     }
 }
 
-/// What a restore has to do, each by resolution.
+/// What a restore has to do. Each list goes from the coarsest resolution to the finest.
 struct Differences<'a, S> {
     to_coarsen: Vec<NodeId>,
     /// Nodes that exist and are to be leaves with these states.
@@ -102,6 +138,23 @@ struct Differences<'a, S> {
 impl<S: Schema> Planet<S> {
     /// The planet as it is now, to [`restore`](Self::restore) later. It does no I/O. The first
     /// copies every leaf's state, and each later one only those near a change.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// let undo = planet.checkpoint();
+    /// planet.set_state(paris, city)?;
+    /// let redo = planet.checkpoint();
+    /// planet.restore(&undo)?;
+    /// planet.restore(&redo)?;
+    /// assert_eq!(planet.fetch_cell(paris)?, city);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("snapshot", "savepoint"))]
     pub fn checkpoint(&self) -> PlanetCheckpoint<S> {
         PlanetCheckpoint {
@@ -122,6 +175,19 @@ impl<S: Schema> Planet<S> {
     ///
     /// If the checkpoint is of another terrain or radius, or has other leaves than a fixed planet,
     /// or kept detail cannot be read or spilled. The planet is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// let coarse = planet.checkpoint();
+    /// planet.settle(&orbit)?;
+    /// planet.restore(&coarse)?;
+    /// assert_eq!(planet.leaf_count(), 122);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("undo", "redo", "rewind"))]
     pub fn restore(&mut self, checkpoint: &PlanetCheckpoint<S>) -> Result<(), PlanetError> {
         if !Arc::ptr_eq(&checkpoint.terrain, &self.tree.terrain) {
@@ -143,6 +209,20 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If the budget is below 8 KiB, or the spill file fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// let mut guess = planet.fork(1 << 20)?;
+    /// guess.set_state(paris, city)?;
+    /// assert_ne!(planet.fetch_cell(paris)?, guess.fetch_cell(paris)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn fork(&self, byte_budget: usize) -> Result<Self, PlanetError> {
         Ok(self.with_archive(self.archive.fork(byte_budget)?))
     }
@@ -254,8 +334,9 @@ impl<S: Schema> Planet<S> {
         Differences { to_coarsen, to_write, to_refine }
     }
 
-    /// Coarsening the finest first and refining the coarsest first keeps touching leaves within one
-    /// resolution of each other throughout.
+    /// Makes the leaves and the tick those of a checkpoint. It coarsens the finest cells first and
+    /// refines the coarsest first, which keeps touching leaves within one resolution of each other
+    /// throughout.
     fn go_back(&mut self, checkpoint: &PlanetCheckpoint<S>, differences: Differences<S>) {
         let Differences { to_coarsen, to_write, mut to_refine } = differences;
         if to_coarsen.len() + to_refine.len() > 0 {

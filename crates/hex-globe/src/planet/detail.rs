@@ -12,6 +12,19 @@ use crate::tree::{BLOCK, NodeId, cut, grow};
 use crate::{Family, LodSettings, Planet, PlanetError, Viewpoint};
 
 /// A change of leaves that an update has made. Both kinds name the parent.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{Planet, PlanetConfig, Transition, Viewpoint};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+/// for transition in planet.update(&orbit)?.to_vec() {
+///     let Transition::Refining(cell) = transition else { panic!("nothing can coarsen yet") };
+///     assert!(planet.leaf(cell).is_none());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Transition {
     /// This leaf gave way to its children.
@@ -22,12 +35,33 @@ pub enum Transition {
 
 impl Transition {
     /// The parent.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Transition};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// assert_eq!(Transition::Coarsening(paris).parent(), paris);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn parent(self) -> CellIndex {
         let (Self::Refining(cell) | Self::Coarsening(cell)) = self;
         cell
     }
 
     /// Its seven children, or a pentagon's six.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// let first = planet.update(&orbit)?[0];
+    /// assert!(first.children().all(|child| planet.leaf(child).is_some()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn children(self) -> impl Iterator<Item = CellIndex> {
         let parent = self.parent();
         parent.resolution().succ().into_iter().flat_map(move |finer| parent.children(finer))
@@ -60,6 +94,22 @@ impl<S: Schema> Planet<S> {
     ///
     /// If kept detail cannot be read or written. The planet is whole and can be updated again, and
     /// [`transitions`](Self::transitions) has those that were made before the failure.
+    ///
+    /// # Panics
+    ///
+    /// In a debug build, if the state's [`Subdivide`](crate::Subdivide) breaks its law.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let camera = [Viewpoint::new(48.9, 2.3, 1000.0)?];
+    /// let made = planet.update(&camera)?.len();
+    /// assert_eq!(made, planet.lod().max_transitions);
+    /// assert!(!planet.is_settled()); // The next frames go on from here.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn update(&mut self, viewpoints: &[Viewpoint]) -> Result<&[Transition], PlanetError> {
         self.transitions.clear();
         self.follow(viewpoints, self.lod)?;
@@ -71,6 +121,21 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// As [`update`](Self::update).
+    ///
+    /// # Panics
+    ///
+    /// As [`update`](Self::update).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// planet.settle(&orbit)?;
+    /// assert!(planet.is_settled() && planet.update(&orbit)?.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn settle(&mut self, viewpoints: &[Viewpoint]) -> Result<Vec<Transition>, PlanetError> {
         self.transitions.clear();
         loop {
@@ -82,6 +147,17 @@ impl<S: Schema> Planet<S> {
     }
 
     /// The transitions of the last [`update`](Self::update).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// let made = planet.update(&orbit)?.len();
+    /// assert_eq!(planet.transitions().len(), made);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn transitions(&self) -> &[Transition] {
         &self.transitions
     }
@@ -120,6 +196,16 @@ impl<S: Schema> Planet<S> {
     }
 
     /// How the planet follows its viewpoints.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{LodSettings, Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert_eq!((planet.lod(), board.lod()), (LodSettings::default(), LodSettings::uniform(1)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn lod(&self) -> LodSettings {
         self.lod
     }
@@ -129,6 +215,17 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// As [`LodSettings::check`], or if the planet is [`fixed`](Self::fixed).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{LodSettings, Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// planet.set_lod(LodSettings { max_leaves: 200, ..planet.lod() })?;
+    /// planet.settle(&[Viewpoint::new(48.9, 2.3, 1000.0)?])?;
+    /// assert!(planet.leaf_count() <= 200);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn set_lod(&mut self, lod: LodSettings) -> Result<(), PlanetError> {
         lod.check()?;
         if self.is_fixed() {

@@ -18,6 +18,19 @@ impl<S: Schema> Planet<S> {
     ///
     /// If kept detail cannot be read, or the planet is [`fixed`](Self::fixed) and `cell` is not a
     /// leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{CellIndex, Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let city = Cell { color: 3, height: 0, age: 0 };
+    /// planet.fill(|_| city);
+    /// let garden = CellIndex::try_from(0x8a1fb46622dffff)?; // Deep inside a leaf.
+    /// assert_eq!(planet.fetch_cell(garden)?, city);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "get_cell")]
     pub fn fetch_cell(&self, cell: CellIndex) -> Result<S, PlanetError> {
         let (view, id) = (self.view(), self.tree.descend(cell));
@@ -110,7 +123,8 @@ struct View<'a, S> {
 }
 
 impl<S: Schema> View<'_, S> {
-    /// The laws, which reaching `cell` needs as it is not a leaf.
+    /// The methods for refining and coarsening, without which `cell`, not being a leaf, cannot be
+    /// reached. A fixed planet has none.
     fn laws(&self, cell: CellIndex) -> Result<&Laws<S>, PlanetError> {
         self.laws.as_ref().ok_or(PlanetError::NotALeaf(cell))
     }

@@ -22,6 +22,19 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If the writer fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let mut csv = Vec::new();
+    /// planet.write_csv(&mut csv)?;
+    /// let csv = String::from_utf8(csv)?;
+    /// assert!(csv.starts_with("h3,resolution,lat,lng,ground_mm,biome,weight,color,height,age\n"));
+    /// assert_eq!(csv.lines().count(), 1 + 122);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
         let mut out = BufWriter::new(writer);
         writeln!(out, "{}", columns::<S>().join(","))?;
@@ -41,6 +54,18 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If the writer fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let mut bytes = Vec::new();
+    /// planet.write_geojson(&mut bytes)?;
+    /// let json: serde_json::Value = serde_json::from_slice(&bytes)?;
+    /// assert_eq!(json["features"][0]["properties"]["h3"], "8001fffffffffff");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write_geojson(&self, writer: impl Write) -> io::Result<()> {
         let (mut out, columns, mut corners) = (BufWriter::new(writer), columns::<S>(), Vec::new());
         write!(out, r#"{{"type":"FeatureCollection","features":["#)?;

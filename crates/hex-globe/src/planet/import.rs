@@ -32,6 +32,17 @@ const PLACE_NAMES: [&[&str]; 3] = [
 ///
 /// Where several rows fall in one cell, or a row covers several leaves of a fixed planet, each
 /// column of numbers must be named here. An import never guesses whether a number is an amount.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+/// # let mut board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+/// let towns = "lat,lng,height\n48.86,2.35,20\n48.80,2.13,40";
+/// assert!(board.read_csv(towns.as_bytes(), &CsvImport::new()).is_err()); // Both are in one leaf.
+/// assert_eq!(board.read_csv(towns.as_bytes(), &CsvImport::new().sum("height"))?.cells, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CsvImport {
     resolution: Option<u8>,
@@ -40,11 +51,32 @@ pub struct CsvImport {
 
 impl CsvImport {
     /// Each H3 row sets its own cell, and each place the leaf that is there.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+    /// # let mut board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// board.read_csv("h3,color\n811fbffffffffff,3".as_bytes(), &CsvImport::new())?;
+    /// assert_eq!(board.leaf_at(48.86, 2.35)?.state.color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Puts places, and H3 rows that are finer, in the cells of this resolution.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let garden = "lat,lng,color\n48.86,2.35,3";
+    /// planet.read_csv(garden.as_bytes(), &CsvImport::new().resolution(1))?;
+    /// assert_eq!(planet.fetch_cell("811fbffffffffff".parse()?)?.color, 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn resolution(self, resolution: u8) -> Self {
         Self { resolution: Some(resolution), ..self }
@@ -52,6 +84,18 @@ impl CsvImport {
 
     /// The field is an amount, such as people. Rows in one cell add up, and a row is shared among
     /// leaves by area, so the total is conserved.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+    /// # let mut board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// // This base cell covers seven of the board's leaves.
+    /// let rows = "h3,height\n801ffffffffffff,70";
+    /// board.read_csv(rows.as_bytes(), &CsvImport::new().sum("height"))?;
+    /// assert_eq!(board.leaf_at(48.86, 2.35)?.state.height, 10);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn sum(self, field: &str) -> Self {
         self.join(field, Join::Sum)
@@ -59,6 +103,17 @@ impl CsvImport {
 
     /// The field is a level, such as a temperature. Rows in one cell give their mean, H3 rows by
     /// area, and a row is copied to each of its leaves.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+    /// # let mut board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let readings = "lat,lng,height\n48.86,2.35,20\n48.80,2.13,40";
+    /// board.read_csv(readings.as_bytes(), &CsvImport::new().mean("height"))?;
+    /// assert_eq!(board.leaf_at(48.86, 2.35)?.state.height, 30);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn mean(self, field: &str) -> Self {
         self.join(field, Join::Mean)
@@ -66,6 +121,23 @@ impl CsvImport {
 
     /// The field is a label, such as an owner's number. Rows in one cell must agree, and a row is
     /// copied to each of its leaves. Enums, flags and booleans are labels unless named otherwise.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CsvImport, Planet, PlanetConfig};
+    /// # let mut board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let owners = CsvImport::new().label("color");
+    /// assert!(
+    ///     board.read_csv("lat,lng,color\n48.86,2.35,3\n48.80,2.13,3".as_bytes(), &owners).is_ok()
+    /// );
+    /// assert!(
+    ///     board
+    ///         .read_csv("lat,lng,color\n48.86,2.35,3\n48.80,2.13,4".as_bytes(), &owners)
+    ///         .is_err()
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn label(self, field: &str) -> Self {
         self.join(field, Join::Label)

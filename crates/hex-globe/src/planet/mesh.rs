@@ -24,11 +24,31 @@ pub struct PatchId(CellIndex);
 
 impl PatchId {
     /// The patch that draws `cell` while it is a leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{PatchId, Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// let patch = PatchId::of(paris);
+    /// assert!(planet.patch_leaves(patch).any(|leaf| leaf.cell == paris));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of(cell: CellIndex) -> Self {
         Self::above(cell, DEPTH)
     }
 
     /// The grandparent.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{CellIndex, PatchId};
+    /// let garden = CellIndex::try_from(0x8a1fb46622dffff)?; // It has resolution 10.
+    /// assert_eq!(u8::from(PatchId::of(garden).cell().resolution()), 8);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cell(self) -> CellIndex {
         self.0
     }
@@ -43,6 +63,20 @@ impl PatchId {
 ///
 /// Unless you give heights, land is drawn at its own and the sea flat. Neighbouring patches overlap
 /// by a two-thousandth of a cell, so that rounding opens no crack between them.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{PatchId, PatchMesh, Planet, PlanetConfig, Viewpoint};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// let mesh: PatchMesh = planet.patch_mesh(PatchId::of(paris)).unwrap();
+/// let camera = planet.position_of(Viewpoint::new(48.9, 2.3, 1000.0)?);
+/// let translation = [0, 1, 2].map(|axis| (mesh.origin[axis] - camera[axis]) as f32);
+/// assert!(translation.iter().all(|metres| metres.abs() < 2e6));
+/// assert_eq!((mesh.positions.len(), mesh.indices.len()), (1 + 6, 6 * 3));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PatchMesh {
@@ -82,6 +116,18 @@ impl PatchMesh {
     }
 
     /// Repeats a value for each leaf, such as its colour, for each of that leaf's vertices.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let patch = board.patches()[0];
+    /// let mesh = board.patch_mesh(patch).unwrap();
+    /// let heights = mesh.per_vertex(board.patch_leaves(patch).map(|leaf| leaf.ground.height_mm));
+    /// assert_eq!(heights.len(), mesh.positions.len());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn per_vertex<T: Clone>(&self, per_leaf: impl IntoIterator<Item = T>) -> Vec<T> {
         let mut values = Vec::with_capacity(self.positions.len());
         for (leaf, value) in self.leaves.iter().zip(per_leaf) {
@@ -93,6 +139,16 @@ impl PatchMesh {
 
 impl<S: Schema> Planet<S> {
     /// Every patch that has a leaf, ascending. Together they cover the planet with no hole.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let drawn = board.patches().into_iter().flat_map(|patch| board.patch_leaves(patch));
+    /// assert_eq!(drawn.count(), board.leaf_count());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn patches(&self) -> Vec<PatchId> {
         let has_leaves = |&id: &NodeId| patch_nodes(&self.tree, id).next().is_some();
         let roots = self.tree.walk().filter(has_leaves);
@@ -103,6 +159,18 @@ impl<S: Schema> Planet<S> {
 
     /// The patches, ascending, whose meshes were changed, made or ended by `transitions`, which
     /// must run up to the present. Replace them all in one frame, or a hole shows in between.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{PatchId, Planet, PlanetConfig, Viewpoint};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let orbit = [Viewpoint::new(48.9, 2.3, 30_000_000.0)?];
+    /// planet.update(&orbit)?;
+    /// let stale = planet.patches_changed_by(planet.transitions());
+    /// assert!(stale.contains(&PatchId::of(planet.leaf_at(48.9, 2.3)?.cell)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn patches_changed_by(&self, transitions: &[Transition]) -> Vec<PatchId> {
         let mut patches = Vec::new();
         for transition in transitions {
@@ -120,6 +188,16 @@ impl<S: Schema> Planet<S> {
     }
 
     /// The leaves of a patch, in the order of its mesh. Colour it anew from these after a step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{PatchId, Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let patch = PatchId::of(board.leaf_at(48.9, 2.3)?.cell);
+    /// assert_eq!(board.patch_leaves(patch).count(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn patch_leaves(&self, patch: PatchId) -> impl Iterator<Item = Leaf<S>> {
         let root = self.tree.find(patch.0);
         root.into_iter().flat_map(|root| patch_nodes(&self.tree, root)).map(|id| self.leaf_of(id))
@@ -175,6 +253,17 @@ impl<S: Schema> Planet<S> {
     /// The patches, ascending, whose meshes depend on the heights of these leaves: their own, and
     /// their neighbours'. Replace them all in one frame, or a hole shows in between. Cells that are
     /// not leaves are ignored.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// // Each base cell is a patch by itself, so these are the leaf's and its six neighbours'.
+    /// assert_eq!(planet.patches_around([paris]).len(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn patches_around(&self, leaves: impl IntoIterator<Item = CellIndex>) -> Vec<PatchId> {
         let tree = &self.tree;
         let leaves = leaves.into_iter().filter_map(|cell| tree.find_leaf(cell));

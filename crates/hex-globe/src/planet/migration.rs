@@ -9,6 +9,27 @@ use crate::tree::Tree;
 use crate::{Planet, PlanetConfig, PlanetError, Site};
 
 /// A [`Migration`] for a planet. Its `adjust` and `update` are given a cell's [`Site`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_db::Database;
+/// # use hex_globe::{Planet, PlanetConfig, PlanetMigration};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("planet.hexdb");
+/// # hex_core::schema! {
+/// #     pub struct Tile { pub owner: u8 as OwnerField }
+/// #     filled = |tile| tile.owner != 0;
+/// # }
+/// # let saved = || Database::open_or_create(&path).map(|it| PlanetConfig::with_seed(7).store(it));
+/// # Planet::<Cell>::fixed(saved()?)?.close()?;
+/// // The save has `Cell`s, and a `Tile` has only an `owner`.
+/// let migration = PlanetMigration::<Tile>::new().rename("color", "owner").discard("height");
+/// assert!(Planet::migrate(saved()?, migration.discard("age"))?);
+/// assert_eq!(Planet::<Tile>::fixed(saved()?)?.leaf_count(), 122);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub type PlanetMigration<'a, S> = Migration<'a, S, Site>;
 
 impl<S: Schema> Planet<S> {

@@ -23,6 +23,16 @@ impl<S: Subdivide> Planet<S> {
     ///
     /// If a setting or the radius is out of range, the spill file cannot be made, or the store
     /// cannot be read or holds anything but a planet of this terrain, radius and state.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, Viewpoint};
+    /// let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// planet.settle(&[Viewpoint::new(48.9, 2.3, 30_000_000.0)?])?;
+    /// assert_eq!(planet.leaf_at(48.9, 2.3)?.resolution(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("open", "load"))]
     pub fn new(config: PlanetConfig) -> Result<Self, PlanetError> {
         Self::open(config, Some(Laws::OF_STATE))

@@ -33,6 +33,16 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If the latitude is outside ±90 or the longitude outside ±180, or either is NaN.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// assert_eq!(board.leaf_at(48.9, 2.3)?.cell.to_string(), "811fbffffffffff");
+    /// assert!(board.leaf_at(91.0, 0.0).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "pick")]
     pub fn leaf_at(&self, lat: f64, lng: f64) -> Result<Leaf<S>, PlanetError> {
         Ok(self.leaf_of(drawn_at(&self.tree, lat_lng(lat, lng)?.into())))
@@ -40,6 +50,18 @@ impl<S: Schema> Planet<S> {
 
     /// Where a ray first meets the meshes. A ray that misses, has no direction or is not finite
     /// gives `None`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let over_north_pole = [0.0, 0.0, 9_000_000.0];
+    /// let hit = board.cast_ray(over_north_pole, [0.0, 0.0, -1.0]).unwrap();
+    /// assert_eq!(hit.leaf.cell, board.leaf_at(90.0, 0.0)?.cell);
+    /// assert!(board.cast_ray(over_north_pole, [0.0, 0.0, 1.0]).is_none());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("pick", "raycast"))]
     pub fn cast_ray(&self, origin: [f64; 3], direction: [f64; 3]) -> Option<RayHit<S>> {
         self.cast(origin, direction, None)
@@ -47,6 +69,18 @@ impl<S: Schema> Planet<S> {
 
     /// As [`cast_ray`](Self::cast_ray), at the meshes that
     /// [`patch_mesh_with`](Self::patch_mesh_with) makes of these heights.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let board: Planet = Planet::fixed(PlanetConfig::with_seed(7).resolution(1))?;
+    /// let (eye, down) = ([0.0, 0.0, 9_000_000.0], [0.0, 0.0, -1.0]);
+    /// let to_sea = board.cast_ray_with(eye, down, |_| 0).unwrap().distance_m;
+    /// let to_ice = board.cast_ray_with(eye, down, |_| 3_000_000).unwrap().distance_m;
+    /// assert_eq!(((to_sea - to_ice) / 1000.0).round(), 3.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cast_ray_with(
         &self,
         origin: [f64; 3],
@@ -68,6 +102,18 @@ impl<S: Schema> Planet<S> {
     /// # Errors
     ///
     /// If `cell` is not a leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// let corners = planet.outline(paris)?;
+    /// assert_eq!(corners.len(), 6);
+    /// assert!(corners.iter().all(|&(lat, _lng)| (30.0..65.0).contains(&lat)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "boundary")]
     pub fn outline(&self, cell: CellIndex) -> Result<Vec<(f64, f64)>, PlanetError> {
         let mut corners = Vec::new();
@@ -175,7 +221,7 @@ impl Ray {
 struct Track {
     from: Vector,
     to: Vector,
-    /// That of its great circle.
+    /// The unit vector at right angles to the arc's great circle.
     axis: Vector,
 }
 

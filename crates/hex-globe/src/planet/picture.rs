@@ -55,6 +55,19 @@ impl PlanetPicture {
     /// # Errors
     ///
     /// If `width` is not from 32 to 4096.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig, PlanetPicture};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let hemispheres =
+    ///     |leaf: Leaf<Cell>| if leaf.centre.lat() > 0.0 { [255; 3] } else { [0; 3] };
+    /// let map = PlanetPicture::map(&planet, 32, hemispheres)?;
+    /// assert_eq!((map.pixels().first(), map.pixels().last()), (Some(&[255; 3]), Some(&[0; 3])));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn map<S: Schema>(
         planet: &Planet<S>,
         width: u32,
@@ -70,6 +83,17 @@ impl PlanetPicture {
     /// # Errors
     ///
     /// If `width` is not from 32 to 4096, or the camera's heading or tilt is out of range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Camera, Planet, PlanetConfig, PlanetPicture, Viewpoint};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let camera = Camera::new(Viewpoint::new(48.9, 2.3, 20_000_000.0)?);
+    /// let view = PlanetPicture::view(&planet, camera, 64, |leaf| leaf.ground.biome.rgb())?;
+    /// assert_eq!(view.size(), [64, 48]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn view<S: Schema>(
         planet: &Planet<S>,
         camera: Camera,
@@ -81,11 +105,32 @@ impl PlanetPicture {
     }
 
     /// The width and height in pixels.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, PlanetPicture};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let map = PlanetPicture::map(&planet, 64, |_| [0, 0, 200])?;
+    /// assert_eq!(map.size(), [64, 32]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn size(&self) -> [usize; 2] {
         self.size
     }
 
     /// The pixels, row by row from the top.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, PlanetPicture};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let map = PlanetPicture::map(&planet, 64, |_| [0, 0, 200])?;
+    /// assert_eq!(map.pixels().len(), 64 * 32);
+    /// assert!(map.pixels().contains(&[0, 0, 200]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pixels(&self) -> &[Rgb] {
         &self.pixels
     }
@@ -96,6 +141,19 @@ impl PlanetPicture {
     /// # Errors
     ///
     /// If a cell is not a leaf. The picture is then unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, PlanetPicture};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// let mut map = PlanetPicture::map(&planet, 64, |_| [0, 0, 200])?;
+    /// map.draw_route(&planet, &[paris, pole], [255, 0, 0])?;
+    /// assert!(map.pixels().contains(&[255, 0, 0]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn draw_route<S: Schema>(
         &mut self,
         planet: &Planet<S>,
@@ -142,6 +200,19 @@ impl PlanetPicture {
     /// # Errors
     ///
     /// As [`replace_file`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig, PlanetPicture};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let map = PlanetPicture::map(&planet, 64, |leaf| leaf.ground.biome.rgb())?;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("map.png");
+    /// map.save(&path)?;
+    /// assert!(std::fs::read(path)?.starts_with(b"\x89PNG"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         replace_file(path, |file| self.write_png(file))
     }

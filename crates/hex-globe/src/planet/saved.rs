@@ -46,6 +46,22 @@ impl SavedPlanet {
     /// # Errors
     ///
     /// If the store fails, or holds no planet, a damaged one or one of a later format.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.leaves_by_resolution()[1], 842);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(store: impl BackingStore) -> Result<Self, PlanetError> {
         let archive = Archive::open(ResidencyConfig::with_budget(BYTE_BUDGET).store(store))?;
         Ok(Self { snapshot: Snapshot::parse(&archive.read_snapshot()?)?, archive })
@@ -57,31 +73,127 @@ impl SavedPlanet {
     }
 
     /// The fields of its state, as the text of a [`StoredSchema`](hex_core::StoredSchema).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert!(["color", "height", "age"].iter().all(|field| saved.schema().contains(field)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn schema(&self) -> &str {
         &self.snapshot.head.schema
     }
 
     /// The [`identity`](SphereTerrain::identity) of its terrain.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.terrain(), "hex-terrain planet 1 seed=7");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn terrain(&self) -> &str {
         &self.snapshot.head.terrain
     }
 
     /// As [`Planet::radius_m`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.radius_m(), 1000.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn radius_m(&self) -> f64 {
         self.snapshot.head.radius_m
     }
 
     /// As [`Planet::lod`]. Format 1 has the defaults.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{LodSettings, Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.lod(), LodSettings::uniform(1));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn lod(&self) -> LodSettings {
         self.snapshot.head.lod
     }
 
     /// As [`Planet::tick`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.tick(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&self) -> u64 {
         self.snapshot.tick
     }
 
     /// As [`Planet::leaf_count`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.leaf_count(), 842);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn leaf_count(&self) -> usize {
         self.snapshot.is_refined.iter().filter(|&&is_refined| !is_refined).count()
     }
@@ -101,6 +213,22 @@ impl SavedPlanet {
     }
 
     /// As [`Planet::content_hash`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.content_hash(), saved.to_planet::<Cell>()?.content_hash());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn content_hash(&self) -> u64 {
         self.snapshot.content_hash
     }
@@ -110,6 +238,22 @@ impl SavedPlanet {
     /// # Errors
     ///
     /// [`PlanetError::Damaged`] if not, or if the store fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert!(saved.verify().is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn verify(&self) -> Result<(), PlanetError> {
         self.to_bare_planet()?;
         self.archive.read_all(&self.snapshot, |_| Ok(()))
@@ -131,6 +275,24 @@ impl SavedPlanet {
     /// # Errors
     ///
     /// As that, or if the states are not of `S`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::Database;
+    /// # use hex_globe::{Planet, PlanetConfig, SavedPlanet};
+    /// # use hex_sim::EcoCell;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("planet.hexdb");
+    /// # let config = PlanetConfig::with_seed(7).radius_m(1000.0).resolution(1);
+    /// # Planet::<Cell>::fixed(config.store(Database::create(&path)?))?.close()?;
+    /// // The file has a new planet of `Cell`s, with seed 7, a radius of 1 km and resolution 1.
+    /// let saved = SavedPlanet::open(Database::open_read_only(&path)?)?;
+    /// assert_eq!(saved.to_planet::<Cell>()?.leaf_count(), 842);
+    /// assert!(saved.to_planet::<EcoCell>().is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn to_planet<S: Schema>(&self) -> Result<Planet<S>, PlanetError> {
         let terrain = self.saved_terrain()?;
         self.snapshot.head.check(&Head::of::<S>(&*terrain, self.radius_m(), self.lod()))?;

@@ -33,6 +33,21 @@ impl<S: Schema> Planet<S> {
     /// neighbour of each of them. None is frozen. A [steady](Simulation::steady) rule runs only
     /// beside the leaves that have changed since its last step. The result is the same on any number
     /// of threads, and if the rule panics, nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Planet, PlanetConfig};
+    /// # use hex_sim::{EcoCell, Ecosystem};
+    /// let mut planet: Planet<EcoCell> = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let water = |planet: &Planet<EcoCell>| -> u128 {
+    ///     planet.leaves().map(|leaf| u128::from(leaf.state.water + leaf.state.vapour)).sum()
+    /// };
+    /// let before = water(&planet);
+    /// assert!(planet.step(&Ecosystem::default()).changed > 0);
+    /// assert_eq!(water(&planet), before);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "step_simulation")]
     pub fn step(&mut self, rule: &impl Simulation<State = S>) -> StepReport {
         self.tidy();

@@ -17,7 +17,7 @@ impl Kind {
     const PENTAGON: u8 = 16;
     const REFINED: u8 = 32;
 
-    /// By resolution, for hexagons and then for pentagons.
+    /// The weight of each kind: by resolution, for hexagons and then for pentagons.
     const WEIGHTS: [u64; 32] = {
         let (mut weights, mut resolution) = ([0; 32], 0);
         while resolution < 16 {
@@ -115,7 +115,8 @@ impl Borders {
     }
 }
 
-/// One side of a fine or equal cell, along which a leaf touches another.
+/// A stretch of a leaf's outline along which it touches one other leaf. It is one whole side of the
+/// finer of the two.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contact {
     /// The leaf whose side it is: the finer of the two, or else the one that was asked about.

@@ -1,7 +1,15 @@
 //! The twelve cells around a block, from which a step finds the neighbours of all seven nodes.
 //!
-//! The children of any hexagon lie alike, so one table says which of the nineteen is across each
-//! side of each. A step then reads 12 links a block, where the rings have 42.
+//! ```text
+//!       h h h
+//!      h b b h         b: the seven nodes of a block
+//!     h b b b h        h: its halo
+//!      h b b h
+//!       h h h
+//! ```
+//!
+//! The children of every hexagon lie alike, so one table says which of these nineteen cells is
+//! across each side of each node. A step then reads 12 links a block, where the rings have 42.
 
 use super::{BLOCK, NodeId, Tree};
 use crate::sides::{self, SIDES};

@@ -1,7 +1,7 @@
 //! Putting blocks back in order.
 //!
-//! A new block takes any free place, so a flight scatters neighbours across memory, and a step then
-//! takes more than twice as long. No result depends on where a block lies.
+//! A new block takes any free place, so a moving camera scatters neighbours across memory, and a
+//! step then takes more than twice as long. No result depends on where a block lies.
 
 use super::{BASE_BLOCKS, BLOCK, NONE, NodeId, Tree};
 

@@ -15,7 +15,7 @@ use crate::tree::{Kind, Tree};
 
 /// What the rows of a table hold.
 pub(super) struct Layout {
-    /// Those that the table has, in the order of a row's values.
+    /// The columns of the state that the table has, in the order of a row's values.
     pub(super) columns: Vec<Column>,
     /// Whether the rows were places, of which any number may be in one cell.
     pub(super) has_places: bool,
@@ -136,7 +136,8 @@ impl Rows {
         Ok(self.sorted.advance()?)
     }
 
-    /// A cell comes right after the last of those inside it, so overlapping rows always meet.
+    /// Fails if an H3 row overlaps the row before it. In sorted order a cell comes right after the
+    /// last of the cells inside it, so if any two rows overlap, two consecutive ones do.
     #[inline]
     fn check_apart(&self, cell: CellIndex, line: u64) -> Result<(), FileError> {
         match self.previous.filter(|&(inner, _)| !self.layout.has_places && is_inside(inner, cell))

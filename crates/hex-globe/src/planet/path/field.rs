@@ -14,6 +14,23 @@ use crate::tree::{BLOCK, NodeId};
 use crate::{Planet, PlanetError};
 
 /// The leaves that a field starts from, and how far it spreads.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, distance_field};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let mut scratch = PathScratch::new();
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// let around_bases = FieldRequest::new([paris, pole]).max_cost(1);
+/// assert_eq!(distance_field(&planet, &around_bases, &walk, &mut scratch)?.cell_count(), 14);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct FieldRequest {
@@ -24,6 +41,22 @@ pub struct FieldRequest {
 impl FieldRequest {
     /// A field that reads 0 at each of `sources`, and covers all that can be reached. Their order
     /// does not matter.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, distance_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let field = distance_field(&planet, &FieldRequest::new([paris]), &walk, &mut scratch)?;
+    /// assert_eq!((field.cost(paris), field.cell_count()), (Some(0), planet.leaf_count()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(sources: impl IntoIterator<Item = CellIndex>) -> Self {
         let mut sources: Vec<_> = sources.into_iter().collect();
         sources.sort_unstable();
@@ -32,6 +65,23 @@ impl FieldRequest {
     }
 
     /// Leaves out the leaves that cost more than this.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, distance_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let near = FieldRequest::new([paris]).max_cost(2);
+    /// let field = distance_field(&planet, &near, &walk, &mut scratch)?;
+    /// assert_eq!(field.iter().map(|(_, cost)| cost).max(), Some(2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn max_cost(self, max_cost: u64) -> Self {
         Self { max_cost, ..self }
     }
@@ -71,6 +121,25 @@ pub fn distance_field<S: Schema>(
 /// # Errors
 ///
 /// As [`distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// planet.set_state(beside, wall)?;
+/// let field = flow_field(&planet, &FieldRequest::new([paris]), &walk, &mut scratch)?;
+/// assert_eq!(field.next(beside), Some(paris)); // A unit may step off a wall.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn flow_field<S: Schema>(
     planet: &Planet<S>,
     request: &FieldRequest,
@@ -85,6 +154,24 @@ pub fn flow_field<S: Schema>(
 /// # Errors
 ///
 /// As [`distance_field`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{PathScratch, Walkable, movement_range};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// planet.set_state(beside, wall)?;
+/// assert_eq!(movement_range(&planet, paris, 1, &walk, &mut scratch)?.cell_count(), 1 + 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn movement_range<S: Schema>(
     planet: &Planet<S>,
     start: CellIndex,
@@ -149,6 +236,25 @@ struct Entry {
 /// For each leaf that it covers, the cost to or from the nearest source, and the way there.
 ///
 /// It takes 24 bytes for each. It does not borrow the planet, and keeps to the leaves as they were.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{DistanceField, FieldRequest, PathScratch, Walkable, flow_field};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let mut scratch = PathScratch::new();
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// let field: DistanceField =
+///     flow_field(&planet, &FieldRequest::new([paris]), &walk, &mut scratch)?;
+/// let steps = field.descend(pole).count() as u64 - 1;
+/// assert_eq!(field.cost(pole), Some(steps));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[doc(alias("FlowField", "DijkstraMap"))]
 pub struct DistanceField {
@@ -161,30 +267,122 @@ pub struct DistanceField {
 
 impl DistanceField {
     /// The cost at a leaf, or `None` if the field does not cover it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert_eq!([paris, beside, pole].map(|leaf| field.cost(leaf)), [Some(0), Some(1), None]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "distance")]
     pub fn cost(&self, cell: CellIndex) -> Option<u64> {
         Some(self.entries[self.place(cell)?].cost)
     }
 
     /// Whether the field covers a leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert!(field.contains(beside) && !field.contains(pole));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn contains(&self, cell: CellIndex) -> bool {
         self.place(cell).is_some()
     }
 
     /// The neighbour on a cheapest way to a source: of equals, the coarsest and then the lowest
     /// index. `None` at a source and outside the field.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert_eq!((field.next(beside), field.next(paris)), (Some(paris), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn next(&self, cell: CellIndex) -> Option<CellIndex> {
         self.entries[self.place(cell)?].next
     }
 
     /// The leaves from `cell` to its source, both included, or none if the field does not cover
     /// it. In a flow field that is a cheapest route; in a distance field, one in reverse.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert!(field.descend(beside).eq([beside, paris]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn descend(&self, cell: CellIndex) -> impl Iterator<Item = CellIndex> {
         std::iter::successors(self.contains(cell).then_some(cell), |&cell| self.next(cell))
     }
 
     /// The source at which [`descend`](Self::descend) ends, or `None` outside the field. The first
     /// call works out every leaf's, which takes 8 bytes for each.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, distance_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// let field =
+    ///     distance_field(&planet, &FieldRequest::new([paris, pole]), &walk, &mut scratch)?;
+    /// assert_eq!(field.source(planet.leaf_at(-50.0, 0.0)?.cell), Some(pole));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias("territory", "voronoi", "owner"))]
     pub fn source(&self, cell: CellIndex) -> Option<CellIndex> {
         let place = self.place(cell)?;
@@ -192,17 +390,71 @@ impl DistanceField {
     }
 
     /// The leaves covered with their costs, by resolution and then by index.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert_eq!(field.iter().filter(|&(_, cost)| cost == 1).count(), 6);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (CellIndex, u64)> {
         self.entries.iter().map(|entry| (entry.cell, entry.cost))
     }
 
     /// The number of leaves covered.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// assert_eq!(field.cell_count(), 1 + 6);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cell_count(&self) -> usize {
         self.entries.len()
     }
 
     /// Whether the planet may have changed since, in any state or leaf. It cannot know of what the
     /// rule reads outside the planet.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldRequest, PathScratch, Walkable, flow_field};
+    /// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let wall = Cell { color: 1, height: 0, age: 0 };
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let mut scratch = PathScratch::new();
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let request = FieldRequest::new([paris]).max_cost(1);
+    /// let field = flow_field(&planet, &request, &walk, &mut scratch)?;
+    /// planet.set_state(pole, wall)?; // Any change counts, however far away.
+    /// assert!(field.is_stale(&planet));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_stale<S: Schema>(&self, planet: &Planet<S>) -> bool {
         self.version != planet.version()
     }

@@ -28,8 +28,9 @@ pub(super) fn length_mm(from: SpherePoint, to: SpherePoint, radius_m: f64) -> u6
     truncated(arc * (radius_m * 1000.0)) + 1
 }
 
-/// Rounds down a number from 0 to 2⁵¹, or rarely a whole one to the one before. The sum has no room
-/// for a fraction, so its low bits are the answer, at less cost than `as u64`.
+/// Rounds down a number from 0 to 2⁵¹, more cheaply than `as u64`. A float as large as `BIG` has no
+/// bits for a fraction, so adding it rounds, and leaves the answer in the low bits. A whole number
+/// may come out one too low.
 #[inline(always)]
 fn truncated(value: f64) -> u64 {
     const BIG: f64 = (3_u64 << 51) as f64;

@@ -21,7 +21,7 @@ use crate::vector::Vector;
 /// A great circle from the centre of one leaf to that of another.
 pub(super) struct Line<'t> {
     tree: &'t Tree,
-    /// The leaf of the lower index first.
+    /// The line's two ends, the one with the lower H3 index first.
     pub(super) ends: [NodeId; 2],
     /// At right angles to the circle, pointing to the left of the way.
     axis: [i64; 3],

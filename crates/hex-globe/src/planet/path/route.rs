@@ -25,7 +25,23 @@ const MOST_ESTIMATED_GOALS: usize = 16;
 ///
 /// # Examples
 ///
-/// See the [module](super).
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{PathRequest, PathScratch, PathStatus, Walkable, astar_path};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let mut scratch = PathScratch::new();
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// planet.set_state(beside, wall)?;
+/// let route = astar_path(&planet, PathRequest::new(paris, pole), &walk, &mut scratch)?;
+/// assert!(route.status == PathStatus::Found && !route.path.contains(&beside));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[doc(alias("find_path", "route", "shortest_path"))]
 pub fn astar_path<'s, S: Schema>(
     planet: &Planet<S>,

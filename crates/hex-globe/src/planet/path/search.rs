@@ -1,9 +1,10 @@
 //! The search under routes and fields: Dijkstra's, or A*, with rounded ranks.
 //!
-//! No step into a leaf costs less than some `grain`. So its *label*, the cheapest cost so far, is
-//! final as soon as all that is a grain cheaper has been expanded, and its rank in the queue can be
-//! rounded down to a grain. Hundreds of leaves then share a rank, and are expanded as one batch
-//! with no comparisons between them. Each resolution has its own grain.
+//! A leaf's *label* is the cheapest cost to it so far. No step into a leaf costs less than some
+//! amount, its *grain*, so leaves whose labels differ by less than that cannot improve each other.
+//! A leaf's rank in the queue is therefore its label rounded down to a grain. Hundreds of leaves
+//! then share a rank, and are expanded as one batch with no comparisons between them. Each
+//! resolution has its own grain, as steps between finer leaves are shorter.
 //!
 //! With an estimate added to the ranks, a label can still fall after its leaf was expanded. The
 //! leaf is then expanded again, so the rounding never changes an answer.
@@ -23,8 +24,26 @@ use crate::tree::{BLOCK, MAX_NEIGHBOURS, NodeId};
 /// The memory of searches on planets. Keep one for each thread, and reuse it.
 ///
 /// It takes 9 bytes for each leaf of the planet, and 9 more once it has made a field.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{PathRequest, PathScratch, Walkable, astar_path};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+/// # let walk = Walkable::new(is_open);
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// let mut scratch = PathScratch::new();
+/// let out = astar_path(&planet, PathRequest::new(paris, pole), &walk, &mut scratch)?.clone();
+/// let back = astar_path(&planet, PathRequest::new(pole, paris), &walk, &mut scratch)?;
+/// assert_eq!(out.cost, back.cost);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct PathScratch {
-    /// By node.
+    /// The label of each node, or [`UNREACHED`].
     pub(super) labels: Vec<u64>,
     /// By node, in a field: the index of the neighbour that its label came from.
     pub(super) ways: Vec<Option<CellIndex>>,
@@ -44,6 +63,21 @@ pub struct PathScratch {
 
 impl PathScratch {
     /// A scratch that has no memory yet.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{PathScratch, Walkable, movement_range};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let is_open: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color == 0;
+    /// # let walk = Walkable::new(is_open);
+    /// let mut scratch = PathScratch::new(); // It grows to fit the planet on first use.
+    /// assert_eq!(movement_range(&planet, paris, 1, &walk, &mut scratch)?.cell_count(), 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self {
             labels: Vec::new(),

@@ -21,6 +21,25 @@ use crate::{Leaf, Planet, PlanetError};
 /// # Errors
 ///
 /// If either cell is not a leaf.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::line_of_sight;
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+/// assert!(line_of_sight(&planet, paris, pole, is_wall)?);
+/// planet.fill(|_| wall);
+/// assert!(!line_of_sight(&planet, paris, pole, is_wall)?);
+/// assert!(line_of_sight(&planet, paris, beside, is_wall)?); // No leaf lies between these.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn line_of_sight<S: Schema>(
     planet: &Planet<S>,
     from: CellIndex,
@@ -38,6 +57,23 @@ pub fn line_of_sight<S: Schema>(
 ///
 /// If `eye` is not a leaf, or the radius is negative, NaN, or holds over
 /// [`FieldOfView::MAX_LEAVES`]. The view is then empty.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{FieldOfView, field_of_view};
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let wall = Cell { color: 1, height: 0, age: 0 };
+/// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+/// planet.fill(|_| wall);
+/// let mut view = FieldOfView::new();
+/// field_of_view(&planet, paris, 10_000_000.0, is_wall, &mut view)?;
+/// assert_eq!(view.cell_count(), 1 + 6);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn field_of_view<S: Schema>(
     planet: &Planet<S>,
     eye: CellIndex,
@@ -56,6 +92,22 @@ pub fn field_of_view<S: Schema>(
 /// The line of sight is straight, and the planet curves under it. A leaf between the ends blocks it
 /// if the leaf is higher than the line is over its centre. So does the horizon: the line may nowhere
 /// dip below the lowest of the leaves that it crosses, its ends included.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{Heights, line_of_sight_over};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// let sea = Heights::new(|_: Leaf<Cell>| 0);
+/// let (lookout, satellite) = (sea.eye(30_000), sea.eye(2_000_000_000));
+/// assert!(!line_of_sight_over(&planet, paris, beside, &lookout)?);
+/// assert!(line_of_sight_over(&planet, paris, beside, &satellite)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[doc(alias("elevation", "viewshed", "horizon"))]
 #[derive(Clone, Copy)]
 #[must_use]
@@ -68,6 +120,20 @@ pub struct Heights<F> {
 impl<F> Heights<F> {
     /// From a leaf's height above sea level. The eye and the target lie on the ground until they
     /// are raised.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{Heights, line_of_sight_over};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// let ground = Heights::new(|leaf: Leaf<Cell>| leaf.ground.height_mm.max(0));
+    /// assert!(!line_of_sight_over(&planet, paris, pole, &ground)?); // It is below the horizon.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new<S>(height_mm: F) -> Self
     where
         F: Fn(Leaf<S>) -> i32,
@@ -76,11 +142,43 @@ impl<F> Heights<F> {
     }
 
     /// Sets how far the eye is above its leaf.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{Heights, line_of_sight_over};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let flat = Heights::<fn(Leaf<Cell>) -> i32>::new(|_: Leaf<Cell>| 0);
+    /// // `flat` has every leaf at sea level, and `beside` is about 2000 km from `paris`.
+    /// assert!(!line_of_sight_over(&planet, paris, beside, &flat.eye(10_000_000))?); // 10 km
+    /// assert!(line_of_sight_over(&planet, paris, beside, &flat.eye(1_000_000_000))?); // 1000 km
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn eye(self, eye_mm: i64) -> Self {
         Self { eye_mm, ..self }
     }
 
     /// Sets how far above its leaf the point is that must be seen.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{Heights, line_of_sight_over};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let flat = Heights::<fn(Leaf<Cell>) -> i32>::new(|_: Leaf<Cell>| 0);
+    /// // `flat` has every leaf at sea level, and `beside` is about 2000 km from `paris`.
+    /// let rocket = flat.target(1_000_000_000);
+    /// assert!(line_of_sight_over(&planet, paris, beside, &rocket)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn target(self, target_mm: i64) -> Self {
         Self { target_mm, ..self }
     }
@@ -160,6 +258,24 @@ pub fn line_of_sight_over<S: Schema>(
 /// # Errors
 ///
 /// As [`field_of_view`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{FieldOfView, Heights, field_of_view_over};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// # let flat = Heights::<fn(Leaf<Cell>) -> i32>::new(|_: Leaf<Cell>| 0);
+/// // `flat` has every leaf at sea level, and `beside` is about 2000 km from `paris`.
+/// let mut view = FieldOfView::new();
+/// field_of_view_over(&planet, paris, 20_000_000.0, &flat.eye(1_000_000_000), &mut view)?;
+/// assert!(view.contains(beside) && !view.contains(pole));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn field_of_view_over<S: Schema>(
     planet: &Planet<S>,
     eye: CellIndex,
@@ -171,6 +287,25 @@ pub fn field_of_view_over<S: Schema>(
 }
 
 /// The leaves that an eye sees. Reuse one, and it stops allocating.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_globe::{Leaf, Planet, PlanetConfig};
+/// # use hex_globe::path::{FieldOfView, field_of_view};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+/// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+/// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+/// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+/// let mut view = FieldOfView::new();
+/// for eye in [paris, pole] {
+///     field_of_view(&planet, eye, 3_000_000.0, is_wall, &mut view)?;
+///     assert_eq!(view.contains(beside), eye == paris);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct FieldOfView {
     /// By resolution and then by index.
@@ -183,21 +318,77 @@ impl FieldOfView {
     pub const MAX_LEAVES: usize = 1 << 20;
 
     /// An empty view.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::path::FieldOfView;
+    /// assert_eq!(FieldOfView::new().cell_count(), 0);
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Whether a leaf is seen.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldOfView, field_of_view};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let pole = planet.leaf_at(-90.0, 0.0)?.cell;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let beside = planet.neighbours(paris)?.next().unwrap().cell;
+    /// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// field_of_view(&planet, paris, 2_600_000.0, is_wall, &mut view)?;
+    /// assert!(view.contains(beside) && !view.contains(pole));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn contains(&self, cell: CellIndex) -> bool {
         place_of(&self.seen, cell, |&cell| cell).is_some()
     }
 
     /// The leaves seen, by resolution and then by index.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldOfView, field_of_view};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// field_of_view(&planet, paris, 2_600_000.0, is_wall, &mut view)?;
+    /// assert!(
+    ///     view.iter().all(|seen| seen == paris || planet.step_between(paris, seen).is_some())
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn iter(&self) -> impl ExactSizeIterator<Item = CellIndex> {
         self.seen.iter().copied()
     }
 
     /// How many leaves are seen, the eye's included.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_globe::{Leaf, Planet, PlanetConfig};
+    /// # use hex_globe::path::{FieldOfView, field_of_view};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = planet.leaf_at(48.9, 2.3)?.cell;
+    /// # let is_wall: fn(Leaf<Cell>) -> bool = |leaf| leaf.state.color != 0;
+    /// # let mut view = FieldOfView::new();
+    /// field_of_view(&planet, paris, 2_600_000.0, is_wall, &mut view)?;
+    /// assert_eq!(view.cell_count(), 1 + 6);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn cell_count(&self) -> usize {
         self.seen.len()
     }

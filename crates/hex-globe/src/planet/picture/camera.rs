@@ -13,6 +13,17 @@ const HALF_VIEW: f64 = 0.45;
 const ZOOM: f64 = 2.07;
 
 /// Where a [view](crate::PlanetPicture::view) is taken from.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_globe::{Camera, Planet, PlanetConfig, PlanetPicture, Viewpoint};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// let camera = Camera::new(Viewpoint::new(48.9, 2.3, 400_000.0)?).heading(90.0).tilt(60.0);
+/// let view = PlanetPicture::view(&planet, camera, 32, |leaf| leaf.ground.biome.rgb())?;
+/// assert_eq!(view.size(), [32, 24]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Camera {
@@ -24,16 +35,50 @@ pub struct Camera {
 impl Camera {
     /// It faces north. It looks down if the whole planet then fits the picture, and otherwise has
     /// the horizon near the top.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Camera, Planet, PlanetConfig, PlanetPicture, Viewpoint};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let far = Camera::new(Viewpoint::new(0.0, 0.0, 30_000_000.0)?);
+    /// let view = PlanetPicture::view(&planet, far, 32, |_| [255; 3])?;
+    /// let (corner, middle) = (view.pixels()[0], view.pixels()[12 * 32 + 16]);
+    /// assert!(corner[0] < 20 && middle[0] > 150); // The whole planet, in black space.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new(viewpoint: Viewpoint) -> Self {
         Self { viewpoint, heading: 0.0, tilt: None }
     }
 
     /// The way that it faces, in degrees clockwise from north.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Camera, Planet, PlanetConfig, PlanetPicture, Viewpoint};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let north = Camera::new(Viewpoint::new(48.9, 2.3, 2_000_000.0)?);
+    /// # let photo = |camera| PlanetPicture::view(&planet, camera, 32, |it| it.ground.biome.rgb());
+    /// assert_ne!(photo(north)?.pixels(), photo(north.heading(180.0))?.pixels());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn heading(self, heading: f64) -> Self {
         Self { heading, ..self }
     }
 
     /// Its tilt in degrees, from 0, straight down, to 90, level.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_globe::{Camera, Planet, PlanetConfig, PlanetPicture, Viewpoint};
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let level = Camera::new(Viewpoint::new(48.9, 2.3, 2_000_000.0)?).tilt(90.0);
+    /// let view = PlanetPicture::view(&planet, level, 32, |_| [255; 3])?;
+    /// assert!(view.pixels()[0][0] < 20); // The top of the picture shows space.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tilt(self, tilt: f64) -> Self {
         Self { tilt: Some(tilt), ..self }
     }

@@ -1,10 +1,16 @@
 //! Running a rule on the leaves of some blocks.
 //!
-//! Nearly every block is *plain*: seven leaves, each among six of its own weight. A run of those is
-//! one loop with no branch, in which the rule is written out seven times, so that what it works out
-//! from a neighbour is shared, and a short rule runs on several blocks at once. The rule is compiled
-//! for each resolution, and at borders for each number of neighbours. That lets the compiler drop
-//! whatever it does not read, and multiply where it divides by a weight.
+//! A leaf is *among equals* if it has six neighbours, all of its own weight. Nearly every block is
+//! *plain*: it is seven such leaves. A run of plain blocks is stepped by one loop with no branch,
+//! in which the rule is written out seven times. What the rule works out from a neighbour is then
+//! shared within the block, and a short rule is vectorised across blocks.
+//!
+//! The rule is compiled once for each resolution, and for other leaves once for each number of
+//! neighbours. That lets the compiler drop whatever the rule does not read, and multiply where it
+//! divides by a weight.
+//!
+//! A step also gives each block an *outcome*: a byte with a bit for each leaf that changed, and
+//! [`EVENTFUL`].
 
 use hex_core::{Schema, set_bits};
 use hex_sim::{Context, Neighbour, Simulation, StepReport};
@@ -94,7 +100,8 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         report
     }
 
-    /// For each resolution. Debug builds and old processors get one for all, which builds sooner.
+    /// The loop to use for each resolution. Debug builds and x86 processors without AVX2 get the
+    /// same one for all, which takes less time to compile.
     fn kernels() -> [AmongEquals<Self, S>; 16] {
         let for_any = [Self::among_equals::<ANY_RESOLUTION> as AmongEquals<Self, S>; 16];
         cfg_select! {
@@ -167,7 +174,8 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
         tally: &mut StepReport,
     ) {
         let Self { tree, states, rule, seed, tick } = *self;
-        // Clamping a link, which never changes it, spares the loop a check and a way out.
+        // Every link is a valid index already. Clamping it to `last` shows the compiler that, so
+        // the loop needs no bounds check, which would stop it being vectorised.
         let last = states.len().checked_sub(1).expect("a planet has cells");
         let (states, nodes) = (&states[..=last], &tree.nodes[..=last]);
         let ids = first * BLOCK..(first + next.len()) * BLOCK;
