@@ -22,20 +22,39 @@ use crate::{DbError, DbErrorKind};
 /// While it is open, and after a crash, SQLite's log lies beside the file (`-wal`, `-shm`) and is
 /// part of it. Once the last user has closed, the world is one file again.
 ///
-/// See the [crate's example](crate).
+/// The [crate's example](crate) shows a game that saves and resumes.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Cell, Unbounded};
+/// # use hex_db::{Database, load};
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.hexdb");
+/// # let city = Cell { color: 3, height: 9, age: 0 };
+/// let config = ResidencyConfig::with_budget(1 << 20).store(Database::create(&path)?);
+/// let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+/// world.set_cell((0, 0), city)?;
+/// world.commit()?;
+/// assert_eq!(load::<_, Cell>(Unbounded, &path)?.0.get_cell((0, 0)), city);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Database {
     path: PathBuf,
     is_read_only: bool,
     spill_folder: Option<PathBuf>,
     /// Shared with the snapshots of a reader.
     session: Arc<Mutex<Session>>,
-    /// After the session, so that it is let go once the file is closed.
+    /// The writer's lock, which a reader has not. Fields drop in order, so it comes after the
+    /// session, and is released only once the file is closed.
     lock: Option<WriterLock>,
 }
 
+/// The open transaction, and what is known of the world that uses it.
 pub(crate) struct Session {
     pub(crate) tables: Tables,
-    /// That of the world being served.
+    /// The identity of the world that has opened this database, which each commit records.
     identity: Option<WorldIdentity>,
     /// The schema that `identity` names.
     schema: Option<StoredSchema>,
@@ -52,6 +71,18 @@ impl Database {
     /// # Errors
     ///
     /// If the path has a file that is not empty, or the file cannot be made.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, DbErrorKind};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// drop(Database::create(&path)?);
+    /// let again = Database::create(&path).unwrap_err();
+    /// assert!(matches!(again.kind(), DbErrorKind::AlreadyExists));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn create(path: impl AsRef<Path>) -> Result<Self, DbError> {
         Self::locked(path.as_ref(), true, |file| match file.metadata() {
             Ok(file) if file.len() > 0 => Err(DbErrorKind::AlreadyExists),
@@ -66,6 +97,21 @@ impl Database {
     /// If the file is missing, has a writer, is not a `.hexdb`, is of a newer format, is damaged,
     /// has a second name by a hard link, or lies beside a log that is not its own.
     /// Each has its own [`DbErrorKind`], and the file is left as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, DbErrorKind, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// save_as(&mut world_empty(), &path)?;
+    /// let writer = Database::open(&path)?;
+    /// assert!(matches!(Database::open(&path).unwrap_err().kind(), DbErrorKind::Locked));
+    /// drop(writer);
+    /// assert!(Database::open(&path).is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self, DbError> {
         Self::locked(path.as_ref(), false, |file| Ok(file.metadata().map(drop)?))
     }
@@ -75,6 +121,18 @@ impl Database {
     /// # Errors
     ///
     /// As [`open`](Self::open).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::Database;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let database = Database::open_or_create(&path)?;
+    /// let is_new_game = database.identity().is_none();
+    /// assert!(is_new_game && path.exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, DbError> {
         Self::locked(path.as_ref(), true, |_| Ok(()))
     }
@@ -88,6 +146,23 @@ impl Database {
     ///
     /// As [`open`](Self::open), but a writer is no obstacle, and a file to which nothing was ever
     /// committed is [`DbErrorKind::NoWorld`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let mut world = world_empty();
+    /// save_as(&mut world, &path)?;
+    /// let reader = Database::open_read_only(&path)?;
+    ///
+    /// world.set_tick(5);
+    /// save_as(&mut world, &path)?;
+    /// assert_eq!((reader.tick(), Database::open_read_only(&path)?.tick()), (0, 5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "snapshot")]
     pub fn open_read_only(path: impl AsRef<Path>) -> Result<Self, DbError> {
         let path = path.as_ref();
@@ -100,6 +175,21 @@ impl Database {
 
     /// Where its world puts the changed pages that it evicts, until they are committed. The default
     /// is a writer's own folder, and for a reader the system's folder for temporary files.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::Database;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let scratch_disk = tempfile::tempdir()?;
+    /// let database = Database::create(&path)?.spill_folder(scratch_disk.path());
+    /// let config = ResidencyConfig::with_budget(1 << 20).store(database);
+    /// let world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// assert!(world.is_durable());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { spill_folder: Some(folder.into()), ..self }
@@ -123,6 +213,16 @@ impl Database {
     }
 
     /// The path that it was opened with.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::Database;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// assert_eq!(Database::create(&path)?.path(), path);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -134,11 +234,38 @@ impl Database {
 
     /// The shape, schema and generator that the stored world must be opened with, or `None` if
     /// nothing was committed yet.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let mut world = world_empty();
+    /// save_as(&mut world, &path)?;
+    /// assert_eq!(Database::open_read_only(&path)?.identity(), Some(world.identity()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn identity(&self) -> Option<WorldIdentity> {
         self.session().tables.head.as_ref().map(|head| head.identity.clone())
     }
 
     /// The tick of the last commit, or 0 if there was none.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let mut world = world_empty();
+    /// world.set_tick(42);
+    /// save_as(&mut world, &path)?;
+    /// assert_eq!(Database::open_read_only(&path)?.tick(), 42);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&self) -> u64 {
         self.session().tables.head.as_ref().map_or(0, |head| head.state.tick)
     }
@@ -330,7 +457,8 @@ impl BackingStore for Database {
         // No other writer can commit while the lock is held, so a reader sees our last commit.
         let tables = &mut self.session().tables;
         tables.connection.check_in_place().ok()?;
-        // The reader will keep the log beside the file, so the file must be whole without it.
+        // While the reader lives, SQLite cannot copy later commits into the main file or remove the
+        // log. So copy the log in now, which leaves the main file whole up to this commit.
         tables.connection.execute_batch("ROLLBACK").ok()?;
         tables.connection.empty_log();
         tables.roll_back().ok()?;

@@ -28,6 +28,18 @@ pub struct DbError {
 }
 
 /// What went wrong with a database file.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_db::{Database, DbErrorKind};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.hexdb");
+/// std::fs::write(&path, "not a save at all")?;
+/// let error = Database::open(&path).unwrap_err();
+/// assert!(matches!(error.kind(), DbErrorKind::NotADatabase));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum DbErrorKind {
@@ -92,16 +104,53 @@ pub enum DbErrorKind {
 
 impl DbError {
     /// What went wrong.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::{Database, DbErrorKind};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let advice = match Database::open(&path).unwrap_err().kind() {
+    ///     DbErrorKind::NotFound => "start a new game",
+    ///     DbErrorKind::Locked => "close the other window",
+    ///     _ => "restore a backup",
+    /// };
+    /// assert_eq!(advice, "start a new game");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn kind(&self) -> &DbErrorKind {
         &self.kind
     }
 
     /// The file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_db::Database;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// assert_eq!(Database::open(&path).unwrap_err().path(), path);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The database's error inside a world's, if it has one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded};
+    /// # use hex_db::{DbError, DbErrorKind, load};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let error = load::<_, Cell>(Unbounded, &path).unwrap_err();
+    /// assert!(matches!(DbError::of(&error).map(DbError::kind), Some(DbErrorKind::NotFound)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn of(error: &StoreError) -> Option<&Self> {
         match error {
             StoreError::Backend(cause) | StoreError::TransactionLost { cause } => {

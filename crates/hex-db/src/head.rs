@@ -7,7 +7,8 @@ use hex_store::{WorldIdentity, WorldState};
 pub(crate) struct Head {
     pub(crate) identity: WorldIdentity,
     pub(crate) state: WorldState,
-    /// With `blob_digest`, this shows up rows that have gone missing.
+    /// How many chunks are stored. A checksum cannot tell that a whole row is gone, but this and
+    /// `blob_digest` can.
     pub(crate) chunk_count: u64,
     /// The wrapping sum of the hashes of the blobs' names.
     pub(crate) blob_digest: u64,

@@ -19,14 +19,16 @@ const CHECKPOINT_PAGES: u32 = 3500;
 #[derive(Debug)]
 pub(crate) struct Link {
     connection: Connection,
-    /// After the connection, so that it is closed last.
+    /// Our own handle to the file. Fields drop in order, so it comes after the connection, which it
+    /// must outlive.
     file: MainFile,
     role: Role,
 }
 
 #[derive(Debug)]
 pub(crate) enum Role {
-    /// Holds a snapshot by SQLite's locks. A writer is one too until it [starts](Link::start_writing).
+    /// Sees one commit for as long as it lives, by SQLite's own locks. A writer has this role too,
+    /// until it [starts](Link::start_writing).
     Reader,
     /// Reads the main file alone, as it has no way to share a log with writers.
     LoneReader {
@@ -61,7 +63,8 @@ impl Link {
         Ok(Self { connection, file, role })
     }
 
-    /// Takes in what a crash left in the log, as far as readers allow, and becomes the writer.
+    /// Makes this connection the writer. Commits that a crash left in the log are first copied into
+    /// the main file, as far as readers allow.
     pub(crate) fn start_writing(&mut self) -> Result<(), DbErrorKind> {
         if log::has_commits(self.file.path())? {
             self.empty_log();
@@ -75,7 +78,8 @@ impl Link {
         Ok(())
     }
 
-    /// Passes unless a commit would go astray, because the file was moved or overwritten.
+    /// Fails if the file was moved or overwritten while it was open, as a commit would then not
+    /// reach the file at its path.
     pub(crate) fn check_in_place(&self) -> Result<(), DbErrorKind> {
         match &self.role {
             Role::Writer(numbers) if !(self.file.is_at_its_path() && numbers.fit(&self.file)) => {
@@ -85,8 +89,9 @@ impl Link {
         }
     }
 
-    /// Passes unless a writer may have changed what a read has just seen. `seems_damaged` says
-    /// that the read failed.
+    /// Fails if a lone reader's file has been modified since it was opened, as the last read may
+    /// then have mixed two commits. Other roles always pass. So does a file that writers were asked
+    /// to leave alone, unless the read failed, which `seems_damaged` tells.
     pub(crate) fn check_snapshot(&self, seems_damaged: bool) -> Result<(), DbErrorKind> {
         let Role::LoneReader { is_frozen, at_opening } = &self.role else { return Ok(()) };
         let has_changed =
@@ -112,7 +117,8 @@ impl Link {
             numbers.starts_afresh =
                 committed.is_err() && matches!(log::has_commits(self.file.path()), Ok(false));
             if numbers.starts_afresh {
-                // A failed commit leaves the file as it was. If this fails too, any number will do.
+                // Put the old number back, so that a failed commit leaves the file as it was. If
+                // that fails too it does no harm: the log is empty, so any number fits.
                 let _ = numbers.stamp(&self.file, before);
             }
             committed?;
@@ -142,7 +148,8 @@ impl Numbering {
     /// Starts a series of numbers in the main file.
     fn stamp(&mut self, file: &MainFile, number: u32) -> Result<(), DbErrorKind> {
         let stamped = file.stamp(number);
-        // Even a stamp that failed to reach the disk may be what the file now shows.
+        // Read the number back, as even a write that failed to reach the disk may be what the file
+        // now shows.
         self.first = file.header()?.commit_number;
         self.last = self.first;
         Ok(stamped?)

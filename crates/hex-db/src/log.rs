@@ -1,8 +1,12 @@
 //! Telling a database's own log from one that merely lies beside it.
 //!
-//! SQLite plays any `NAME-wal` into `NAME`, even if `NAME` has since been replaced by a backup. So
-//! commits are numbered, in the header that each one writes to the log. Before its first commit, a
-//! writer puts a random number straight into the main file, and counts on from there:
+//! SQLite writes each commit to a write-ahead *log*, `NAME-wal`, and later copies it into the *main
+//! file*, `NAME`. After a crash it replays whatever log it finds there. If a player has meanwhile
+//! put a backup in the main file's place, that mixes the pages of two different worlds.
+//!
+//! So commits are numbered, in the database header that each one writes to the log. Before the
+//! first commit of a log, a writer puts a random number straight into the main file, and counts on
+//! from there:
 //!
 //! ```text
 //! the backup        the main file     its log
@@ -10,7 +14,8 @@
 //! ```
 //!
 //! As the log is copied into the main file, that takes on the numbers of its commits. So a log
-//! belongs to a file whose number is that of one of its commits, or the one before the first.
+//! belongs to a main file whose number is that of one of its commits, or the one before the first.
+//! Here 5200 to 5203 would pass, and the backup is refused.
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read};
@@ -74,11 +79,17 @@ pub(crate) fn set_aside(database: &Path) -> io::Result<()> {
     leftovers.iter().filter(|path| path.exists()).try_for_each(fs::remove_file)
 }
 
-/// A log being read from its start. It is a header and then frames, each of which holds one of
-/// SQLite's pages. See "The Write-Ahead Log" in SQLite's description of its file format.
+/// A log being read from its start. See "The Write-Ahead Log" in SQLite's description of its file
+/// format.
+///
+/// ```text
+///   | header | frame | frame | frame | ...      A frame is 24 bytes and one of SQLite's pages.
+///            '-- a commit ---'                  The last frame of each commit is marked.
+/// ```
 struct Log {
     file: BufReader<File>,
-    /// Frames that do not repeat this are left over from an earlier use of the file.
+    /// A random value that each frame repeats. SQLite reuses a log file without clearing it, so a
+    /// frame with another salt is left over from before.
     salt: [u8; 8],
     is_big_endian: bool,
     /// The running checksum of all that has been read.

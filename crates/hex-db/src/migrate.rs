@@ -73,6 +73,27 @@ type CellEdit<'a, S, P> = Box<dyn FnMut(P, &mut S) + 'a>;
 
 impl<'a, S: Schema, P> Migration<'a, S, P> {
     /// A migration that only adds, reorders and retypes fields, and renumbers their values.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, load, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     struct Tile { height: f32 as Height, color: u16 as Color, age: u16 as Age }
+    ///     filled = |tile| tile.color != 0;
+    /// }
+    /// assert!(Migration::<Tile>::new().run(Unbounded, &save)?);
+    /// assert_eq!(load::<_, Tile>(Unbounded, &save)?.0.get_cell((0, 0)).height, 9.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         let renames = Renames::default();
         Self { renames, generator: None, was_filled: None, adjust: None, update: None }
@@ -80,6 +101,27 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
 
     /// Carries the stored field `old` into the field `new`. A file without `old` is not affected,
     /// so one migration can serve the files of several releases.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, load, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color, pub depth: u8 as Depth, pub age: u16 as Age }
+    ///     filled = |tile| tile.color != 0;
+    /// }
+    /// Migration::<Tile>::new().rename("height", "depth").run(Unbounded, &save)?;
+    /// assert_eq!(load::<_, Tile>(Unbounded, &save)?.0.get_cell((0, 0)).depth, 9);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn rename(mut self, old: &str, new: &str) -> Self {
         self.renames.fields.push((old.to_owned(), Some(new.to_owned())));
@@ -87,6 +129,27 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
     }
 
     /// Allows the stored field `old` to be dropped.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color }
+    ///     filled = |tile| tile.color != 0;
+    /// }
+    /// assert!(Migration::<Tile>::new().run(Unbounded, &save).is_err());
+    /// assert!(Migration::<Tile>::new().discard("height").discard("age").run(Unbounded, &save)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn discard(mut self, old: &str) -> Self {
         self.renames.fields.push((old.to_owned(), None));
@@ -95,6 +158,31 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
 
     /// Allows the array that the new schema calls `field` to lose elements past its new length.
     /// Without this, it can become shorter only if those are zero in every cell.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Unbounded, schema};
+    /// # use hex_db::{Migration, save_as};
+    /// # use hex_store::AlwaysResidentWorld;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// # schema! {
+    /// #     pub struct Old { pub bag: [u8; 3] as OldBag }
+    /// #     filled = |old| old.bag[0] != 0;
+    /// # }
+    /// # schema! {
+    /// #     pub struct Tile { pub bag: [u8; 2] as Bag }
+    /// #     filled = |tile| tile.bag[0] != 0;
+    /// # }
+    /// # let mut old = AlwaysResidentWorld::<Unbounded, Old>::new();
+    /// # old.set_cell((0, 0), Old { bag: [1, 2, 3] });
+    /// # save_as(&mut old, &path)?;
+    /// // A saved cell's `bag` is [1, 2, 3], and a `Tile`'s has room for two.
+    /// assert!(Migration::<Tile>::new().run(Unbounded, &path).is_err());
+    /// assert!(Migration::<Tile>::new().truncate("bag").run(Unbounded, &path)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn truncate(mut self, field: &str) -> Self {
         self.renames.truncated.push(field.to_owned());
@@ -104,6 +192,33 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
     /// Carries the stored variant or flag `old` into `new`, in the field that the new schema calls
     /// `field`. Several can become one. A value that keeps either its name or its number needs none
     /// of this.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Unbounded, schema};
+    /// # use hex_db::{Migration, load, save_as};
+    /// # use hex_store::AlwaysResidentWorld;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// # hex_core::field_enum! { pub enum OldGround: u8 { Void, Grass, Swamp } }
+    /// # hex_core::field_enum! { pub enum Ground: u8 { Void, Grass } }
+    /// # schema! {
+    /// #     pub struct Old { pub ground: OldGround as A }
+    /// #     filled = |it| it.ground != OldGround::Void;
+    /// # }
+    /// # schema! {
+    /// #     pub struct Tile { pub ground: Ground as B }
+    /// #     filled = |it| it.ground != Ground::Void;
+    /// # }
+    /// # let mut old = AlwaysResidentWorld::<Unbounded, Old>::new();
+    /// # old.set_cell((0, 0), Old { ground: OldGround::Swamp });
+    /// # save_as(&mut old, &path)?;
+    /// // The saved cell at the origin is a `Swamp`, which `Ground` no longer has.
+    /// Migration::<Tile>::new().rename_value("ground", "Swamp", "Grass").run(Unbounded, &path)?;
+    /// assert_eq!(load::<_, Tile>(Unbounded, &path)?.0.get_cell((0, 0)).ground, Ground::Grass);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     #[doc(alias("rename_variant", "rename_flag"))]
     pub fn rename_value(mut self, field: &str, old: &str, new: &str) -> Self {
@@ -116,6 +231,28 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
     ///
     /// Only what it writes to fields and elements that the file did not have is kept. So it can stay
     /// in the game for good, and never resets what a player has earned since.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, load, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color, pub gold: u32 as Gold }
+    ///     filled = |tile| tile.color != 0;
+    /// }
+    /// let migration = Migration::<Tile>::new().discard("height").discard("age");
+    /// migration.adjust(|_, tile| tile.gold = 10 * u32::from(tile.color)).run(Unbounded, &save)?;
+    /// assert_eq!(load::<_, Tile>(Unbounded, &save)?.0.get_cell((0, 0)).gold, 30);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn adjust(self, adjust: impl FnMut(P, &mut S) + 'a) -> Self {
         Self { adjust: Some(Box::new(adjust)), ..self }
@@ -123,6 +260,29 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
 
     /// Changes stored values. It is called after [`adjust`](Self::adjust) and in the same way, but
     /// may write any field. It runs once, when a file rises to a new release: see [`Releases`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, load, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color, pub height: u8 as Height }
+    ///     filled = |tile| tile.color != 0;
+    ///     release = 1;
+    /// }
+    /// let taller = || Migration::<Tile>::new().discard("age").update(|_, tile| tile.height *= 2);
+    /// assert!(taller().run(Unbounded, &save)? && !taller().run(Unbounded, &save)?);
+    /// assert_eq!(load::<_, Tile>(Unbounded, &save)?.0.get_cell((0, 0)).height, 18);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn update(self, update: impl FnMut(P, &mut S) + 'a) -> Self {
         Self { update: Some(Box::new(update)), ..self }
@@ -133,8 +293,9 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
         if self.update.is_some() && S::RELEASE == 0 { Err(cause.to_owned()) } else { Ok(()) }
     }
 
-    /// Drops what a save of the `stored` schema has already had, and returns whether its fields or
-    /// values still have to change. The save must not be of a later release.
+    /// Drops the parts of this migration that a save of the `stored` schema has already been
+    /// through, and returns whether its fields or values still have to change. The save must not be
+    /// of a later release.
     fn aim_at(&mut self, stored: &StoredSchema) -> bool {
         if stored.release == S::RELEASE {
             self.update = None;
@@ -161,6 +322,27 @@ impl<'a, S: Schema, P> Migration<'a, S, P> {
 impl<S: Schema> Migration<'_, S> {
     /// Makes the world open with `generator` from now on, in place of the stored one. Chunks that
     /// were never written become its scenery.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded};
+    /// # use hex_db::{Database, Migration, save_as};
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld, world_empty};
+    /// # use hex_terrain::Terrain;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// Migration::<Cell>::new().generator(&Terrain::new(7)).run(Unbounded, &save)?;
+    /// let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
+    /// let mut world: SparseResidentWorld =
+    ///     SparseResidentWorld::new(config.store(Database::open(&save)?))?;
+    /// assert_eq!(world.fetch_cell((0, 0))?.height, 9);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn generator(self, generator: &impl Generator<S>) -> Self {
         Self { generator: Some(generator.identity()), ..self }
@@ -170,6 +352,28 @@ impl<S: Schema> Migration<'_, S> {
     ///
     /// Only filled cells age, and a file records their ageing without rewriting them, so their true
     /// ages depend on this. The migration fails, and says so, if it is needed and missing.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// // `Cell` is filled by its colour, and the new schema by its height.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color, pub height: u8 as Height }
+    ///     filled = |tile| tile.height != 0;
+    /// }
+    /// let migration = Migration::<Tile>::new().discard("age").was_filled(|tile| tile.color != 0);
+    /// assert!(migration.run(Unbounded, &save)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn was_filled(self, was_filled: fn(&S) -> bool) -> Self {
         Self { was_filled: Some(was_filled), ..self }
@@ -185,6 +389,23 @@ impl<S: Schema> Migration<'_, S> {
     /// As [`Database::open`](crate::Database::open); [`DbErrorKind::Migration`] if data would be
     /// lost, or the file holds a planet; or if the shape is not the stored one, or reading or
     /// writing fails. The file is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded};
+    /// # use hex_db::{Migration, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// let was_needed = Migration::<Cell>::new().run(Unbounded, &save)?;
+    /// assert!(!was_needed);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(mut self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
         let path = path.as_ref();
         self.check_update().map_err(|cause| DbErrorKind::Migration(cause).at(path))?;

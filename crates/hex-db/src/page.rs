@@ -31,8 +31,9 @@ pub(crate) fn not_zero(fields_in_use: &[u64; CHUNK_CELLS]) -> Bitboard {
     Bitboard::from_fn(|slot| fields_in_use[slot] != 0)
 }
 
-/// A hash of which values are not zero, ages apart. Nearly every `filled` goes by that alone. Most
-/// edits leave it as it is, so unlike a checksum it seldom makes a commit rewrite a summary.
+/// A page's *outline*: a hash of which of its values are not zero, ages apart. Nearly every
+/// `filled` goes by that alone, so it ties a summary to its page. Most edits leave it as it is, so
+/// unlike a checksum it seldom makes a commit rewrite a summary.
 pub(crate) fn outline(schema: &StoredSchema, page: &[u8]) -> u64 {
     fn marks<const SIZE: usize>(plane: &[u8]) -> [u8; CHUNK_CELLS] {
         let mut marks = [0; CHUNK_CELLS];

@@ -1,7 +1,11 @@
 //! The compressed, checksummed form of every stored value.
 //!
-//! A record is a checksum (u64), the length of the value (u32), and the value: as it is, or as an
-//! LZ4 block if that is shorter.
+//! ```text
+//!   | checksum: u64 | length of the value: u32 | the value |
+//! ```
+//!
+//! The value is an LZ4 block if that is shorter, and otherwise stands as it is. So it is compressed
+//! exactly if it takes fewer bytes than its length.
 
 use hex_core::ChunkKey;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};

@@ -71,7 +71,7 @@ pub struct StoredWorld {
     database: Database,
     shape: AnyShape,
     schema: StoredSchema,
-    /// In key order.
+    /// The stored chunks with their summaries, in key order.
     chunks: Vec<(ChunkKey, ChunkSummary)>,
     decay_steps: u64,
 }
@@ -95,6 +95,23 @@ impl StoredWorld {
     /// # Errors
     ///
     /// As [`stored_shape`]; or if the list is damaged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::{StoredWorld, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// let stored = StoredWorld::open(&save)?;
+    /// assert_eq!(stored.pages(|_| true).count(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let (database, mut chunks) = (Database::open_read_only(path)?, Vec::new());
         let (identity, shape) = identity_and_shape(&database)?;
@@ -105,21 +122,74 @@ impl StoredWorld {
     }
 
     /// The file, which tells the tick, the generator and the blobs.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::{StoredWorld, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// assert_eq!(StoredWorld::open(&save)?.database().tick(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn database(&self) -> &Database {
         &self.database
     }
 
     /// The shape of the world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Rectangle};
+    /// # use hex_db::{StoredWorld, save_as};
+    /// # use hex_store::AlwaysResidentWorld;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let map = Rectangle::new(84, 54)?;
+    /// save_as(&mut AlwaysResidentWorld::<_, Cell>::with_shape(map), &path)?;
+    /// assert_eq!(StoredWorld::open(&path)?.shape().rectangle(), Some(&map));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn shape(&self) -> AnyShape {
         self.shape
     }
 
     /// The fields of its cells.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::{StoredWorld, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// let stored = StoredWorld::open(&save)?;
+    /// assert!(
+    ///     stored.schema().fields.iter().map(|field| &field.name).eq(["color", "height", "age"])
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn schema(&self) -> &StoredSchema {
         &self.schema
     }
 
     /// Reads the stored chunks that are `wanted`, one at a time in key order. Scenery is not stored.
+    ///
+    /// # Errors
+    ///
+    /// A chunk that is damaged or cannot be read gives an error in its place.
     pub fn pages(
         &self,
         mut wanted: impl FnMut(ChunkKey) -> bool,
@@ -142,7 +212,8 @@ impl StoredWorld {
     }
 }
 
-/// The cells that were filled, if those are all that are in use, or are picked by one field.
+/// Guesses which cells of a page were filled, without the schema's `filled`. It tries every cell
+/// that is not all zero, and then the usual rules on one field, against the summary.
 fn filled_cells(schema: &StoredSchema, page: &[u8], summary: &ChunkSummary) -> Option<Bitboard> {
     let (in_use, count) = (not_zero(&fields_in_use(schema, page)), summary.cell_count());
     if in_use.count() == count {

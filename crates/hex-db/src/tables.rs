@@ -1,4 +1,11 @@
 //! Reading and writing the rows of the four tables, inside the open transaction.
+//!
+//! | table | has a row for | which holds |
+//! | --- | --- | --- |
+//! | `head` | the world | its identity, its tick, and counts that show up lost rows |
+//! | `summaries` | each chunk | what a world must know of it without reading its page |
+//! | `pages` | each chunk | its cells |
+//! | `blobs` | each name | a game's own bytes |
 
 use std::collections::BTreeSet;
 
@@ -21,10 +28,10 @@ type Result<T, E = DbErrorKind> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub(crate) struct Tables {
     pub(crate) connection: Link,
-    /// That of the last commit, if there was one.
+    /// The head of the last commit, if there was one.
     pub(crate) head: Option<Head>,
     pub(crate) blob_names: BTreeSet<String>,
-    /// These two are what the next head will say.
+    /// The number of chunks as of this transaction. The next head records it, with `blob_digest`.
     chunk_count: u64,
     blob_digest: u64,
     /// The outlines of the pages written since the last commit, for their summaries to record.
@@ -283,7 +290,7 @@ fn damaged(what: &str, cause: BadRecord) -> DbErrorKind {
     DbErrorKind::Damaged(format!("{what} cannot be read, as {cause}"))
 }
 
-/// `q * 2³² + r`, which sorts as keys do.
+/// A chunk's row id: `q * 2³² + r`, which sorts as keys do.
 fn row_id(key: ChunkKey) -> i64 {
     (i64::from(key.q()) << 32) + i64::from(key.r())
 }

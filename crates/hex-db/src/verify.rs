@@ -29,6 +29,22 @@ pub struct Verification {
 
 impl Verification {
     /// Whether nothing is wrong.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_db::{Database, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// assert!(Database::open_read_only(&save)?.verify()?.is_sound());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn is_sound(&self) -> bool {
         self.damaged_chunks.is_empty()
             && self.damaged_blobs.is_empty()

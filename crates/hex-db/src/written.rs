@@ -19,7 +19,8 @@ pub(crate) struct Written {
 }
 
 impl Written {
-    /// An outline of 0 is kept as unknown, which only leaves `verify` one check less.
+    /// Notes that a page was written. An outline that happens to be 0 is kept as unknown, which
+    /// only leaves `verify` one check less.
     pub(crate) fn insert(&mut self, key: ChunkKey, outline: Option<u64>) {
         let entry = (key, outline.and_then(NonZeroU64::new));
         let Some((run, place)) = self.find(key) else {

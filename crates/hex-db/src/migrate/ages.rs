@@ -1,8 +1,13 @@
-//! Finding out which stored cells were filled, as only their ages lag behind.
+//! Finding out which stored cells were filled, so that a migration can give them their true ages.
+//!
+//! Decay does not rewrite a page to age it. It counts the steps, and a read adds the *lag* since
+//! the page was written to each filled cell's age. A migration rewrites the page, so it must add
+//! the lag too, and to the cells that the old schema called filled.
 //!
 //! A file does not hold the schema's `filled`, so the rules that the game offers are tried against
-//! each chunk's summary. A summary of format version 2 has a fingerprint, which settles the matter.
-//! One of version 1 has only a count and the border cells, which another set of cells can match.
+//! each chunk's summary. A summary of format version 2 has a fingerprint of the filled cells, which
+//! settles the matter. One of version 1 has only a count and the border cells, which another set of
+//! cells can match.
 
 use std::collections::BTreeSet;
 

@@ -56,6 +56,22 @@ pub struct Releases<'a, S = (), P = Axial> {
 
 impl<P> Releases<'_, (), P> {
     /// No steps yet.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Unbounded, schema};
+    /// # use hex_db::{Migration, Releases};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// // A game that has no save yet has nothing to migrate.
+    /// # schema! {
+    /// #     pub struct Tile { pub color: u8 as Color }
+    /// #     filled = |tile| tile.color != 0; release = 1;
+    /// # }
+    /// assert!(!Releases::new().step(1, Migration::<Tile>::new()).run(Unbounded, &path)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self { steps: Vec::new(), schema: PhantomData }
     }
@@ -63,6 +79,31 @@ impl<P> Releases<'_, (), P> {
 
 impl<'a, S, P: Copy + 'a> Releases<'a, S, P> {
     /// Adds the step that brings a save to `release`. Numbers start above 0 and rise, with any gaps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, Releases, load, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// schema! {
+    ///     pub struct Tile { pub color: u8 as Color }
+    ///     filled = |tile| tile.color != 0;
+    ///     release = 20;
+    /// }
+    /// Releases::new()
+    ///     .step(10, Migration::<Tile>::new().discard("height").discard("age"))
+    ///     .step(20, Migration::<Tile>::new().update(|_, tile| tile.color *= 2))
+    ///     .run(Unbounded, &save)?;
+    /// assert_eq!(load::<_, Tile>(Unbounded, &save)?.0.get_cell((0, 0)).color, 6);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn step<T: Schema>(
         mut self,
@@ -121,6 +162,29 @@ impl<S: Schema> Releases<'_, S> {
     /// As [`Migration::run`]; [`StoreError::Mismatch`] if the file is from a later release, or the
     /// schema has changed without a step; or [`DbErrorKind::Migration`] if the numbers do not rise
     /// to the schema's `release`. The file is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, Unbounded, schema};
+    /// # use hex_db::{Migration, Releases, save_as};
+    /// # use hex_store::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let save = folder.path().join("game.hexdb");
+    /// # let mut old = world_empty();
+    /// # old.set_cell((0, 0), Cell { color: 3, height: 9, age: 0 });
+    /// # save_as(&mut old, &save)?;
+    /// // `save` has `Cell`s, with a colour of 3 and a height of 9 at the origin.
+    /// # schema! {
+    /// #     pub struct Tile { pub color: u8 as Color }
+    /// #     filled = |tile| tile.color != 0; release = 1;
+    /// # }
+    /// let steps =
+    ///     || Releases::new().step(1, Migration::<Tile>::new().discard("height").discard("age"));
+    /// assert!(steps().run(Unbounded, &save)?);
+    /// assert!(!steps().run(Unbounded, &save)?); // The file has taken that step.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(self, shape: impl Shape, path: impl AsRef<Path>) -> Result<bool, StoreError> {
         let path = path.as_ref();
         self.check_numbers().map_err(|cause| DbErrorKind::Migration(cause).at(path))?;
