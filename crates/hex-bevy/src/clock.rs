@@ -61,6 +61,14 @@ impl SimulationClock {
     }
 
     /// The time between steps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::SimulationClock;
+    /// # use std::time::Duration;
+    /// assert_eq!(SimulationClock::from_hz(4.0).period(), Duration::from_millis(250));
+    /// ```
     pub fn period(&self) -> Duration {
         self.period
     }
@@ -95,11 +103,35 @@ impl SimulationClock {
 
     /// Stops the simulation after the step in progress. Streaming, meshing, saving and level of
     /// detail go on, and messages [wait](Self::set_max_held_frames) for the next step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// app.update();
+    /// assert_eq!(app.world().resource::<SimulationClock>().steps(), 0);
+    /// ```
     pub fn pause(&mut self) {
         self.paused = true;
     }
 
     /// Lets the simulation run.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::SimulationClock;
+    /// let mut clock = SimulationClock::default();
+    /// clock.pause();
+    /// clock.resume();
+    /// assert!(!clock.is_paused());
+    /// ```
     pub fn resume(&mut self) {
         self.paused = false;
     }
@@ -111,6 +143,20 @@ impl SimulationClock {
 
     /// Pauses, and asks for exactly `steps` more steps, which are taken as fast as the limit for
     /// each frame allows.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// app.world_mut().resource_mut::<SimulationClock>().step(20);
+    /// app.update(); // A frame takes at most 16 steps.
+    /// assert_eq!(app.world().resource::<SimulationClock>().pending_steps(), 4);
+    /// ```
     pub fn step(&mut self, steps: u64) {
         self.paused = true;
         self.pending = self.pending.saturating_add(steps);
@@ -122,6 +168,20 @@ impl SimulationClock {
     }
 
     /// The number of steps begun. During the first step it is 1.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// app.world_mut().resource_mut::<SimulationClock>().step(3);
+    /// app.update();
+    /// assert_eq!(app.world().resource::<SimulationClock>().steps(), 3);
+    /// ```
     pub fn steps(&self) -> u64 {
         self.steps
     }

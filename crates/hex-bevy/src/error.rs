@@ -7,6 +7,25 @@ use hex_world::BoxError;
 
 /// Something failed in a world. The game goes on, and the work is tried again later. The error is
 /// also logged.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock, WorldError};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::world_empty;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// app.world_mut()
+///     .spawn(PlaneWorld::new(world_empty()).with_step(|_| Err::<(), _>("no fuel")));
+/// app.world_mut().resource_mut::<SimulationClock>().step(1);
+/// app.update();
+/// let error = app.world_mut().resource_mut::<Messages<WorldError>>().drain().next().unwrap();
+/// assert_eq!(error.to_string(), "cannot take a step: no fuel");
+/// ```
 #[derive(Message, Debug)]
 #[non_exhaustive]
 pub struct WorldError {

@@ -24,7 +24,8 @@ pub(crate) fn host<H: Host>(app: &mut App) {
         .add_observer(save_discarded::<H>);
 }
 
-/// Worlds share nothing, so the order in which they step cannot show.
+/// Steps every world of one kind, in parallel if there are several. Worlds share nothing, so the
+/// order in which they step cannot show.
 fn step<H: Host>(mut hosts: Query<&mut H>) {
     let step_one = |mut host: Mut<H>| {
         if host.bypass_change_detection().hosted().step.is_some()
@@ -79,6 +80,24 @@ macro_rules! hosting_methods {
     ($world:ty) => {
         /// Has every simulation step call `step`. A failure arrives as a
         /// [`WorldError`](crate::WorldError). Several worlds step at once, on Bevy's task pool.
+        ///
+        /// # Examples
+        ///
+        /// ```
+        /// # use bevy_app::{App, TaskPoolPlugin};
+        /// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock};
+        /// # use hex_world::AlwaysResident;
+        /// # use hex_world::prelude::{tick_and_decay, world_empty};
+        /// # let mut app = App::new();
+        /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+        /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+        /// let world =
+        ///     PlaneWorld::new(world_empty()).with_step(|world| tick_and_decay(world, 3, 2, 0));
+        /// let map = app.world_mut().spawn(world).id();
+        /// app.world_mut().resource_mut::<SimulationClock>().step(2);
+        /// app.update();
+        /// assert_eq!(app.world().get::<PlaneWorld<AlwaysResident>>(map).unwrap().tick(), 2);
+        /// ```
         #[must_use]
         pub fn with_step<T, E: Into<hex_world::BoxError>>(
             mut self,
@@ -89,6 +108,23 @@ macro_rules! hosting_methods {
         }
 
         /// Sets what saving does, such as writing a file. It runs within the frame.
+        ///
+        /// # Examples
+        ///
+        /// ```
+        /// # use hex_bevy::PlaneWorld;
+        /// # use hex_world::prelude::{Cell, world_empty, world_save};
+        /// # let city = Cell { color: 3, height: 2, age: 0 };
+        /// # let folder = tempfile::tempdir()?;
+        /// # let path = folder.path().join("game.wrld");
+        /// let file = path.clone();
+        /// let mut world = PlaneWorld::new(world_empty());
+        /// world = world.with_saver(move |world| world_save(world, &file));
+        /// world.set_cell((0, 0), city);
+        /// drop(world);
+        /// assert!(path.exists());
+        /// # Ok::<(), hex_world::BoxError>(())
+        /// ```
         #[must_use]
         pub fn with_saver<T, E: Into<hex_world::BoxError>>(
             mut self,
@@ -102,6 +138,24 @@ macro_rules! hosting_methods {
         /// saved on `AppExit`, and when the component is removed or dropped.
         ///
         /// `None` turns all of that off, which leaves saving to [`save`](Self::save).
+        ///
+        /// # Examples
+        ///
+        /// ```
+        /// # use hex_bevy::PlaneWorld;
+        /// # use hex_world::prelude::{Cell, world_empty, world_save};
+        /// # let city = Cell { color: 3, height: 2, age: 0 };
+        /// # let folder = tempfile::tempdir()?;
+        /// # let path = folder.path().join("game.wrld");
+        /// # let file = path.clone();
+        /// let mut world = PlaneWorld::new(world_empty());
+        /// world = world.with_saver(move |world| world_save(world, &file));
+        /// world.set_autosave(None);
+        /// world.set_cell((0, 0), city);
+        /// drop(world);
+        /// assert!(!path.exists());
+        /// # Ok::<(), hex_world::BoxError>(())
+        /// ```
         pub fn set_autosave(&mut self, period: Option<std::time::Duration>) {
             self.hosted.autosave = period;
         }
@@ -111,6 +165,23 @@ macro_rules! hosting_methods {
         /// # Errors
         ///
         /// If there is no way to save this world, or saving fails.
+        ///
+        /// # Examples
+        ///
+        /// ```
+        /// # use hex_bevy::PlaneWorld;
+        /// # use hex_world::prelude::{Cell, world_empty, world_save};
+        /// # let city = Cell { color: 3, height: 2, age: 0 };
+        /// # let folder = tempfile::tempdir()?;
+        /// # let path = folder.path().join("game.wrld");
+        /// # let file = path.clone();
+        /// let mut world = PlaneWorld::new(world_empty());
+        /// world = world.with_saver(move |world| world_save(world, &file));
+        /// world.set_cell((0, 0), city);
+        /// world.save()?;
+        /// assert!(path.exists() && !world.is_unsaved());
+        /// # Ok::<(), hex_world::BoxError>(())
+        /// ```
         pub fn save(&mut self) -> Result<(), hex_world::BoxError> {
             self.hosted.save()
         }

@@ -12,6 +12,32 @@ use crate::Anchor;
 /// whenever they change.
 ///
 /// The `render` feature takes it away and leaves a `Mesh3d`. Without that, it is for your renderer.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{ChunkLoader, MeshData, PlaneLook, PlanePlugin, PlaneWorld, Tile};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{Cell, world_empty};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// # let look = PlaneLook::new(|_, cell: Cell| {
+/// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+/// # });
+/// # let mut world = world_empty();
+/// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+/// app.world_mut().spawn((PlaneWorld::new(world), look));
+/// app.world_mut().spawn(ChunkLoader::new(5));
+/// let mut built = app.world_mut().query::<&MeshData>();
+/// while built.iter(app.world()).next().is_none() {
+///     app.update();
+/// }
+/// let prism = built.single(app.world())?;
+/// assert_eq!(prism.indices.len() / 3, 4 + 6 * 2); // One cell: a top and six walls.
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
@@ -60,6 +86,26 @@ impl MeshData {
 
 /// The point of its parent world that an entity stands at. Its translation is kept in step with
 /// the world's [`Anchor`], so use it for your own children of a world too.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::ChildOf;
+/// # use bevy_math::{DVec3, Vec3};
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{Anchor, MeshOrigin, PlanePlugin, PlaneWorld};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::world_empty;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// let far = DVec3::new(1e9, 0.0, 0.0);
+/// let map = app.world_mut().spawn((PlaneWorld::new(world_empty()), Anchor(far))).id();
+/// let flag = app.world_mut().spawn((MeshOrigin(far + DVec3::X), ChildOf(map))).id();
+/// app.update();
+/// assert_eq!(app.world().get::<Transform>(flag).unwrap().translation, Vec3::X);
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 #[require(Transform)]
 pub struct MeshOrigin(pub DVec3);

@@ -27,11 +27,31 @@ pub struct Anchor(pub DVec3);
 
 impl Anchor {
     /// The translation that puts a child of the world's entity at a point of the world.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_math::{DVec3, Vec3};
+    /// # use hex_bevy::Anchor;
+    /// let anchor = Anchor(DVec3::new(1e9, 0.0, 0.0));
+    /// assert_eq!(anchor.translation(DVec3::new(1e9 + 0.25, 0.0, 0.0)), Vec3::new(0.25, 0.0, 0.0));
+    /// ```
     pub fn translation(self, point: DVec3) -> Vec3 {
         (point - self.0).as_vec3()
     }
 
     /// The point of the world at a global position, given the transform of the world's entity.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_math::{DVec3, Vec3};
+    /// # use bevy_transform::prelude::GlobalTransform;
+    /// # use hex_bevy::Anchor;
+    /// let anchor = Anchor(DVec3::new(1e9, 0.0, 0.0));
+    /// let placed = GlobalTransform::from_xyz(10.0, 0.0, 0.0);
+    /// assert_eq!(anchor.point(&placed, Vec3::new(12.0, 0.0, 0.0)).x, 1e9 + 2.0);
+    /// ```
     pub fn point(self, world: &GlobalTransform, position: Vec3) -> DVec3 {
         self.0 + world.affine().as_daffine3().inverse().transform_point3(position.as_dvec3())
     }
@@ -48,6 +68,26 @@ impl Anchor {
 /// When the entity strays, every entity that has a `Transform` and no parent is moved back by the
 /// same amount, and every world's [`Anchor`] makes up for it, so nothing moves on screen. Put it
 /// on one entity without a parent.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_math::Vec3;
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{Anchor, FloatingOrigin, PlanePlugin, PlaneWorld};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::world_empty;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// let map = app.world_mut().spawn(PlaneWorld::new(world_empty())).id();
+/// let strayed = Transform::from_xyz(9000.0, 50.0, 0.0);
+/// let camera = app.world_mut().spawn((strayed, FloatingOrigin::Horizontal)).id();
+/// app.update();
+/// assert_eq!(app.world().get::<Transform>(camera).unwrap().translation, Vec3::Y * 50.0);
+/// assert_eq!(app.world().get::<Anchor>(map).unwrap().0.x, 9000.0);
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 pub enum FloatingOrigin {

@@ -26,6 +26,21 @@ use crate::{SimulationPlugin, StreamingSystems, StreamingUpdate};
 
 /// Streams, steps, meshes and saves every [`PlaneWorld`] of one residency and schema. Add it once
 /// for each pair that the game uses.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{PlanePlugin, SimulationClock};
+/// # use hex_world::{AlwaysResident, SparseResident};
+/// let mut app = App::new();
+/// app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// app.add_plugins((
+///     PlanePlugin::<AlwaysResident>::default(),
+///     PlanePlugin::<SparseResident>::default(),
+/// ));
+/// assert!(app.world().contains_resource::<SimulationClock>()); // Both share it.
+/// ```
 pub struct PlanePlugin<R = SparseResident, S = Cell>(PhantomData<fn() -> (R, S)>);
 
 impl<R: Residency, S: Schema> Plugin for PlanePlugin<R, S> {

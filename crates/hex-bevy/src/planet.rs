@@ -24,6 +24,25 @@ use crate::{DetailSystems, DetailUpdate, SimulationPlugin, StreamingSystems, Str
 
 /// Refines, steps, meshes and saves every [`PlanetWorld`] of one state. Add it once for each state
 /// that the game uses.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{PlanetPlugin, PlanetViewpoint, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig, Viewpoint};
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let orbit = Viewpoint::new(48.9, 2.3, 30_000_000.0)?;
+/// let mut app = App::new();
+/// app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// app.add_plugins(PlanetPlugin::<Cell>::default());
+/// app.world_mut().spawn(PlanetViewpoint::at(orbit));
+/// let globe = app.world_mut().spawn(PlanetWorld::new(planet)).id();
+/// app.world_mut().resource_mut::<SimulationClock>().step(1);
+/// app.update();
+/// assert!(app.world().get::<PlanetWorld>(globe).unwrap().leaf_count() > 122);
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 pub struct PlanetPlugin<S = Cell>(PhantomData<fn() -> S>);
 
 /// The updates of all kinds of planet. Each writes only to its own planets' entities, and the

@@ -19,14 +19,61 @@ use crate::{
 
 /// The material of a world's meshes, which multiplies their colours. Without one they are matt.
 /// It applies to the meshes built after it is inserted.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::World;
+/// # use hex_bevy::PlaneWorld;
+/// # use hex_world::prelude::world_empty;
+/// # use bevy::prelude::{Assets, StandardMaterial};
+/// # use hex_bevy::WorldMaterial;
+/// let mut materials = Assets::<StandardMaterial>::default();
+/// let glossy =
+///     materials.add(StandardMaterial { perceptual_roughness: 0.2, ..Default::default() });
+/// let mut game = World::new();
+/// let map = game.spawn((PlaneWorld::new(world_empty()), WorldMaterial(glossy))).id();
+/// assert!(game.get::<WorldMaterial>(map).is_some());
+/// ```
 #[derive(Component, Clone, Debug)]
 pub struct WorldMaterial(pub Handle<StandardMaterial>);
 
 /// The cell under the cursor, as of `PreUpdate`. It comes with a [`PlaneLook`].
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::Single;
+/// # use hex_bevy::{HoveredCell, PlaneWorld};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::Cell;
+/// fn paint(mut map: Single<(&mut PlaneWorld<AlwaysResident>, &HoveredCell)>) {
+///     if let HoveredCell(Some(cell)) = *map.1 {
+///         map.0.set_cell(cell, Cell { color: 1, height: 0, age: 0 });
+///     }
+/// }
+/// # bevy_ecs::system::assert_is_system(paint);
+/// assert_eq!(HoveredCell::default(), HoveredCell(None)); // Until the cursor is over a cell.
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HoveredCell(pub Option<Axial>);
 
 /// The leaf under the cursor, as of `PreUpdate`. It comes with a [`PlanetLook`](crate::PlanetLook).
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_ecs::prelude::Single;
+/// # use hex_bevy::{HoveredLeaf, PlanetWorld};
+/// # use hex_world::prelude::Cell;
+/// fn raise(mut globe: Single<(&mut PlanetWorld, &HoveredLeaf)>) {
+///     if let HoveredLeaf(Some(leaf)) = *globe.1 {
+///         globe.0.set_state(leaf, Cell { color: 1, height: 9, age: 0 }).ok();
+///     }
+/// }
+/// # bevy_ecs::system::assert_is_system(raise);
+/// assert_eq!(HoveredLeaf::default(), HoveredLeaf(None)); // Until the cursor is over a leaf.
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct HoveredLeaf(pub Option<CellIndex>);
 

@@ -25,10 +25,54 @@ pub struct SimulationPlugin;
 /// `Res<Time>` here advances by exactly one period a step. Bevy warns of systems here whose order
 /// is ambiguous, as they would make runs differ. A `MessageReader` here gets every message once,
 /// at any frame rate and step rate.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::{IntoScheduleConfigs, Res, Single};
+/// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock, SimulationSystems};
+/// # use hex_bevy::SimulationUpdate;
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{Cell, world_empty};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// # let map = app.world_mut().spawn(PlaneWorld::new(world_empty())).id();
+/// fn build(mut map: Single<&mut PlaneWorld<AlwaysResident>>, clock: Res<SimulationClock>) {
+///     map.set_cell((clock.steps() as i32, 0), Cell { color: 1, height: 0, age: 0 });
+/// }
+/// app.add_systems(SimulationUpdate, build.in_set(SimulationSystems::Prepare));
+/// app.world_mut().resource_mut::<SimulationClock>().step(3);
+/// app.update();
+/// assert_eq!(app.world().get::<PlaneWorld<AlwaysResident>>(map).unwrap().cell_count(), 3);
+/// ```
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SimulationUpdate;
 
 /// The parts of [`SimulationUpdate`], which run in this order.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::{IntoScheduleConfigs, Res, Single};
+/// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock, SimulationSystems};
+/// # use hex_bevy::SimulationUpdate;
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{tick_and_decay, world_empty};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// fn after_step(map: Single<&PlaneWorld<AlwaysResident>>, clock: Res<SimulationClock>) {
+///     assert_eq!(map.tick(), clock.steps());
+/// }
+/// app.add_systems(SimulationUpdate, after_step.in_set(SimulationSystems::React));
+/// app.world_mut()
+///     .spawn(PlaneWorld::new(world_empty()).with_step(|it| tick_and_decay(it, 3, 2, 0)));
+/// app.world_mut().resource_mut::<SimulationClock>().step(3);
+/// app.update();
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SimulationSystems {
     /// For your systems that apply orders and move viewpoints.
@@ -43,10 +87,54 @@ pub enum SimulationSystems {
 
 /// The level of detail of planets. It is part of every [`SimulationUpdate`], and while the
 /// simulation is paused it runs alone, once a frame.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{DetailUpdate, PlanetPlugin, PlanetViewpoint, PlanetWorld};
+/// # use hex_bevy::SimulationClock;
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig, Viewpoint};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let orbit = Viewpoint::new(48.9, 2.3, 30_000_000.0)?;
+/// app.world_mut().spawn(PlanetViewpoint::at(orbit));
+/// let globe = app.world_mut().spawn(PlanetWorld::new(planet)).id();
+/// app.world_mut().run_schedule(DetailUpdate);
+/// assert!(app.world().get::<PlanetWorld>(globe).unwrap().leaf_count() > 122);
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DetailUpdate;
 
 /// The parts of [`DetailUpdate`], which run in this order.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::{IntoScheduleConfigs, Query, Single};
+/// # use hex_bevy::{DetailSystems, DetailUpdate, LeafEntities, PlanetPlugin, PlanetViewpoint};
+/// # use hex_bevy::{PlanetWorld, Refining, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig, Viewpoint};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let orbit = Viewpoint::new(48.9, 2.3, 30_000_000.0)?;
+/// fn hand_over(old: Query<&Refining>, leaves: Single<&LeafEntities>) {
+///     assert!(old.iter().flat_map(|old| old.children()).all(|new| leaves.get(new).is_some()));
+/// }
+/// app.add_systems(DetailUpdate, hand_over.in_set(DetailSystems::React));
+/// app.world_mut().spawn((PlanetWorld::new(planet), LeafEntities::default()));
+/// app.world_mut().spawn(PlanetViewpoint::at(orbit));
+/// app.update();
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DetailSystems {
     /// Refines and coarsens, reports that, and spawns the entities of new leaves.
@@ -58,10 +146,52 @@ pub enum DetailSystems {
 }
 
 /// The work that follows the camera. It runs once a frame, between `Update` and `PostUpdate`.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::{IntoScheduleConfigs, Single, With};
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{ChunkLoader, PlanePlugin, SimulationClock, StreamingSystems};
+/// # use hex_bevy::StreamingUpdate;
+/// # use hex_world::AlwaysResident;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// fn follow(mut camera: Single<&mut Transform, With<ChunkLoader>>) {
+///     camera.translation.x += 1.0;
+/// }
+/// app.add_systems(StreamingUpdate, follow.before(StreamingSystems::Origin));
+/// let camera = app.world_mut().spawn(ChunkLoader::new(50)).id();
+/// app.world_mut().resource_mut::<SimulationClock>().pause(); // That stops only steps.
+/// app.update();
+/// assert_eq!(app.world().get::<Transform>(camera).unwrap().translation.x, 1.0);
+/// ```
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StreamingUpdate;
 
 /// The parts of [`StreamingUpdate`], which run in this order.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::{IntoScheduleConfigs, Single, With};
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{ChunkLoader, PlanePlugin, StreamingSystems, StreamingUpdate};
+/// # use hex_world::AlwaysResident;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// fn keep_above_ground(mut camera: Single<&mut Transform, With<ChunkLoader>>) {
+///     camera.translation.y = camera.translation.y.max(1.0);
+/// }
+/// app.add_systems(StreamingUpdate, keep_above_ground.before(StreamingSystems::Origin));
+/// let camera = app.world_mut().spawn(ChunkLoader::new(50)).id();
+/// app.update();
+/// assert_eq!(app.world().get::<Transform>(camera).unwrap().translation.y, 1.0);
+/// ```
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum StreamingSystems {
     /// Follows the [`FloatingOrigin`](crate::FloatingOrigin).
@@ -77,6 +207,30 @@ pub enum StreamingSystems {
 }
 
 /// Saves the worlds that are due, and all of them on `AppExit`. It runs once a frame, after `Last`.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, AppExit, TaskPoolPlugin};
+/// # use hex_bevy::{PlanePlugin, PlaneWorld, SaveUpdate};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{Cell, world_empty, world_save};
+/// # let city = Cell { color: 3, height: 2, age: 0 };
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("game.wrld");
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// # let file = path.clone();
+/// let mut world = PlaneWorld::new(world_empty());
+/// world = world.with_saver(move |world| world_save(world, &file));
+/// world.set_cell((0, 0), city);
+/// app.world_mut().spawn(world);
+/// app.world_mut().write_message(AppExit::Success);
+/// app.world_mut().run_schedule(SaveUpdate);
+/// assert!(path.exists());
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SaveUpdate;
 
@@ -99,7 +253,8 @@ impl Plugin for SimulationPlugin {
                 });
             });
         }
-        // These are chains, in which handing each system to another thread would only add waiting.
+        // The systems of these schedules run one after another, so handing each to another thread
+        // would only add waiting.
         for label in [
             RunSimulation.intern(),
             DetailUpdate.intern(),

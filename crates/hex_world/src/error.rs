@@ -4,6 +4,20 @@ use hex_core::{InvalidRectangle, Never, OutOfShape};
 use hex_store::{NotResident, Resync, StoreError};
 
 /// Any error of this library, for functions that make several kinds of call.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_world::Error;
+/// # use hex_world::prelude::LifeRule;
+/// fn set_up(width: u32, rule: &str) -> Result<(), hex_world::Error> {
+///     hex_world::Rectangle::new(width, 30)?;
+///     rule.parse::<LifeRule>()?;
+///     Ok(())
+/// }
+/// assert!(matches!(set_up(0, "B2/S34H"), Err(Error::Rectangle(_))));
+/// assert!(matches!(set_up(40, "nonsense"), Err(Error::Rule(_))));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -6,11 +6,30 @@ use hex_world::{Axial, Layout};
 
 /// Lays a flat world on the ground: the [`Layout`]'s x is X, its y is Z, and Y is up. The default
 /// has pointy hexagons of radius 1.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_math::DVec3;
+/// # use hex_bevy::PlaneLayout;
+/// # use hex_world::prelude::Axial;
+/// let layout = PlaneLayout(hex_world::Layout::pointy(2.0));
+/// assert_eq!(layout.cell_at(layout.centre((7, -3)) + DVec3::X), Some(Axial::new(7, -3)));
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct PlaneLayout(pub Layout);
 
 impl PlaneLayout {
     /// The point of the world at the foot of a cell's centre.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_math::DVec3;
+    /// # use hex_bevy::PlaneLayout;
+    /// let centre = PlaneLayout::default().centre((-1, 2));
+    /// assert!(centre.distance(DVec3::new(0.0, 0.0, 3.0)) < 1e-9);
+    /// ```
     pub fn centre(&self, cell: impl Into<Axial>) -> DVec3 {
         let [x, z] = self.0.to_pixel(cell);
         DVec3::new(x, 0.0, z)

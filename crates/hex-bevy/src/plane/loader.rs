@@ -24,11 +24,25 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 /// # Examples
 ///
 /// ```
-/// # let dungeon = bevy_ecs::entity::Entity::PLACEHOLDER;
-/// use hex_bevy::ChunkLoader;
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{ChunkLoader, PlanePlugin, PlaneWorld};
+/// # use hex_world::SparseResident;
+/// # use hex_world::prelude::{ResidencyConfig, SparseResidentWorld, Terrain};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<SparseResident>::default());
+/// # let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
+/// let world: PlaneWorld = PlaneWorld::new(SparseResidentWorld::new(config)?);
+/// let map = app.world_mut().spawn(world).id();
+/// app.world_mut().spawn((ChunkLoader::new(10), Transform::default()));
 ///
-/// let follows_its_entity = ChunkLoader::new(100);
-/// let holds_one_room = ChunkLoader::new(20).at((40, -7)).in_world(dungeon);
+/// let read = |app: &App| app.world().get::<PlaneWorld>(map).unwrap().get_cell((10, 0));
+/// assert!(read(&app).is_err());
+/// while read(&app).is_err() {
+///     app.update();
+/// }
+/// # Ok::<(), hex_world::BoxError>(())
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[require(Transform)]
@@ -44,17 +58,49 @@ pub struct ChunkLoader {
 
 impl ChunkLoader {
     /// Loads every world within `radius` cells of the entity.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::ChunkLoader;
+    /// let follows_its_entity = ChunkLoader::new(100);
+    /// assert_eq!((follows_its_entity.radius, follows_its_entity.cell), (100, None));
+    /// ```
     pub const fn new(radius: u32) -> Self {
         Self { radius, cell: None, world: None }
     }
 
     /// Loads around a cell, wherever the entity is.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::ChunkLoader;
+    /// # use hex_world::prelude::Axial;
+    /// let holds_the_capital = ChunkLoader::new(20).at((40, -7));
+    /// assert_eq!(holds_the_capital.cell, Some(Axial::new(40, -7)));
+    /// ```
     #[must_use]
     pub fn at(self, cell: impl Into<Axial>) -> Self {
         Self { cell: Some(cell.into()), ..self }
     }
 
     /// Loads only the world on this entity.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{ChunkLoader, PlanePlugin, PlaneWorld};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::world_empty;
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// let dungeon = app.world_mut().spawn(PlaneWorld::new(world_empty())).id();
+    /// let underground = ChunkLoader::new(20).in_world(dungeon);
+    /// assert_eq!(underground.world, Some(dungeon));
+    /// ```
     #[must_use]
     pub const fn in_world(self, world: Entity) -> Self {
         Self { world: Some(world), ..self }
@@ -104,7 +150,8 @@ pub(super) struct Loads<H, S: Schema> {
     running: Vec<Load<H, S>>,
     /// The chunks that failed lately, and when to try each again.
     failed: Vec<(ChunkKey, Duration)>,
-    /// Their jobs. While one is held, its chunk is not planned again.
+    /// The jobs of the chunks in `failed`. The world plans no second job for a chunk while one
+    /// exists, so holding them keeps those chunks from crowding out others.
     held: Vec<LoadJob<H, S>>,
 }
 

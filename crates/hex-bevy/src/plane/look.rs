@@ -11,6 +11,17 @@ use hex_world::{Axial, Cell, ChunkKey, Direction, Focus, HexWorld, Residency, Sc
 use crate::{PlaneLayout, PlaneMeshes};
 
 /// How one cell is drawn: as a prism that stands on the ground.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_bevy::{PlaneLook, Tile};
+/// # use hex_world::prelude::{Axial, Cell};
+/// # let city = Cell { color: 3, height: 2, age: 0 };
+/// let pillars =
+///     PlaneLook::new(|_, _: Cell| Some(Tile { color: [200, 200, 190], height: 4.0 }));
+/// assert_eq!(pillars.tile(Axial::ORIGIN, city).unwrap().height, 4.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tile {
     /// Its colour, in sRGB.
@@ -27,12 +38,18 @@ pub struct Tile {
 /// # Examples
 ///
 /// ```
-/// use hex_bevy::{PlaneLook, Tile};
-/// use hex_world::Cell;
-///
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{PlaneLook, PlaneMeshes, PlanePlugin, PlaneWorld, Tile};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{Cell, world_empty};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
 /// let look = PlaneLook::new(|_, cell: Cell| {
 ///     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: f32::from(cell.height) })
 /// });
+/// let map = app.world_mut().spawn((PlaneWorld::new(world_empty()), look)).id();
+/// assert!(app.world().get::<PlaneMeshes>(map).is_some());
 /// ```
 #[derive(Component, Clone)]
 #[require(PlaneMeshes)]
@@ -48,6 +65,18 @@ impl<S: Schema> PlaneLook<S> {
     /// Takes the function that gives a cell's tile, or `None` to leave a gap. It runs on the task
     /// pool, and is not asked about absent chunks. [Through fog](Self::show), remembered cells are
     /// [shaded](Visibility::shade) and unknown ones are gaps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::{PlaneLook, Tile};
+    /// # use hex_world::prelude::{Axial, Cell};
+    /// # let city = Cell { color: 3, height: 2, age: 0 };
+    /// let stripes = PlaneLook::new(|position: Axial, _: Cell| {
+    ///     (position.r % 2 == 0).then_some(Tile { color: [255; 3], height: 0.0 })
+    /// });
+    /// assert!(stripes.tile(Axial::new(0, 1), city).is_none());
+    /// ```
     pub fn new(tile: impl Fn(Axial, S) -> Option<Tile> + Send + Sync + 'static) -> Self {
         Self::with_fog(move |position, cell, visibility| {
             let tile = tile(position, cell)?;
@@ -61,15 +90,20 @@ impl<S: Schema> PlaneLook<S> {
     /// # Examples
     ///
     /// ```
-    /// use hex_bevy::{PlaneLook, Tile};
-    /// use hex_world::Cell;
-    /// use hex_world::fog::Visibility;
-    ///
-    /// let look = PlaneLook::with_fog(|_, cell: Cell, visibility| Some(match visibility {
-    ///     Visibility::Visible => Tile { color: [90, 160, 70], height: cell.height.into() },
-    ///     Visibility::Remembered => Tile { color: [150, 130, 90], height: cell.height.into() },
-    ///     Visibility::Unknown => Tile { color: [235, 235, 240], height: 20.0 }, // Clouds.
-    /// }));
+    /// # use hex_bevy::{PlaneLook, Tile};
+    /// # use hex_world::fog::Visibility;
+    /// # use hex_world::prelude::{Axial, Cell};
+    /// # let city = Cell { color: 3, height: 2, age: 0 };
+    /// let look = PlaneLook::with_fog(|_, cell: Cell, visibility| {
+    ///     Some(match visibility {
+    ///         Visibility::Visible => Tile { color: [90, 160, 70], height: cell.height.into() },
+    ///         Visibility::Remembered => {
+    ///             Tile { color: [150, 130, 90], height: cell.height.into() }
+    ///         }
+    ///         Visibility::Unknown => Tile { color: [235, 235, 240], height: 20.0 }, // Clouds.
+    ///     })
+    /// });
+    /// assert_eq!(look.tile(Axial::ORIGIN, city).unwrap().color, [90, 160, 70]); // No fog is shown.
     /// ```
     pub fn with_fog(
         tile: impl Fn(Axial, S, Visibility) -> Option<Tile> + Send + Sync + 'static,
@@ -79,12 +113,41 @@ impl<S: Schema> PlaneLook<S> {
 
     /// Draws what one player knows in place of the world's cells, or with `None` the world again.
     /// Call it after each update of the fog or its replica: only the chunks that differ are redrawn.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::{PlaneLook, Tile};
+    /// # use hex_world::prelude::{Axial, Cell, Fog, world_empty};
+    /// # let city = Cell { color: 3, height: 2, age: 0 };
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// let mut look =
+    ///     PlaneLook::new(|_, _: Cell| Some(Tile { color: [90, 160, 70], height: 1.0 }));
+    /// let fog = Fog::new(&world, |_, _| false);
+    /// look.show(fog.knowledge(&world, 0)?);
+    /// assert_eq!(look.tile(Axial::ORIGIN, city), None); // The player has seen nothing yet.
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     #[doc(alias = "fog")]
     pub fn show(&mut self, knowledge: impl Into<Option<Knowledge<S>>>) {
         self.knowledge = knowledge.into();
     }
 
     /// The tile of a cell of the world. Through fog, it is that of the cell as the player knows it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::{PlaneLook, Tile};
+    /// # use hex_world::prelude::{Axial, Cell};
+    /// # let city = Cell { color: 3, height: 2, age: 0 };
+    /// let sunken = PlaneLook::new(|_, _: Cell| Some(Tile { color: [0, 0, 200], height: -5.0 }));
+    /// assert_eq!(
+    ///     sunken.tile(Axial::ORIGIN, city),
+    ///     Some(Tile { color: [0, 0, 200], height: 0.0 })
+    /// );
+    /// ```
     #[inline]
     pub fn tile(&self, position: Axial, cell: S) -> Option<Tile> {
         let (cell, visibility) =
@@ -96,6 +159,21 @@ impl<S: Schema> PlaneLook<S> {
     }
 
     /// How high a cell of `world` is drawn: 0 for a gap, and for a chunk that is not in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::{PlaneLook, Tile};
+    /// # use hex_world::prelude::{Axial, Cell, world_empty};
+    /// # let look = PlaneLook::new(|_, cell: Cell| {
+    /// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+    /// # });
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// // `world` has one filled cell, at the origin, and `look` draws it 2 high.
+    /// assert_eq!(look.height(&world, Axial::new(0, 0)), 2.0);
+    /// assert_eq!(look.height(&world, Axial::new(1, 0)), 0.0);
+    /// ```
     pub fn height<R: Residency>(&self, world: &HexWorld<R, S>, position: Axial) -> f32 {
         let chunk = || world.try_chunk(position).ok().flatten();
         let cell = if self.is_fogged() {
@@ -120,6 +198,22 @@ impl<S: Schema> PlaneLook<S> {
 
     /// The cell whose prism or ground a ray meets first, within [`Focus::MAX_RADIUS`] cells. The
     /// ray is a point and a direction of the world, as from [`Anchor::ray`](crate::Anchor::ray).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_math::DVec3;
+    /// # use hex_bevy::{PlaneLayout, PlaneLook, Tile};
+    /// # use hex_world::prelude::{Axial, Cell, world_empty};
+    /// # let look = PlaneLook::new(|_, cell: Cell| {
+    /// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+    /// # });
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// let layout = PlaneLayout::default();
+    /// let from_above = (layout.centre((3, 4)) + DVec3::Y * 50.0, DVec3::NEG_Y);
+    /// assert_eq!(look.pick(&world, &layout, from_above), Some(Axial::new(3, 4)));
+    /// ```
     pub fn pick<R: Residency>(
         &self,
         world: &HexWorld<R, S>,

@@ -35,6 +35,7 @@ pub struct PlaneMeshes {
     built: u64,
 }
 
+/// The mesh of one chunk, and the work that it needs.
 #[derive(Debug, Default)]
 struct Shown {
     entity: Option<Entity>,
@@ -46,22 +47,95 @@ struct Shown {
     stale_since: Option<u64>,
     /// The frame since which its cells have aged without the look being asked whether that shows.
     aged_since: Option<u64>,
-    /// To the nearest loader.
+    /// The chunk's distance from the nearest loader, in cells.
     distance: u64,
 }
 
 impl PlaneMeshes {
     /// The number of chunks that have a mesh.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{ChunkLoader, PlaneLook, PlaneMeshes, PlanePlugin, PlaneWorld, Tile};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, world_empty};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let look = PlaneLook::new(|_, cell: Cell| {
+    /// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+    /// # });
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let map = app.world_mut().spawn((PlaneWorld::new(world), look)).id();
+    /// # app.world_mut().spawn(ChunkLoader::new(5));
+    /// # while app.world().get::<PlaneMeshes>(map).unwrap().built() == 0 { app.update(); }
+    /// # app.update();
+    /// // `map` has one filled cell, a look and a loader, and some frames have passed.
+    /// let meshes = app.world().get::<PlaneMeshes>(map).unwrap();
+    /// assert_eq!(meshes.count(), 1);
+    /// ```
     pub fn count(&self) -> usize {
         self.chunks.values().filter(|shown| shown.entity.is_some()).count()
     }
 
     /// The number of chunks in memory whose mesh is missing or may be out of date.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{ChunkLoader, PlaneLook, PlaneMeshes, PlanePlugin, PlaneWorld, Tile};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, world_empty};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let look = PlaneLook::new(|_, cell: Cell| {
+    /// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+    /// # });
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let map = app.world_mut().spawn((PlaneWorld::new(world), look)).id();
+    /// # app.world_mut().spawn(ChunkLoader::new(5));
+    /// # while app.world().get::<PlaneMeshes>(map).unwrap().built() == 0 { app.update(); }
+    /// # app.update();
+    /// // `map` has one filled cell, a look and a loader, and some frames have passed.
+    /// let meshes = app.world().get::<PlaneMeshes>(map).unwrap();
+    /// let is_loading = meshes.pending() > 0;
+    /// assert!(!is_loading);
+    /// ```
     pub fn pending(&self) -> usize {
         self.pending
     }
 
     /// The number of meshes built so far.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{ChunkLoader, PlaneLook, PlaneMeshes, PlanePlugin, PlaneWorld, Tile};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, world_empty};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let look = PlaneLook::new(|_, cell: Cell| {
+    /// #     (cell.color != 0).then(|| Tile { color: [90, 160, 70], height: cell.height.into() })
+    /// # });
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let map = app.world_mut().spawn((PlaneWorld::new(world), look)).id();
+    /// # app.world_mut().spawn(ChunkLoader::new(5));
+    /// # while app.world().get::<PlaneMeshes>(map).unwrap().built() == 0 { app.update(); }
+    /// # app.update();
+    /// // `map` has one filled cell, a look and a loader, and some frames have passed.
+    /// let meshes = app.world().get::<PlaneMeshes>(map).unwrap();
+    /// assert_eq!(meshes.built(), 1); // Frames in which nothing changes rebuild nothing.
+    /// ```
     pub fn built(&self) -> u64 {
         self.built
     }
@@ -136,8 +210,9 @@ impl PlaneMeshes {
         }
     }
 
-    /// Starts with those that have waited longest, so that busy chunks nearby starve no others.
-    /// Chunks that have only aged come last, as most looks do not show ages.
+    /// Starts builds for chunks that need them, up to [`MAX_BUILDS`] at a time. Those that have
+    /// waited longest go first, so that busy chunks nearby starve no others. Chunks that have only
+    /// aged come last, as most looks do not show ages.
     fn start_builds<R: Residency, S: Schema>(
         &mut self,
         world: &HexWorld<R, S>,

@@ -10,6 +10,28 @@ use crate::PlaneWorld;
 ///
 /// The messages about chunks are written once a frame, each world's in key order. They follow the
 /// frame rate, so they are for what is shown and not for the simulation.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{ChunkLoaded, ChunkLoader, PlanePlugin, PlaneWorld};
+/// # use hex_world::SparseResident;
+/// # use hex_world::prelude::{InChunk, ResidencyConfig, SparseResidentWorld, Terrain};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<SparseResident>::default());
+/// let config = ResidencyConfig::with_budget(1 << 20).generator(Terrain::new(7));
+/// app.world_mut().spawn(PlaneWorld::<SparseResident>::new(SparseResidentWorld::new(config)?));
+/// app.world_mut().spawn(ChunkLoader::new(1).at((40, 5)));
+/// while app.world().resource::<Messages<ChunkLoaded>>().is_empty() {
+///     app.update();
+/// }
+/// let mut messages = app.world_mut().resource_mut::<Messages<ChunkLoaded>>();
+/// assert_eq!(messages.drain().next().unwrap().key, (40, 5).chunk_key());
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkLoaded {
     /// The entity of the world.
@@ -19,6 +41,25 @@ pub struct ChunkLoaded {
 }
 
 /// A chunk was created, written or removed, or a cell in it died. Mere ageing is not a change.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{ChunkChanged, PlanePlugin, PlaneWorld};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::{Cell, InChunk, world_empty};
+/// # let city = Cell { color: 3, height: 2, age: 0 };
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// # let map = app.world_mut().spawn(PlaneWorld::new(world_empty())).id();
+/// app.world_mut().get_mut::<PlaneWorld<AlwaysResident>>(map).unwrap().set_cell((40, 0), city);
+/// app.update();
+/// let mut messages = app.world_mut().resource_mut::<Messages<ChunkChanged>>();
+/// assert!(messages.drain().eq([ChunkChanged { world: map, key: (40, 0).chunk_key() }]));
+/// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkChanged {
     /// The entity of the world.
@@ -28,6 +69,29 @@ pub struct ChunkChanged {
 }
 
 /// A chunk left a sparse world's memory.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{ChunkEvicted, PlanePlugin, PlaneWorld};
+/// # use hex_world::SparseResident;
+/// # use hex_world::prelude::{Cell, InChunk, ResidencyConfig, SparseResidentWorld};
+/// # let city = Cell { color: 3, height: 2, age: 0 };
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<SparseResident>::default());
+/// let one_chunk = ResidencyConfig::with_budget(4096);
+/// let mut world: PlaneWorld = PlaneWorld::new(SparseResidentWorld::new(one_chunk)?);
+/// world.set_cell((0, 0), city)?;
+/// world.set_cell((40, 0), city)?;
+/// app.world_mut().spawn(world);
+/// app.update();
+/// let mut messages = app.world_mut().resource_mut::<Messages<ChunkEvicted>>();
+/// assert_eq!(messages.drain().next().unwrap().key, (0, 0).chunk_key());
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChunkEvicted {
     /// The entity of the world.
@@ -38,6 +102,23 @@ pub struct ChunkEvicted {
 
 /// Take every chunk as changed: the world was rolled back, replaced or removed, or more happened
 /// in one frame than its change feed holds.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{PlanePlugin, PlaneWorld, WorldReset};
+/// # use hex_world::AlwaysResident;
+/// # use hex_world::prelude::world_empty;
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+/// # let map = app.world_mut().spawn(PlaneWorld::new(world_empty())).id();
+/// app.world_mut().entity_mut(map).insert(PlaneWorld::new(world_empty()));
+/// let mut messages = app.world_mut().resource_mut::<Messages<WorldReset>>();
+/// assert!(messages.drain().eq([WorldReset { world: map }]));
+/// ```
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WorldReset {
     /// The entity of the world.

@@ -22,7 +22,7 @@ impl<S: Schema> Default for Rules<S> {
     }
 }
 
-/// A rule that panics leaves the rules as they were.
+/// Locks the rules. A rule that panics leaves them as they were, so a poisoned lock is no obstacle.
 fn lock<S: Schema>(rules: &SharedRules<S>) -> MutexGuard<'_, Rules<S>> {
     rules.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -53,6 +53,28 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     /// # Panics
     ///
     /// If `ticks` is 0.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, LifeRule, world_empty};
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let die: LifeRule = "B/SH".parse()?;
+    /// // Under the rule `die`, every cell dies. `world` has one, at the origin.
+    /// let map = app.world_mut().spawn(PlaneWorld::new(world).with_rule_every(10, die)).id();
+    /// app.world_mut().resource_mut::<SimulationClock>().step(2);
+    /// app.update();
+    /// let reports = app.world().get::<PlaneWorld<AlwaysResident>>(map).unwrap().step_reports();
+    /// assert!(reports[0].is_none()); // The rule sat the second step out.
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     #[must_use]
     pub fn with_rule_every(
         self,
@@ -80,12 +102,57 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
 
     /// Sets which cells the rules step from now on. Set it from the game's state and not from a
     /// camera, if the game must replay.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, Focus, LifeRule, StepOptions, world_empty};
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let die: LifeRule = "B/SH".parse()?;
+    /// // Under the rule `die`, every cell dies. `world` has one, at the origin.
+    /// let mut plane = PlaneWorld::new(world).with_rule(die);
+    /// plane.set_step_options(StepOptions::new().around([Focus::new((500, 0), 20)]));
+    /// let map = app.world_mut().spawn(plane).id();
+    /// app.world_mut().resource_mut::<SimulationClock>().step(1);
+    /// app.update();
+    /// assert_eq!(app.world().get::<PlaneWorld<AlwaysResident>>(map).unwrap().cell_count(), 1);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn set_step_options(&mut self, options: StepOptions) {
         lock(&self.rules).options = options;
     }
 
     /// What each rule did in the latest step, as [`Systems::step`] returns it. It is empty before
     /// the first step, and after one that failed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanePlugin, PlaneWorld, SimulationClock};
+    /// # use hex_world::AlwaysResident;
+    /// # use hex_world::prelude::{Cell, LifeRule, world_empty};
+    /// # let mut world = world_empty();
+    /// # world.set_cell((0, 0), Cell { color: 3, height: 2, age: 0 });
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanePlugin::<AlwaysResident>::default());
+    /// # let die: LifeRule = "B/SH".parse()?;
+    /// // Under the rule `die`, every cell dies. `world` has one, at the origin.
+    /// let map = app.world_mut().spawn(PlaneWorld::new(world).with_rule(die)).id();
+    /// app.world_mut().resource_mut::<SimulationClock>().step(1);
+    /// app.update();
+    /// let reports = app.world().get::<PlaneWorld<AlwaysResident>>(map).unwrap().step_reports();
+    /// assert_eq!(reports[0].as_ref().map(|report| report.changed), Some(1));
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn step_reports(&self) -> Vec<Option<StepReport>> {
         lock(&self.rules).reports.clone()
     }

@@ -38,12 +38,23 @@ pub struct PlaneWorld<R: Residency = SparseResident, S: Schema = Cell> {
     /// What the loaders asked for in the last frame, in order.
     pub(super) foci: Vec<Focus>,
     pub(super) loads: Loads<R::Shape, S>,
-    /// How far the messages have got.
+    /// The place in the world's change feed up to which messages have been written.
     pub(super) reported: ChangeCursor,
 }
 
 impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     /// Hosts a world. It stands still until it is given a rule or a step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::PlaneWorld;
+    /// # use hex_world::prelude::{Cell, world_empty};
+    /// # let city = Cell { color: 3, height: 2, age: 0 };
+    /// let mut world = PlaneWorld::new(world_empty());
+    /// world.set_cell((3, 4), city); // It dereferences to its `HexWorld`.
+    /// assert_eq!(world.cell_count(), 1);
+    /// ```
     pub fn new(world: HexWorld<R, S>) -> Self {
         let (reported, commit) = (world.change_cursor(), action(HexWorld::commit));
         let commit = commit.filter(|_| world.is_durable());
@@ -62,11 +73,17 @@ impl<R: Residency, S: Schema> PlaneWorld<R, S> {
     /// # Examples
     ///
     /// ```
-    /// use hex_bevy::PlaneWorld;
-    /// use hex_world::prelude::*;
-    ///
-    /// let world = PlaneWorld::new(world_empty())
-    ///     .with_background_saver(|then| hex_world::db::save_as(&mut then.to_world()?, "game.hexdb"));
+    /// # use hex_bevy::PlaneWorld;
+    /// # use hex_world::prelude::world_empty;
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("game.hexdb");
+    /// let file = path.clone();
+    /// let mut world = PlaneWorld::new(world_empty()).with_background_saver(move |then| {
+    ///     hex_world::db::save_as(&mut then.to_world()?, &file)
+    /// });
+    /// world.save()?;
+    /// assert!(path.exists());
+    /// # Ok::<(), hex_world::BoxError>(())
     /// ```
     #[must_use]
     pub fn with_background_saver<T, E: Into<BoxError>>(

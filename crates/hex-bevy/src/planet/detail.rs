@@ -12,6 +12,29 @@ use crate::{Activity, Anchor, LeafEntities, PlanetMeshes, PlanetWorld};
 ///
 /// Viewpoints are an input of the simulation. For a run that repeats, move them in
 /// [`SimulationSystems::Prepare`](crate::SimulationSystems::Prepare).
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_transform::prelude::Transform;
+/// # use hex_bevy::{PlanetPlugin, PlanetViewpoint, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// let globe = app.world_mut().spawn(PlanetWorld::new(planet)).id();
+/// let over_north_pole = Transform::from_xyz(0.0, 0.0, 30_000_000.0);
+/// app.world_mut().spawn((PlanetViewpoint::default(), over_north_pole));
+/// app.update();
+/// assert_eq!(
+///     app.world().get::<PlanetWorld>(globe).unwrap().leaf_at(90.0, 0.0)?.resolution(),
+///     1
+/// );
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[require(Transform)]
 #[non_exhaustive]
@@ -24,6 +47,16 @@ pub struct PlanetViewpoint {
 
 impl PlanetViewpoint {
     /// Refines around a place, wherever the entity is.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::PlanetViewpoint;
+    /// # use hex_world::prelude::Viewpoint;
+    /// let capital = Viewpoint::new(48.9, 2.3, 1000.0)?;
+    /// assert_eq!(PlanetViewpoint::at(capital).place, Some(capital));
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn at(place: Viewpoint) -> Self {
         Self { place: Some(place), planet: None }
     }
@@ -37,6 +70,28 @@ impl PlanetViewpoint {
 
 /// A leaf gave way to its children. It is a message, and with [`LeafEntities`] also a component on
 /// that leaf's entity until [`DetailSystems::Retire`](crate::DetailSystems::Retire).
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{PlanetPlugin, PlanetViewpoint, PlanetWorld, Refining, SimulationClock};
+/// # use hex_world::prelude::{Cell, CellIndex, Planet, PlanetConfig, Viewpoint};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let orbit = Viewpoint::new(48.9, 2.3, 30_000_000.0)?;
+/// # let paris = CellIndex::try_from(0x8019fffffffffff)?;
+/// let globe = app.world_mut().spawn(PlanetWorld::new(planet)).id();
+/// app.world_mut().spawn(PlanetViewpoint::at(orbit));
+/// app.update();
+/// let mut messages = app.world_mut().resource_mut::<Messages<Refining>>();
+/// assert_eq!(messages.drain().next(), Some(Refining { planet: globe, parent: paris }));
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Message, Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Refining {
     /// The entity of the planet.
@@ -47,6 +102,26 @@ pub struct Refining {
 
 /// Leaves gave way to their parent. It is a message, and with [`LeafEntities`] also a component on
 /// each of their entities until [`DetailSystems::Retire`](crate::DetailSystems::Retire).
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use bevy_ecs::prelude::Messages;
+/// # use hex_bevy::{Coarsening, PlanetPlugin, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig, Viewpoint};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let mut planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let orbit = Viewpoint::new(48.9, 2.3, 30_000_000.0)?;
+/// planet.settle(&[orbit])?;
+/// app.world_mut().spawn(PlanetWorld::new(planet)); // It has no viewpoint now.
+/// app.update();
+/// assert!(!app.world().resource::<Messages<Coarsening>>().is_empty());
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Message, Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Coarsening {
     /// The entity of the planet.
@@ -57,6 +132,18 @@ pub struct Coarsening {
 
 impl Refining {
     /// The new leaves: seven, or six under a pentagon.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::Entity;
+    /// # use hex_bevy::Refining;
+    /// # use hex_world::prelude::CellIndex;
+    /// # let paris = CellIndex::try_from(0x8019fffffffffff)?;
+    /// let refining = Refining { planet: Entity::PLACEHOLDER, parent: paris };
+    /// assert_eq!(refining.children().count(), 7);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn children(self) -> impl Iterator<Item = CellIndex> {
         Transition::Refining(self.parent).children()
     }
@@ -64,6 +151,18 @@ impl Refining {
 
 impl Coarsening {
     /// The old leaves: seven, or six under a pentagon.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_ecs::prelude::Entity;
+    /// # use hex_bevy::Coarsening;
+    /// # use hex_world::prelude::CellIndex;
+    /// let pentagon = CellIndex::try_from(0x8009fffffffffff)?;
+    /// let coarsening = Coarsening { planet: Entity::PLACEHOLDER, parent: pentagon };
+    /// assert_eq!(coarsening.children().count(), 6);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn children(self) -> impl Iterator<Item = CellIndex> {
         Transition::Coarsening(self.parent).children()
     }
@@ -73,7 +172,8 @@ impl Coarsening {
 #[derive(Component, Default)]
 pub(super) struct Detail {
     pub(super) transitions: Vec<Transition>,
-    /// Every leaf before those transitions, if its [`LeafEntities`] cannot know them.
+    /// All leaves as they were before `transitions`. It is set only when [`LeafEntities`] must
+    /// start afresh: it is new, or the leaves were changed outside our updates.
     pub(super) census: Option<Vec<CellIndex>>,
     /// Whether it failed. A failure that lasts is reported once.
     failed: bool,
@@ -121,7 +221,8 @@ impl<S: Schema> PlanetWorld<S> {
         mut places: Vec<Viewpoint>,
         made: &mut Vec<Transition>,
     ) -> Result<(), PlanetError> {
-        // Any order will do that is not the query's.
+        // Sort the viewpoints, so that the order in which the query found them cannot affect the
+        // planet.
         places.sort_by_cached_key(|place| {
             let (lat, lng) = place.lat_lng();
             [lat, lng, place.altitude_m()].map(f64::to_bits)

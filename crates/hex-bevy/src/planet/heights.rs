@@ -1,8 +1,9 @@
 //! The heights at which a planet's leaves are shown.
 //!
-//! A corner is drawn from the heights of three leaves, which may be in three patches. So meshes are
-//! built from the heights kept here, and never from the states themselves. A height is let in only
-//! together with new meshes for all patches around it, and the rest can wait with no hole.
+//! A corner is drawn from the heights of three leaves, which may be in three patches. If one patch
+//! were rebuilt with a new height and the others were not, a hole would open. So meshes are built
+//! from the heights kept here, and never from the states themselves. A new height is *let in* only
+//! in a frame that rebuilds all patches around it.
 
 use ahash::AHashMap;
 use hex_world::Schema;
@@ -79,7 +80,7 @@ impl ShownHeights {
         self.0.get(&leaf.cell).copied().unwrap_or(plain(leaf))
     }
 
-    /// Returns whether the leaf's height changed.
+    /// Takes on the height that the look gives a leaf now, and returns whether that is a change.
     fn let_in<S: Schema>(&mut self, leaf: Leaf<S>, look: &PlanetLook<S>) -> bool {
         let plain = plain(&leaf);
         let height = look.height_mm.as_ref().map_or(plain, |height_mm| height_mm(leaf));

@@ -14,6 +14,23 @@ use crate::{Coarsening, Refining};
 ///
 /// During [`DetailSystems::React`](crate::DetailSystems::React) the old leaves' entities are still
 /// there, marked [`Refining`] or [`Coarsening`], so that their components can be passed on.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{LeafEntities, PlanetLeaf, PlanetPlugin, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// app.world_mut().spawn((PlanetWorld::new(planet), LeafEntities::default()));
+/// app.update();
+/// assert_eq!(app.world_mut().query::<&PlanetLeaf>().iter(app.world()).count(), 122);
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Component, Debug, Default)]
 pub struct LeafEntities {
     entities: BTreeMap<CellIndex, Entity>,
@@ -21,6 +38,25 @@ pub struct LeafEntities {
 }
 
 /// Marks the entity of a leaf. Its state stays in the planet.
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{LeafEntities, PlanetLeaf, PlanetPlugin, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, CellIndex, Planet, PlanetConfig};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let paris = CellIndex::try_from(0x8019fffffffffff)?;
+/// let globe = app.world_mut().spawn((PlanetWorld::new(planet), LeafEntities::default())).id();
+/// app.update();
+/// let mut leaves = app.world_mut().query::<&PlanetLeaf>();
+/// assert!(leaves.iter(app.world()).any(|leaf| leaf.planet == globe && leaf.cell == paris));
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlanetLeaf {
     /// The entity of the planet.
@@ -31,6 +67,25 @@ pub struct PlanetLeaf {
 
 impl LeafEntities {
     /// The entity of a leaf, or of a cell that has just ceased to be one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{LeafEntities, PlanetLeaf, PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, CellIndex, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let paris = CellIndex::try_from(0x8019fffffffffff)?;
+    /// let globe = app.world_mut().spawn((PlanetWorld::new(planet), LeafEntities::default())).id();
+    /// app.update();
+    /// let entity = app.world().get::<LeafEntities>(globe).unwrap().get(paris).unwrap();
+    /// assert_eq!(app.world().get::<PlanetLeaf>(entity).unwrap().cell, paris);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn get(&self, cell: CellIndex) -> Option<Entity> {
         self.entities.get(&cell).copied()
     }
@@ -39,7 +94,8 @@ impl LeafEntities {
         self.entities.is_empty()
     }
 
-    /// They are not children of the planet, as Bevy searches a parent's list to remove one.
+    /// Gives a leaf an entity, unless it has one. The entity is no child of the planet's, because
+    /// Bevy searches a parent's whole list to remove one child.
     fn spawn(&mut self, planet: Entity, cell: CellIndex, commands: &mut Commands) {
         self.entities
             .entry(cell)
@@ -63,7 +119,8 @@ impl LeafEntities {
     }
 }
 
-/// Empties each planet's [`Detail`], whether or not it has entities.
+/// Spawns the entities of new leaves, and marks those of old ones. It empties each planet's
+/// [`Detail`], whether or not the planet has entities.
 pub(super) fn spawn_leaves(
     mut planets: Query<(Entity, &mut Detail, Option<&mut LeafEntities>)>,
     mut commands: Commands,

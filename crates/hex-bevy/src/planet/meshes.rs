@@ -2,8 +2,8 @@
 //!
 //! The shapes of patches must change together, or a hole shows between them, so all that an update
 //! touches is rebuilt in the same frame. If frames are more frequent than updates, that is the
-//! frame after the update, which has less to do. Colours and heights can wait, and are swept a
-//! part at a time.
+//! frame after the update, which has less to do. Colours and heights can wait. A *sweep* goes round
+//! the patches over several frames, and compares each with what the look gives now.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -33,6 +33,27 @@ const PATCHES_PER_TASK: usize = 16;
 pub struct PlanetPatch(pub PatchId);
 
 /// The state of a planet's meshes. It comes with a [`PlanetLook`].
+///
+/// # Examples
+///
+/// ```
+/// # use bevy_app::{App, TaskPoolPlugin};
+/// # use hex_bevy::{PlanetLook, PlanetMeshes, PlanetPlugin, PlanetWorld, SimulationClock};
+/// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+/// # let mut app = App::new();
+/// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+/// # app.add_plugins(PlanetPlugin::<Cell>::default());
+/// # app.world_mut().resource_mut::<SimulationClock>().pause();
+/// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+/// # let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+/// # let globe = app.world_mut().spawn((PlanetWorld::new(planet), look)).id();
+/// # (0..3).for_each(|_| app.update());
+/// // `globe` has a planet of the 122 base cells and a look, and some frames have passed.
+/// let meshes = app.world().get::<PlanetMeshes>(globe).unwrap();
+/// let is_ready = meshes.count() > 0 && meshes.pending() == 0;
+/// assert!(is_ready);
+/// # Ok::<(), hex_world::BoxError>(())
+/// ```
 #[derive(Component, Debug, Default)]
 pub struct PlanetMeshes {
     patches: BTreeMap<PatchId, (Entity, Patch)>,
@@ -72,23 +93,105 @@ impl Patch {
 
 impl PlanetMeshes {
     /// The number of patches that have a mesh.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanetLook, PlanetMeshes, PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+    /// # let globe = app.world_mut().spawn((PlanetWorld::new(planet), look)).id();
+    /// # (0..3).for_each(|_| app.update());
+    /// // `globe` has a planet of the 122 base cells and a look, and some frames have passed.
+    /// let meshes = app.world().get::<PlanetMeshes>(globe).unwrap();
+    /// assert_eq!(meshes.count(), 122); // Each base cell is a patch.
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn count(&self) -> usize {
         self.patches.len()
     }
 
     /// The number of patches whose meshes may be out of date.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanetLook, PlanetMeshes, PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+    /// # let globe = app.world_mut().spawn((PlanetWorld::new(planet), look)).id();
+    /// # (0..3).for_each(|_| app.update());
+    /// // `globe` has a planet of the 122 base cells and a look, and some frames have passed.
+    /// let meshes = app.world().get::<PlanetMeshes>(globe).unwrap();
+    /// assert_eq!(meshes.pending(), 0);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn pending(&self) -> usize {
         let is_reshaped = self.transitions.as_ref().is_some_and(Vec::is_empty);
         if is_reshaped { self.unswept } else { self.count().max(1) }
     }
 
     /// The number of meshes built or recoloured so far.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanetLook, PlanetMeshes, PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+    /// # let globe = app.world_mut().spawn((PlanetWorld::new(planet), look)).id();
+    /// # (0..3).for_each(|_| app.update());
+    /// // `globe` has a planet of the 122 base cells and a look, and some frames have passed.
+    /// let meshes = app.world().get::<PlanetMeshes>(globe).unwrap();
+    /// assert_eq!(meshes.built(), 122); // Frames in which nothing changes rebuild nothing.
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn built(&self) -> u64 {
         self.built
     }
 
     /// Where a ray first meets these meshes of `planet`, as [`Planet::cast_ray`], at the heights
     /// that they show.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanetLook, PlanetMeshes, PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// # let look = PlanetLook::<Cell>::new(|leaf| leaf.ground.biome.rgb());
+    /// # let globe = app.world_mut().spawn((PlanetWorld::new(planet), look)).id();
+    /// # (0..3).for_each(|_| app.update());
+    /// // `globe` has a planet of the 122 base cells and a look, and some frames have passed.
+    /// let meshes = app.world().get::<PlanetMeshes>(globe).unwrap();
+    /// let shown = app.world().get::<PlanetWorld>(globe).unwrap();
+    /// let hit = meshes.cast_ray(shown, [0.0, 0.0, 9e6], [0.0, 0.0, -1.0]).unwrap();
+    /// assert_eq!(hit.leaf.cell, shown.leaf_at(90.0, 0.0)?.cell);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn cast_ray<S: Schema>(
         &self,
         planet: &Planet<S>,
@@ -98,7 +201,8 @@ impl PlanetMeshes {
         self.heights.cast_ray(planet, origin, direction)
     }
 
-    /// Takes note of an update, which found the leaves as the last left them if `was_tracked`.
+    /// Takes note of the transitions that an update `made`. Unless the planet `was_tracked`, its
+    /// leaves were also changed some other way, as by a restore, and all meshes must be rebuilt.
     pub(super) fn note(&mut self, was_tracked: bool, made: &[Transition]) {
         self.is_busy |= !made.is_empty();
         match &mut self.transitions {
@@ -208,7 +312,9 @@ pub(super) fn remesh<S: Schema>(mut planets: Query<Drawn<S>>, mut commands: Comm
         let subject = (entity, &*planet, &*look);
         let changed = meshes.changed_patches(subject);
         meshes.reshape(subject, changed, &mut commands);
-        // A patch that has just come would otherwise use up the turn of one that has waited.
+        // Start the sweep's count again if the look or the states changed, or if patches were
+        // rebuilt during a sweep. A new patch would otherwise use up the turn of one that has
+        // waited.
         if is_restyled || was_sweeping && meshes.built > before {
             meshes.unswept = meshes.count();
         }

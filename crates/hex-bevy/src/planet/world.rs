@@ -40,6 +40,16 @@ pub struct PlanetWorld<S: Schema = Cell> {
 
 impl<S: Schema> PlanetWorld<S> {
     /// Hosts a planet. It stands still until it is given a rule or a step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_bevy::PlanetWorld;
+    /// # use hex_world::prelude::{Cell, Planet, PlanetConfig};
+    /// let planet = PlanetWorld::<Cell>::new(Planet::new(PlanetConfig::with_seed(7))?);
+    /// assert_eq!(planet.leaf_count(), 122); // It dereferences to its `Planet`.
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     pub fn new(planet: Planet<S>) -> Self {
         let commit = action(Planet::commit).filter(|_| planet.is_durable());
         Self {
@@ -54,6 +64,25 @@ impl<S: Schema> PlanetWorld<S> {
 
     /// Adds a rule that every simulation step applies to every leaf. Several run in the order added,
     /// each in a tick of its own, and replace any [step](Self::with_step) of your own.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use bevy_app::{App, TaskPoolPlugin};
+    /// # use hex_bevy::{PlanetPlugin, PlanetWorld, SimulationClock};
+    /// # use hex_world::prelude::{Cell, LifeRule, Planet, PlanetConfig};
+    /// # let mut app = App::new();
+    /// # app.add_plugins((TaskPoolPlugin::default(), bevy_time::TimePlugin));
+    /// # app.add_plugins(PlanetPlugin::<Cell>::default());
+    /// # app.world_mut().resource_mut::<SimulationClock>().pause();
+    /// # let planet: Planet = Planet::new(PlanetConfig::with_seed(7))?;
+    /// let rule: LifeRule = "B2/S34H".parse()?;
+    /// let globe = app.world_mut().spawn(PlanetWorld::new(planet).with_rule(rule)).id();
+    /// app.world_mut().resource_mut::<SimulationClock>().step(2);
+    /// app.update();
+    /// assert_eq!(app.world().get::<PlanetWorld>(globe).unwrap().tick(), 2);
+    /// # Ok::<(), hex_world::BoxError>(())
+    /// ```
     #[must_use]
     pub fn with_rule(mut self, rule: impl Simulation<State = S> + Send + 'static) -> Self {
         let mut earlier = self.hosted.step.take().filter(|_| self.hosted.runs_rules);
