@@ -15,7 +15,8 @@ use crate::palette::Palette;
 use crate::resources::{Resources, World, temporary};
 use crate::{loss, progress, report};
 
-/// Whole numbers from 0 to this are taken for owners or sorts, and not for amounts.
+/// A field whose values are all whole numbers from 0 to this is taken to hold categories, such as
+/// owners, and not amounts. Each value then gets its own colour.
 const MAX_SORT: f64 = 12.0;
 
 /// The most values that a legend names.
@@ -132,7 +133,8 @@ struct Scale<'f> {
     field: &'f StoredField,
     /// The bits of the least and the greatest finite value.
     ends: Option<[u64; 2]>,
-    /// The lowest bits that were seen: one more than a legend names, if there are as many.
+    /// The bits of the lowest values seen. It keeps one more than a legend names, to tell whether
+    /// the legend is complete.
     lowest: BTreeSet<u64>,
 }
 
@@ -167,8 +169,10 @@ impl<'f> Scale<'f> {
         }
     }
 
-    /// The cell that looks as a value should. That of NaN is empty, and so is not drawn.
+    /// The built-in cell that `palette` draws in this value's colour. NaN gets an empty cell, which
+    /// is not drawn.
     fn cell(&self, bits: u64, palette: Palette) -> Cell {
+        // Halving keeps the difference of two huge floats finite.
         let [least, most] = self.ends.unwrap_or_default().map(|bits| self.number(bits) / 2.0);
         let (color, height) = match palette {
             _ if self.number(bits).is_nan() => return Cell::EMPTY,

@@ -16,7 +16,8 @@ use crate::{progress, report};
 /// many, life spreads by one chunk at most.
 const FIRST_BATCH: u64 = hex_world::CHUNK_SIDE as u64;
 
-/// A batch that leaves more emptied chunks behind than this, and than are in use, was too long.
+/// A moving pattern leaves a *trail* of emptied chunks. If a batch's trail is longer than this, and
+/// than the number of chunks in use, the next batch is halved.
 const MAX_TRAIL_CHUNKS: usize = 256;
 
 #[derive(clap::Args)]

@@ -2,8 +2,10 @@
 
 use hex_core::{Bitboard, CHUNK_CELLS, set_bits};
 
-/// Calls `each` with the number and the slot of every member. Words of two rows halve the loop
-/// exits that the processor has to guess.
+/// Calls `each` for every slot in `slots`, with its index among them and then the slot itself.
+///
+/// It takes two rows at a time as one `u64`. The end of each inner loop is a branch that the
+/// processor mispredicts, and this halves their number.
 #[inline(always)]
 pub(crate) fn for_each_packed(slots: &Bitboard, mut each: impl FnMut(usize, usize)) {
     let mut index = 0;

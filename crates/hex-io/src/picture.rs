@@ -51,6 +51,7 @@ const GUTTER: usize = 8;
 /// let mut picture = Picture::new(Extent::of_world(&world)?, Orientation::Pointy, 400);
 /// picture.draw_world(&world, |_, cell| (cell.color == 1).then_some([90, 160, 80]))?;
 /// picture.draw_route(&Axial::new(-4, 1).line_to((3, 1)).collect::<Vec<_>>(), [255, 255, 255]);
+/// assert!(picture.pixels().contains(&[90, 160, 80]));
 /// picture.save(tempfile::tempdir()?.path().join("world.png"))?;
 /// # Ok::<(), std::io::Error>(())
 /// ```
@@ -133,6 +134,18 @@ impl Picture {
     ///
     /// If the store or the generator fails, or the world has scenery and the view holds over
     /// 262,144 chunks beyond two for each that exists. The picture is then unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Orientation};
+    /// let mut picture = hex_io::Picture::new(Axial::ORIGIN.ring(2).collect(), Orientation::Pointy, 200);
+    /// let mut world = hex_store::world_empty();
+    /// world.set_cell((1, 0), hex_core::Cell { color: 1, height: 200, age: 0 });
+    /// picture.draw_world(&world, |_, cell| Some([0, cell.height, 0]))?;
+    /// assert!(picture.pixels().contains(&[0, 200, 0]));
+    /// # Ok::<(), hex_io::FileError>(())
+    /// ```
     pub fn draw_world<R: Residency, S: Schema>(
         &mut self,
         world: &HexWorld<R, S>,
@@ -178,6 +191,15 @@ impl Picture {
 
     /// Draws a line through the cells, with a dot on each end. It breaks between cells that do not
     /// touch. At the seam of a wrapping map it leaves on one side and comes in on the other.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Orientation};
+    /// let mut picture = hex_io::Picture::new(Axial::ORIGIN.ring(2).collect(), Orientation::Pointy, 200);
+    /// picture.draw_route(&[Axial::new(0, 0), Axial::new(1, 0), Axial::new(1, 1)], [255, 0, 0]);
+    /// assert!(picture.pixels().contains(&[255, 0, 0]));
+    /// ```
     pub fn draw_route(&mut self, route: &[Axial], color: Rgb) {
         let half_width = (self.layout().radius * 0.2).max(1.0);
         let steps = route.array_windows().flat_map(|&[from, to]| self.placement.step(from, to));
@@ -211,6 +233,18 @@ impl Picture {
     /// # Errors
     ///
     /// As [`replace_file`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Orientation};
+    /// let picture = hex_io::Picture::new(Axial::ORIGIN.ring(2).collect(), Orientation::Pointy, 200);
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("map.png");
+    /// picture.save(&path)?;
+    /// assert!(std::fs::read(&path)?.starts_with(b"\x89PNG"));
+    /// # Ok::<(), hex_io::FileError>(())
+    /// ```
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
         replace_file(path, |file| self.write_png(file))
     }

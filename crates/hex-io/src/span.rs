@@ -13,8 +13,10 @@ pub(crate) struct Span<const N: usize> {
 impl<const N: usize> Span<N> {
     pub(crate) const EMPTY: Self = Self { min: [i64::MAX; N], max: [i64::MIN; N] };
 
-    /// The span of the `cells` of each chunk. No axis may fall as `q` or `r` rises, so a chunk
-    /// whose first and last slots are within the span so far need not be read.
+    /// The span of the cells that `cells` picks from each chunk, as `axes` measures them.
+    ///
+    /// No axis may fall as `q` or `r` rises. A chunk's first and last slots then bound all of its
+    /// cells, so it need not be read if both are within the span so far.
     pub(crate) fn of<R: Residency, S: Schema>(
         world: &HexWorld<R, S>,
         cells: impl Fn(&ChunkRef<'_, S>) -> Bitboard,

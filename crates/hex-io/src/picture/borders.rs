@@ -8,6 +8,16 @@ use super::{Picture, Rgb};
 impl Picture {
     /// Draws a line on each edge, as for rivers or walls. One on the seam of a wrapping map shows on
     /// both sides, if the world was drawn first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Orientation};
+    /// let mut picture = hex_io::Picture::new(Axial::ORIGIN.ring(2).collect(), Orientation::Pointy, 200);
+    /// let wall = hex_core::Direction::ALL.map(|side| hex_core::Edge::new(Axial::ORIGIN, side));
+    /// picture.draw_edges(wall, [255, 0, 0]);
+    /// assert!(picture.pixels().contains(&[255, 0, 0]));
+    /// ```
     pub fn draw_edges(&mut self, edges: impl IntoIterator<Item = Edge>, color: Rgb) {
         let (reach, corners) = ((self.layout().radius * 0.14).max(0.6), self.corner_offsets());
         for edge in edges {
@@ -32,6 +42,19 @@ impl Picture {
 
     /// Draws a loop just inside its territory, so that both colours show where two of them meet.
     /// It follows the seam of a wrapping map, if the world was drawn first.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Axial, Orientation};
+    /// let mut picture = hex_io::Picture::new(Axial::ORIGIN.ring(2).collect(), Orientation::Pointy, 200);
+    /// use hex_core::{Shape, Unbounded};
+    ///
+    /// for outline in Unbounded.outlines(Axial::ORIGIN.range(1)) {
+    ///     picture.draw_outline(&outline, [255, 0, 0]);
+    /// }
+    /// assert!(picture.pixels().contains(&[255, 0, 0]));
+    /// ```
     pub fn draw_outline(&mut self, outline: &Outline, color: Rgb) {
         let (radius, corners) = (self.layout().radius, self.corner_offsets());
         let reach = (radius * 0.11).max(0.6);
@@ -58,7 +81,8 @@ impl Picture {
         }
     }
 
-    /// The way from a cell's centre to the corner so many turns after the start of a side.
+    /// Gives the offset in pixels from a cell's centre to a corner. The corner is named by a side,
+    /// and by how many corners on it is from where that side starts.
     fn corner_offsets(&self) -> impl Fn(Direction, i32) -> Point + use<> {
         let corners = Layout { origin: [0.0; 2], ..self.layout() }.corners(Axial::ORIGIN);
         move |side, turns| corners[side.rotated(turns).index()]

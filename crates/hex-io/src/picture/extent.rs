@@ -27,7 +27,8 @@ pub(super) const MARGIN: f64 = 4.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent(Span<4>);
 
-/// For pointy tops and then flat: half cells along a line of cells, and lines across.
+/// Where a cell is drawn, in whole numbers: its x in half cells and its row if tops are pointy, and
+/// then its y in half cells and its column if they are flat.
 fn axes(position: Axial) -> [i64; 4] {
     let (q, r) = position.to_wide();
     [2 * q + r, r, 2 * r + q, q]
@@ -39,6 +40,18 @@ impl Extent {
     /// # Errors
     ///
     /// If the store fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// use hex_core::{Axial, Cell};
+    /// use hex_io::Extent;
+    ///
+    /// let mut world = hex_store::world_empty();
+    /// world.set_cell((4, -7), Cell { color: 1, height: 0, age: 0 });
+    /// assert_eq!(Extent::of_world(&world)?, Extent::from_iter([Axial::new(4, -7)]));
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
     pub fn of_world<R: Residency, S: Schema>(world: &HexWorld<R, S>) -> Result<Self, R::Error> {
         Span::of(world, non_zero, axes).map(Self)
     }

@@ -112,7 +112,7 @@ impl<'a> Layer<'a> {
     pub(super) fn lay_over(&self, pixels: &mut [Rgb], opacity: f32) {
         let radius = self.placement.layout.radius;
         let area = (1.5 * SQRT_3 * radius * radius) as f32;
-        // Thin cover shows as dim colour, but a lone cell must never fade from sight.
+        // A pixel that cells only partly cover is dimmer, but never so dim that a lone cell vanishes.
         let (cover_per_weight, least) = match radius {
             HEXAGON_RADIUS.. => (1.1, 0.0),
             _ if area * CHUNK_CELLS as f32 > 4.0 => (1.1 * area, 0.3),
@@ -140,7 +140,7 @@ pub(super) fn pixels_near(centre: f64, reach: f64, len: usize) -> Range<usize> {
     (centre - reach) as usize..((centre + reach + 1.0) as usize).min(len)
 }
 
-/// Turns x and y into along and across a line of cells, and back.
+/// Turns (x, y) into distances along and across a line of cells, or back. Flat tops swap the two.
 #[inline]
 pub(super) fn oriented<T>(orientation: Orientation, [a, b]: [T; 2]) -> [T; 2] {
     if orientation == Orientation::Pointy { [a, b] } else { [b, a] }

@@ -38,7 +38,7 @@ impl Placement {
         let [low, high] = [bounds.min(), bounds.max()].map(|at| self.layout.to_pixel(at));
         let to_view = [0, 1].map(|i| (self.size[i] as f64 - low[i] - high[i]) / 2.0);
         let mut repeats = vec![[0.0; 2]];
-        // The two periods are at right angles, so each can be counted off alone.
+        // The two periods are at right angles, so the repeats along each can be found apart.
         for period in [shape.period(), shape.vertical_period()].into_iter().flatten() {
             let [x, y] = self.offset(Axial::ORIGIN, period);
             let nearest = ((to_view[0] * x + to_view[1] * y) / (x * x + y * y)).round();

@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::header::parts;
 
-/// The world's identity, tick and counts, and the cells of each chunk that a delta patches.
+/// A hash of what a delta starts from: the world's identity, tick and counts, and the old cells of
+/// each chunk that the delta patches. Both sides work it out, so a replica that has diverged is caught.
 pub(super) struct Base<S: Schema> {
     hasher: Xxh3Default,
     cells: Draft<S>,

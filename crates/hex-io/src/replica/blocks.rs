@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::ReplicaError::{self, Damaged};
 
-/// The newest version. Each message has the oldest that knows its kind.
+/// The newest version of the format. A message is written in the oldest version that has its kind.
 pub(super) const VERSION: u8 = 3;
 
 fn preamble(version: u8) -> [u8; 5] {
@@ -45,7 +45,7 @@ impl<'w> BlockWriter<'w> {
         self.content.extend_from_slice(bytes);
     }
 
-    /// Values of a field, little-endian.
+    /// Writes values of a field, little-endian.
     #[inline]
     pub(super) fn values<V: FieldValue>(&mut self, values: &[V]) {
         let (start, size) = (self.content.len(), V::KIND.byte_size());
@@ -59,7 +59,7 @@ impl<'w> BlockWriter<'w> {
         self.bytes(&word.to_le_bytes());
     }
 
-    /// Unsigned LEB128.
+    /// Writes a number as unsigned LEB128: seven bits to a byte, from the lowest.
     #[inline]
     pub fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
@@ -69,12 +69,12 @@ impl<'w> BlockWriter<'w> {
         self.content.push(number as u8);
     }
 
-    /// A signed number, with its sign in the lowest bit.
+    /// Writes a signed number, with its sign in the lowest bit.
     pub fn step(&mut self, step: i32) {
         self.number((step << 1 ^ step >> 31).cast_unsigned().into());
     }
 
-    /// Bytes that follow their length.
+    /// Writes the length of `bytes`, and then the bytes.
     pub(super) fn counted(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.number(bytes.len() as u64);
         bytes.chunks(BLOCK_BYTES).try_for_each(|part| {
@@ -169,7 +169,7 @@ impl<'r> BlockReader<'r> {
         self.array().map(u64::from_le_bytes)
     }
 
-    /// What [`BlockWriter::number`] wrote.
+    /// Reads what [`BlockWriter::number`] wrote.
     pub fn number(&mut self) -> Result<u64, ReplicaError> {
         let mut number = 0u128;
         for shift in (0..u64::BITS).step_by(7) {
@@ -182,18 +182,19 @@ impl<'r> BlockReader<'r> {
         Err(Damaged("a number is too large"))
     }
 
-    /// A number that must fit the type `T`.
+    /// Reads a number that must fit the type `T`.
     pub fn narrow<T: TryFrom<u64>>(&mut self) -> Result<T, ReplicaError> {
         self.number()?.try_into().or(Err(Damaged("a number is too large")))
     }
 
-    /// What [`BlockWriter::step`] wrote.
+    /// Reads what [`BlockWriter::step`] wrote.
     pub fn step(&mut self) -> Result<i32, ReplicaError> {
         let step: u32 = self.narrow()?;
         Ok((step >> 1).cast_signed() ^ -(step & 1).cast_signed())
     }
 
-    /// Bytes that follow their length. They grow as they arrive, whatever length they claim.
+    /// Reads a length, and then that many bytes. Memory is taken only as bytes arrive, so a false
+    /// length costs nothing.
     pub(super) fn counted(&mut self) -> Result<Vec<u8>, ReplicaError> {
         let (length, mut bytes) = (self.number()?, Vec::new());
         if length > hex_store::MAX_BLOB_BYTE_SIZE as u64 {

@@ -9,6 +9,15 @@ use super::blocks::VERSION;
 /// Why a snapshot, a delta or the bytes of a saved world could not be made or applied.
 ///
 /// The replica and its world are unchanged.
+///
+/// # Examples
+///
+/// ```
+/// use hex_io::{Replica, ReplicaError};
+///
+/// let outcome = Replica::join(&mut hex_store::world_empty(), b"hello, world");
+/// assert!(matches!(outcome, Err(ReplicaError::NotAMessage)));
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplicaError {

@@ -40,7 +40,7 @@ const KINDS: [(Purpose, usize); 10] = [
 ];
 
 impl Purpose {
-    /// The first version of the format that had such messages.
+    /// The first version of the format that had messages for this purpose.
     fn version(self) -> u8 {
         match self {
             Self::Replica => 1,
@@ -50,10 +50,21 @@ impl Purpose {
     }
 }
 
-/// What a snapshot, a delta or a saved world says about itself. Applying it holds it to this.
+/// What a snapshot, a delta or a saved world says about itself. A message whose content
+/// disagrees with this is refused.
 ///
 /// A client reads it to build the right world before joining, or to refuse a world larger than it
 /// is willing to hold.
+///
+/// # Examples
+///
+/// ```
+/// let mut world = hex_store::world_empty();
+/// world.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+/// let info = hex_io::MessageInfo::read(&hex_io::world_to_bytes(&world)?[..])?;
+/// assert_eq!((info.chunk_count, info.identity), (1, Some(world.identity())));
+/// # Ok::<(), hex_io::ReplicaError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MessageInfo {
@@ -130,7 +141,7 @@ impl MessageInfo {
         Ok(writer)
     }
 
-    /// Passes a message for `purpose` that holds a whole world of this identity.
+    /// Checks that the message is for `purpose`, and holds a whole world of this identity.
     #[doc(hidden)]
     pub fn check_whole(&self, purpose: Purpose, world: &WorldIdentity) -> Result<(), ReplicaError> {
         self.check_fog(purpose)?;

@@ -52,7 +52,8 @@ impl<S: Schema> Patch<S> {
         Self { emptied, written, cells: Draft::new(), bytes, previous: None }
     }
 
-    /// Becomes what turns the cells that `old` gives into `new`. Returns whether any differ.
+    /// Sets the patch to the changes that turn the cells of `old` into those of `new`. Returns
+    /// whether there are any.
     #[inline]
     pub(super) fn compare(&mut self, old: impl Fn(usize) -> S, new: &Page<S>) -> bool {
         let differ = Bitboard::from_fn(|slot| !old(slot).is_same(&new.get(slot)));
@@ -154,7 +155,7 @@ impl<S: Schema> Patch<S> {
     }
 }
 
-/// Writes each field of so many cells from the front of a page.
+/// Writes the first cells of a page, field by field. The number is how many cells.
 struct Values<'a, 'w, S: Schema>(&'a Page<S>, usize, &'a mut BlockWriter<'w>);
 
 impl<S: Schema> FieldVisitor<S> for Values<'_, '_, S> {

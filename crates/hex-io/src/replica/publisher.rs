@@ -38,6 +38,7 @@ use super::{MessageInfo, Replica, ReplicaError};
 /// # Ok::<(), hex_io::ReplicaError>(())
 /// ```
 pub struct Publisher<H: Shape = Unbounded, S: Schema = Cell> {
+    /// The world as of the last delta.
     published: Checkpoint<H, S>,
     /// Where a replica that has every delta stands.
     replica: Replica,
@@ -67,6 +68,20 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
     ///
     /// If a store fails, or `world` has another shape or generator than at first. The changes then
     /// go into the next delta.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// let mut publisher = Publisher::new(&server, "room 1")?;
+    /// let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let delta = publisher.delta(&server)?;
+    /// replica.apply(&mut client, &delta)?;
+    /// assert_eq!(client.get_cell((2, 3)).color, 7);
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn delta<R: Residency<Shape = H>>(
         &mut self,
         world: &HexWorld<R, S>,
@@ -85,6 +100,20 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
     /// # Errors
     ///
     /// If a sparse world's store fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// let mut publisher = Publisher::new(&server, "room 1")?;
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
+    /// assert_eq!(client.cell_count(), 0); // the edit comes with the next delta
+    /// replica.apply(&mut client, &publisher.delta(&server)?)?;
+    /// assert_eq!(client.cell_count(), 1);
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn snapshot(&self) -> Result<Vec<u8>, ReplicaError> {
         let mut snapshot = Vec::new();
         self.write_snapshot(&mut snapshot).map(|()| snapshot)
@@ -95,6 +124,19 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
     /// # Errors
     ///
     /// If a sparse world's store fails, or `output` does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let mut stream = Vec::new(); // or a file, or a socket
+    /// Publisher::new(&server, "room 1")?.write_snapshot(&mut stream)?;
+    /// Replica::join_from(&mut client, &stream[..])?;
+    /// assert_eq!(client.content_hash(), server.content_hash());
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn write_snapshot(&self, mut output: impl Write) -> Result<(), ReplicaError> {
         let world = &self.published;
         let mut writer = MessageInfo { identity: Some(world.identity()), ..self.info(world) }
@@ -110,7 +152,7 @@ impl<H: Shape, S: Schema> Publisher<H, S> {
         MessageInfo { tick: world.tick(), ..info }
     }
 
-    /// Returns the checksum of the delta.
+    /// Writes the delta from the published world to `now`, and returns its checksum.
     fn write_delta(
         &self,
         now: &Checkpoint<H, S>,

@@ -21,10 +21,23 @@ use super::{MessageInfo, ReplicaError};
 /// The copy is an ordinary world, under any residency, with the original's shape, schema and
 /// generator. It must be changed only through its replica.
 ///
-/// See the [publisher's example](super::Publisher).
+/// # Examples
+///
+/// ```
+/// # use hex_io::{Publisher, Replica};
+/// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+/// let mut publisher = Publisher::new(&server, "room 1")?;
+/// let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
+/// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+/// replica.apply(&mut client, &publisher.delta(&server)?)?;
+/// assert_eq!((replica.sequence(), client.cell_count()), (1, 1));
+/// # Ok::<(), hex_io::ReplicaError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replica {
+    /// A hash of the publisher's name.
     pub(super) stream: u64,
+    /// The number of the last delta.
     pub(super) sequence: u64,
     /// The checksum of the last delta.
     pub(super) link: u64,
@@ -37,6 +50,18 @@ impl Replica {
     ///
     /// If the snapshot is damaged, or is of another shape, schema or generator, or the world's store
     /// fails. The world is then as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let snapshot = Publisher::new(&server, "room 1")?.snapshot()?;
+    /// Replica::join(&mut client, &snapshot)?;
+    /// assert_eq!(client.get_cell((2, 3)).color, 7);
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn join<R: Residency, S: Schema>(
         world: &mut HexWorld<R, S>,
         snapshot: &[u8],
@@ -49,6 +74,19 @@ impl Replica {
     /// # Errors
     ///
     /// As [`join`](Self::join), or if reading fails.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let mut stream = Vec::new(); // or a file, or a socket
+    /// Publisher::new(&server, "room 1")?.write_snapshot(&mut stream)?;
+    /// Replica::join_from(&mut client, &stream[..])?;
+    /// assert_eq!(client.content_hash(), server.content_hash());
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn join_from<R: Residency, S: Schema>(
         world: &mut HexWorld<R, S>,
         mut snapshot: impl Read,
@@ -63,6 +101,20 @@ impl Replica {
     ///
     /// If the delta is damaged, foreign or out of sequence, the world has diverged, or its store
     /// fails. The replica and the world are then as they were.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// let (mut server, mut client) = (hex_store::world_empty(), hex_store::world_empty());
+    /// let mut publisher = Publisher::new(&server, "room 1")?;
+    /// let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
+    /// server.set_cell((2, 3), hex_core::Cell { color: 7, height: 0, age: 0 });
+    /// let delta = publisher.delta(&server)?;
+    /// replica.apply(&mut client, &delta)?;
+    /// assert!(replica.apply(&mut client, &delta).is_err()); // each delta applies once
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn apply<R: Residency, S: Schema>(
         &mut self,
         world: &mut HexWorld<R, S>,
@@ -110,6 +162,16 @@ impl Replica {
     }
 
     /// The replica as bytes. Committed as a blob with its world, they let it go on after a restart.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_io::{Publisher, Replica};
+    /// # let snapshot = Publisher::new(&hex_store::world_empty(), "room 1")?.snapshot()?;
+    /// let replica = Replica::join(&mut hex_store::world_empty(), &snapshot)?;
+    /// assert_eq!(Replica::from_bytes(&replica.to_bytes()), Some(replica));
+    /// # Ok::<(), hex_io::ReplicaError>(())
+    /// ```
     pub fn to_bytes(&self) -> [u8; 24] {
         let words = [self.stream, self.sequence, self.link].map(u64::to_le_bytes);
         std::array::from_fn(|i| words.as_flattened()[i])
@@ -122,7 +184,7 @@ impl Replica {
         Some(Self { stream, sequence, link })
     }
 
-    /// The place that a saved world names, as it belongs to no series of deltas.
+    /// The position in a series of deltas that a saved world's header gives, as it is in no series.
     #[doc(hidden)]
     pub const NOWHERE: Self = Self { stream: 0, sequence: 0, link: 0 };
 
@@ -132,15 +194,15 @@ impl Replica {
         Self { stream: xxh3_64(name.as_bytes()), sequence: 0, link }
     }
 
-    /// The place with the next sequence: after the delta with this checksum, or with `None` as that
-    /// delta's own header names it.
+    /// The replica one delta further on. `link` is that delta's checksum. With `None` the old
+    /// checksum stays, which is the form that the delta's own header has.
     #[doc(hidden)]
     #[must_use]
     pub fn next(&self, link: Option<u64>) -> Self {
         Self { sequence: self.sequence.wrapping_add(1), link: link.unwrap_or(self.link), ..*self }
     }
 
-    /// Passes a snapshot from the same publisher that is no older than the replica.
+    /// Checks that a snapshot is from the same publisher, and is no older than the replica.
     #[doc(hidden)]
     pub fn check_is_current(&self, info: &MessageInfo) -> Result<(), ReplicaError> {
         if info.stream != self.stream {
@@ -152,7 +214,7 @@ impl Replica {
         }
     }
 
-    /// Passes the delta that comes next.
+    /// Checks that a message is the delta that comes next.
     #[doc(hidden)]
     pub fn check_is_next(&self, info: &MessageInfo) -> Result<(), ReplicaError> {
         let expected = self.sequence.wrapping_add(1);

@@ -8,7 +8,7 @@ use super::header::Purpose;
 use super::patch::{Entry, Patch};
 use super::record::{decode, encode};
 
-/// The entry that holds this page of rows.
+/// Rows are stored as if they were cells, 1,024 to a chunk. This is the entry for chunk number `page`.
 fn entry(page: usize) -> Option<Entry> {
     ChunkKey::try_new(0, page.try_into().ok()?).map(Entry::Patch)
 }
@@ -60,6 +60,21 @@ pub fn save_rows<Row: Schema>(
 /// # Errors
 ///
 /// If the blob is damaged, is no list of rows or has rows of another schema, or the store fails.
+///
+/// # Examples
+///
+/// ```
+/// hex_core::schema! {
+///     struct City { size: u8 as CitySize }
+///     filled = |city| city.size > 0;
+/// }
+///
+/// let mut world = hex_store::world_empty();
+/// assert!(hex_io::load_rows::<City>(&world, "cities")?.is_empty());
+/// hex_io::save_rows(&mut world, "cities", &[City { size: 4 }])?;
+/// assert_eq!(hex_io::load_rows::<City>(&world, "cities")?[0].size, 4);
+/// # Ok::<(), hex_io::ReplicaError>(())
+/// ```
 pub fn load_rows<Row: Schema>(
     world: &HexWorld<impl Residency, impl Schema>,
     name: &str,

@@ -74,6 +74,16 @@ pub fn write_world_bytes<R: Residency, S: Schema>(
 ///
 /// If the bytes are damaged, or are of another shape, schema or generator, or if reading them or
 /// the world's store fails. The world is then as it was.
+///
+/// # Examples
+///
+/// ```
+/// let (mut world, mut loaded) = (hex_store::world_empty(), hex_store::world_empty());
+/// world.set_tick(7);
+/// hex_io::world_from_bytes(&mut loaded, &hex_io::world_to_bytes(&world)?[..])?;
+/// assert_eq!(loaded.tick(), 7);
+/// # Ok::<(), hex_io::ReplicaError>(())
+/// ```
 #[doc(alias("deserialize", "load"))]
 pub fn world_from_bytes<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,

@@ -12,8 +12,8 @@ use crate::line_feeds::LineFeeds;
 use crate::stage::Stage;
 use crate::wrld::BUFFER_BYTES;
 
-/// The chunks that long runs may fill, beyond the two that the ends of each run can be in. Their
-/// pages take 256 MiB.
+/// A run of a few bytes can name billions of cells. So a file may write to two chunks for each of
+/// its runs, and to this many more, whose pages take 256 MiB.
 const MAX_RUN_CHUNKS: u64 = 1 << 16;
 
 /// The longest line that is kept whole to be parsed: a header or a `#CXRLE` line.
@@ -81,7 +81,7 @@ impl Header {
     }
 }
 
-/// The bytes of a file, with their place.
+/// Reads a file byte by byte, and keeps the line and column for errors.
 struct Text<'a> {
     bytes: Bytes<BufReader<&'a mut dyn Read>>,
     previous: u8,

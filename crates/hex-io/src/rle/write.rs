@@ -108,7 +108,7 @@ pub fn rle_write_with<R: Residency, S: Schema>(
     Ok(runs.finish()?)
 }
 
-/// One line of a band of chunks.
+/// The filled cells of one row of the pattern, gathered from the chunks that the row crosses.
 #[derive(Default)]
 struct Line {
     /// The first `q` of each chunk, and its filled cells on the line.
@@ -151,7 +151,7 @@ struct Runs<'a> {
     /// The place just after the last filled cell.
     x: i64,
     y: i64,
-    /// The run that ends there and is not yet written.
+    /// The state of the run that ends at that place and is not yet written.
     state: u8,
     len: i64,
 }
