@@ -1,25 +1,39 @@
 //! Tables of cells, as spreadsheets save them.
 
+mod colors;
 pub(crate) mod column;
+mod header;
 pub(crate) mod number;
 pub(crate) mod table;
 mod write;
 
 use std::io::Read;
 
-use hex_core::{Axial, Planes, Schema, Shape, StoredSchema};
+use hex_core::{Axial, OffsetLayout, Planes, Schema, StoredSchema};
 use hex_store::{HexWorld, Residency};
 
+use self::colors::Colors;
 use self::column::Column;
-use self::table::{Columns, Row, read_table, text};
+use self::table::{Row, Table, text};
 pub use self::write::{CsvWriter, csv_write};
 use crate::FileError;
 use crate::stage::Stage;
 
-/// A table must have `q`, `r` and the schema's first column.
-const REQUIRED_COLUMNS: usize = 3;
+/// The place of the schema's first field among the columns, after `q` and `r`.
+const FIRST_FIELD: usize = 2;
 
-/// What a CSV file held.
+/// Choices for [`csv_read_with`], which has an example.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CsvOptions<'a> {
+    /// The column that gives the colours, in place of `color`. If its values are not all numbers
+    /// from 1 to 255, they are numbered as [`CsvTable::legend`] tells.
+    pub color_from: Option<&'a str>,
+    /// How the cells lie, for a table that has `col` and `row`, or `x` and `y`, in place of `q` and
+    /// `r`.
+    pub layout: Option<OffsetLayout>,
+}
+
+/// What a CSV file held. [`csv_read_with`] has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CsvTable {
@@ -27,11 +41,21 @@ pub struct CsvTable {
     pub cells: u64,
     /// The names of the other columns, which were not read.
     pub ignored_columns: Vec<String>,
+    /// The values that colours 1, 2 and so on stand for, in sorted order, if the table gives its
+    /// colours as text. It is empty if they are plain numbers.
+    pub legend: Vec<String>,
+    /// Whether the table has no column of colours, so that every cell got colour 1.
+    pub is_colorless: bool,
+    /// The layout in which columns and rows were read, if the table has those and not `q` and `r`.
+    pub layout: Option<OffsetLayout>,
 }
 
-/// Adds the rows of a table with the columns `q`, `r`, `color` and, optionally, `height` and
-/// `age`. Of two rows for one cell the later wins. For another schema the columns are those of
+/// Adds the rows of a table with the columns `q`, `r` and, optionally, `color`, `height` and `age`.
+/// Of two rows for one cell the later wins. For another schema the columns are those of
 /// [`csv_write`], of which the first three are required.
+///
+/// Colours that are text, such as `#336699` or `forest`, are numbered from 1, as
+/// [`CsvTable::legend`] tells. Without a `color` column every cell has colour 1.
 ///
 /// Columns may come in any order and letter case, among others, separated by commas, semicolons,
 /// tabs or bars. Rows above the header and empty rows are skipped.
@@ -39,7 +63,8 @@ pub struct CsvTable {
 /// # Errors
 ///
 /// If there is no header, a value is none of its field's (reported with the line and
-/// column), or a cell is outside the world's shape. The world is then as it was.
+/// column), there are over 255 different colours, or a cell is outside the world's shape. The world
+/// is then as it was.
 ///
 /// # Examples
 ///
@@ -51,42 +76,71 @@ pub struct CsvTable {
 /// ```
 pub fn csv_read<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
-    mut reader: impl Read,
+    reader: impl Read,
 ) -> Result<CsvTable, FileError> {
-    let mut stage = Stage::new(world);
-    let ignored_columns = parse(&mut reader, &mut stage)?;
-    Ok(CsvTable { cells: stage.apply(world)?, ignored_columns })
+    csv_read_with(world, reader, &CsvOptions::default())
 }
 
-/// Stages every row, and returns the names of the columns that it passed over.
-fn parse<S: Schema>(
-    input: &mut dyn Read,
-    stage: &mut Stage<impl Shape, S>,
-) -> Result<Vec<String>, FileError> {
-    let columns = Column::all(&StoredSchema::of::<S>());
-    let wanted = Columns {
-        names: &Vec::from_iter(columns.iter().map(|column| vec![column.name.clone()])),
-        is_enough: &|found| found[..REQUIRED_COLUMNS].iter().all(|&is_found| is_found),
-        needed: &format!("the columns q, r and {}", columns[2].name),
-    };
-    let (mut bytes, mut cell) = (Vec::new(), <S::Planes<1>>::EMPTY);
-    read_table(input, &wanted, |row| {
-        let position = decode(&columns, row, &mut bytes, &mut cell)?;
+/// As [`csv_read`], with colours from a column of your choice, or positions as columns and rows.
+///
+/// # Errors
+///
+/// As [`csv_read`], and if the table lacks the column that `color_from` names, or the schema does
+/// not start with `color: u8` to take it.
+///
+/// # Examples
+///
+/// ```
+/// use hex_io::{CsvOptions, csv_read_with};
+///
+/// let (mut world, text) = (hex_store::world_empty(), "q,r,terrain\n0,0,wood\n1,0,sea\n");
+/// let options = CsvOptions { color_from: Some("terrain"), ..CsvOptions::default() };
+/// let table = csv_read_with(&mut world, text.as_bytes(), &options)?;
+/// assert_eq!(table.legend, ["sea", "wood"]);
+/// assert_eq!(world.get_cell((0, 0)).color, 2);
+/// # Ok::<(), hex_io::FileError>(())
+/// ```
+pub fn csv_read_with<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    mut reader: impl Read,
+    options: &CsvOptions<'_>,
+) -> Result<CsvTable, FileError> {
+    let (table, columns) = (Table::open(&mut reader)?, Column::all(&StoredSchema::of::<S>()));
+    let header::Found { header, columns, layout } = header::find(&table, columns, options)?;
+    let is_colorless = !header.has(FIRST_FIELD);
+    let mut colors = Colors::new(&columns[FIRST_FIELD], is_colorless, options);
+    let (mut stage, mut bytes, mut cell) = (Stage::new(world), Vec::new(), <S::Planes<1>>::EMPTY);
+    let ignored_columns = table.read_rows(header, |row| {
+        let mut position = decode(&columns, row, &mut colors, &mut bytes, &mut cell)?;
+        if let Some(layout) = layout {
+            let beyond = || row.fault_in(0, "the cell is beyond the coordinate range".to_owned());
+            position = layout.to_axial(position.q.into(), position.r.into()).ok_or_else(beyond)?;
+        }
         stage.push(position, position.q, cell.get(0))
-    })
+    })?;
+    let (legend, final_colors) = colors.finish();
+    let cells = stage.apply_with(world, |cell| cell[0] = final_colors[usize::from(cell[0])])?;
+    Ok(CsvTable { cells, ignored_columns, legend, is_colorless, layout })
 }
 
-/// Makes `cell` that of a row, and returns its position. `bytes` is room to work in.
+/// Sets `cell` to the cell in a row, and returns the row's two coordinates. `bytes` is room to work
+/// in.
 #[inline]
 fn decode<S>(
     columns: &[Column],
     row: &Row,
+    colors: &mut Colors,
     bytes: &mut Vec<u8>,
     cell: &mut impl Planes<S>,
 ) -> Result<Axial, FileError> {
     bytes.clear();
     for (place, column) in columns.iter().enumerate() {
-        let bits = column.read(row, place, place < REQUIRED_COLUMNS)?;
+        let bits = match place {
+            FIRST_FIELD if !colors.are_plain() => colors.read(column, row)?,
+            _ => column
+                .read(row, place, place <= FIRST_FIELD)
+                .map_err(|it| colors.advise(place, it))?,
+        };
         // Eight bytes are quicker to copy than a varying number.
         let end = bytes.len() + column.field.kind.byte_size();
         bytes.extend_from_slice(&bits.to_le_bytes());
@@ -98,7 +152,7 @@ fn decode<S>(
                 && column.read(row, place, true).ok() == Some(invalid.bits)
         });
         found.map_or_else(
-            || row.fault(0, invalid.to_string()),
+            || row.fault_in(0, invalid.to_string()),
             |(place, column)| column.misfit(row, place),
         )
     })?;

@@ -9,6 +9,17 @@ use hex_store::StoreError;
 ///
 /// Only [`Io`](Self::Io) and [`Store`](Self::Store) can come after part of a file was added to a
 /// world. Every fault of the file itself is found before the first write.
+///
+/// # Examples
+///
+/// ```
+/// use hex_io::{FileError, rle_read};
+///
+/// let mut world = hex_store::world_empty();
+/// let error = rle_read(&mut world, "x = 2, y = 1\no?!".as_bytes()).unwrap_err();
+/// assert!(matches!(error, FileError::Syntax { line: 2, column: 2, .. }));
+/// assert_eq!(world.cell_count(), 0);
+/// ```
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FileError {
@@ -39,6 +50,19 @@ pub enum FileError {
     /// A file is unfit for the reason given, which is not tied to one line.
     #[error("{0}")]
     Invalid(String),
+    /// The file may well be sound, but is of a kind that is not read. The text names the kind.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The file can be read once the caller makes a choice that the file leaves open.
+    #[error("{cause}; give `{option}` {wanted}")]
+    NeedsOption {
+        /// Why the file cannot be read as it is.
+        cause: String,
+        /// The name of the option or argument, such as `encoding`.
+        option: &'static str,
+        /// What to give it, in words.
+        wanted: String,
+    },
     /// A cell has no place in the world that it is read into. In a WRLD file this is a
     /// [`Wrld`](Self::Wrld) fault, with its offset.
     #[error(transparent)]
@@ -123,6 +147,7 @@ impl FileError {
         Self::OutOfShape(error.into())
     }
 
+    /// Refuses a `count` of `what` that is above `limit`.
     #[inline]
     pub(crate) fn check_limit(what: &'static str, count: u64, limit: u64) -> Result<(), Self> {
         if count <= limit { Ok(()) } else { Err(Self::TooLarge { what, limit }) }

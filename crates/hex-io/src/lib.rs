@@ -36,10 +36,12 @@ mod tmx;
 mod wrld;
 
 #[cfg(feature = "csv")]
-pub use self::csv::{CsvTable, CsvWriter, csv_read, csv_write};
+pub use self::csv::{CsvOptions, CsvTable, CsvWriter, csv_read, csv_read_with, csv_write};
 pub use error::{FileError, WrldFault};
 #[cfg(feature = "png")]
-pub use heightmap::{Greys, heightmap_layout, heightmap_read, heightmap_write};
+pub use heightmap::{
+    Greys, HeightEncoding, Relief, heightmap_layout, heightmap_read, heightmap_write,
+};
 #[cfg(feature = "png")]
 pub use picture::{Extent, Picture, Rgb};
 pub use replace::{Unsynced, replace_file, resolve_output};
@@ -54,7 +56,7 @@ pub use stage::MAX_IMPORT_CHUNKS;
 #[cfg(feature = "tiled")]
 pub use tiled;
 #[cfg(feature = "tiled")]
-pub use tmx::{TmxMap, TmxTile, tmx_load, tmx_load_with};
+pub use tmx::{TmxMap, TmxTile, tmx_load, tmx_load_with, tmx_read, tmx_read_with};
 pub use wrld::{
     Saved, WrldSummary, try_world_load, world_decode, world_load, world_read, world_save,
     world_save_lossless, world_write, wrld_verify,

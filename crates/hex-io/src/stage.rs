@@ -130,9 +130,15 @@ impl<H: Shape, S: Schema> Stage<H, S> {
     }
 
     /// Writes every run, and returns the number of cells.
-    pub(crate) fn apply<R: Residency>(
+    pub(crate) fn apply<R: Residency>(self, world: &mut HexWorld<R, S>) -> Result<u64, FileError> {
+        self.apply_with(world, |_| {})
+    }
+
+    /// As [`apply`](Self::apply), where `amend` may first change the bytes of each run's cell.
+    pub(crate) fn apply_with<R: Residency>(
         mut self,
         world: &mut HexWorld<R, S>,
+        amend: impl Fn(&mut [u8]),
     ) -> Result<u64, FileError> {
         drop(self.survey);
         let mut spool = self.spool.into_inner().map_err(|failure| failure.into_error())?;
@@ -143,7 +149,8 @@ impl<H: Shape, S: Schema> Stage<H, S> {
             let count = (self.run_count - first).min(BLOCK_RUNS as u64) as usize;
             let runs = &mut block[..count * Self::RUN_BYTES];
             spool.read_exact(runs)?;
-            for run in runs.chunks(Self::RUN_BYTES) {
+            for run in runs.chunks_mut(Self::RUN_BYTES) {
+                amend(&mut run[12..]);
                 let [first_q, r, last_q] =
                     [0, 1, 2].map(|i| i32::from_le_bytes(run.as_chunks().0[i]));
                 self.cell.decode(&run[12..]).map_err(|it| FileError::Invalid(it.to_string()))?;

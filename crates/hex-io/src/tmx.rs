@@ -2,29 +2,38 @@
 
 mod data;
 mod document;
+mod mend;
+mod tilesets;
+mod xml;
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
-use std::io::{self, Cursor};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use ahash::AHashMap;
-use data::Block;
-use document::{Document, read_file};
+use document::{Document, Layer};
 use hex_core::{Cell, OffsetLayout, Schema};
 use hex_store::{BoxError, HexWorld, Residency};
-use tiled::{Layer, LayerType, StaggerAxis, StaggerIndex};
+use tilesets::{Open, Tilesets};
 
 use crate::FileError;
 use crate::stage::{CellWriter, Survey};
 
-/// What a Tiled map held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// What a Tiled map held. [`tmx_read`] has an example.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TmxMap {
     /// The tiles that were written, those that a higher layer covers included.
     pub tiles: u64,
     /// Turns the editor's columns and rows into positions, and back.
     pub layout: OffsetLayout,
+    /// The global ids that colours 1, 2 and so on stand for, if an id was too large to be a colour.
+    /// It is empty if each colour is its tile's id, and if your own function made the cells.
+    pub legend: Vec<u32>,
 }
 
 /// One kind of tile on one layer, for [`tmx_load_with`] to turn into a cell.
@@ -39,7 +48,8 @@ pub struct TmxTile<'map> {
     pub tile: Option<tiled::Tile<'map>>,
 }
 
-/// Adds the tiles of a hexagonal Tiled map to the world, each with its global id as the colour.
+/// Adds the tiles of a hexagonal Tiled map to the world, each with its global id as the colour. If
+/// any id is above 255, the ids in use are numbered from 1 instead, as [`TmxMap::legend`] tells.
 ///
 /// The topmost visible layer with a tile at a place wins. If `layer` names a layer or a group,
 /// only that is read, even if it is hidden. Cells that touch in Tiled are neighbours here. No
@@ -47,16 +57,21 @@ pub struct TmxTile<'map> {
 ///
 /// # Errors
 ///
-/// If the map is malformed or not hexagonal, has no such layer, has an id above 255 or a tile
-/// outside the world's shape, or has over 256 MiB of text or 2²⁵ places in all its layers. The
+/// If the map is malformed or not hexagonal, has no such layer, has over 255 kinds of tile or a
+/// tile outside the world's shape, or has over 256 MiB of text or 2²⁵ places in all its layers. The
 /// world is then as it was.
 ///
 /// # Examples
 ///
-/// ```no_run
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("island.tmx");
+/// # std::fs::write(&path, r#"<map orientation="hexagonal" width="2" height="2">
+/// #     <layer name="Ground"><data encoding="csv">1,1,0,7</data></layer></map>"#)?;
 /// let mut world = hex_store::world_empty();
-/// let map = hex_io::tmx_load(&mut world, "island.tmx", Some("Ground"))?;
-/// let harbour = map.layout.to_axial(12, 7);
+/// let map = hex_io::tmx_load(&mut world, &path, Some("Ground"))?;
+/// let harbour = map.layout.to_axial(1, 1).unwrap(); // the editor's column and row
+/// assert_eq!(world.get_cell(harbour).color, 7);
 /// # Ok::<(), hex_io::FileError>(())
 /// ```
 pub fn tmx_load<R: Residency>(
@@ -64,30 +79,57 @@ pub fn tmx_load<R: Residency>(
     path: impl AsRef<Path>,
     layer: Option<&str>,
 ) -> Result<TmxMap, FileError> {
-    let document = Document::read(path.as_ref(), false)?;
-    load(world, &document, layer, &mut |tile| {
-        let color = u8::try_from(tile.id).map_err(|_| "an id above 255 cannot be a colour")?;
-        Ok(Some(Cell { color, height: 0, age: 0 }))
-    })
+    load_colors(world, &Document::parse(&read_file(path.as_ref())?)?, layer)
 }
 
-/// As [`tmx_load`], into any schema. `cell` is asked once for each kind of tile on each layer, and
-/// answers `None` to let the layers below show. The map's tilesets are read.
+/// As [`tmx_load`], for a map that is not in a file, as on the web.
 ///
 /// # Errors
 ///
-/// As [`tmx_load`], though any id will do, and if a tileset cannot be read or `cell` fails.
+/// As [`tmx_load`].
 ///
 /// # Examples
 ///
-/// ```no_run
+/// ```
+/// let text = r#"<map orientation="hexagonal" width="3" height="1">
+///     <layer><data encoding="csv">300,4,300</data></layer></map>"#;
+/// let mut world = hex_store::world_empty();
+/// let map = hex_io::tmx_read(&mut world, text.as_bytes(), None)?;
+/// assert_eq!((world.get_cell((0, 0)).color, map.legend), (2, vec![4, 300]));
+/// # Ok::<(), hex_io::FileError>(())
+/// ```
+pub fn tmx_read<R: Residency>(
+    world: &mut HexWorld<R>,
+    reader: impl Read,
+    layer: Option<&str>,
+) -> Result<TmxMap, FileError> {
+    load_colors(world, &Document::parse(&read_all(reader)?)?, layer)
+}
+
+/// As [`tmx_load`], into any schema. `cell` is asked once for each kind of tile on each layer, and
+/// answers `None` to let the layers below show. The tilesets of those tiles are read.
+///
+/// # Errors
+///
+/// As [`tmx_load`], though any number of kinds will do, and if a tileset cannot be read or `cell`
+/// fails.
+///
+/// # Examples
+///
+/// ```
 /// use hex_core::Cell;
 ///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("island.tmx");
+/// # std::fs::write(&path, r#"<map orientation="hexagonal" width="2" height="1">
+/// #     <tileset firstgid="1"><tile id="4"><properties><property name="water"/></properties></tile></tileset>
+/// #     <layer><data encoding="csv">5,9</data></layer></map>"#)?;
 /// let mut world = hex_store::world_empty();
-/// hex_io::tmx_load_with(&mut world, "island.tmx", None, |tile| {
+/// hex_io::tmx_load_with(&mut world, &path, None, |tile| {
 ///     let is_water = tile.tile.is_some_and(|tile| tile.properties.contains_key("water"));
 ///     Ok(Some(Cell { color: if is_water { 1 } else { 2 }, height: 0, age: 0 }))
 /// })?;
+/// assert_eq!([0, 1].map(|q| world.get_cell((q, 0)).color), [1, 2]);
 /// # Ok::<(), hex_io::FileError>(())
 /// ```
 pub fn tmx_load_with<R: Residency, S: Schema>(
@@ -96,114 +138,150 @@ pub fn tmx_load_with<R: Residency, S: Schema>(
     layer: Option<&str>,
     mut cell: impl FnMut(TmxTile<'_>) -> Result<Option<S>, BoxError>,
 ) -> Result<TmxMap, FileError> {
-    load(world, &Document::read(path.as_ref(), true)?, layer, &mut cell)
+    // A map names these files, so a pipe or a device must not keep us waiting.
+    let mut open = |path: &Path| match path.metadata()?.is_file() {
+        true => Ok(read_file(path)?),
+        false => Err(io::Error::other("it is not a plain file")),
+    };
+    let document = Document::parse(&read_file(path.as_ref())?)?;
+    load_cells(world, &document, layer, (path.as_ref(), &mut open), &mut cell)
 }
 
-type Mapping<'a, S> = dyn FnMut(TmxTile<'_>) -> Result<Option<S>, BoxError> + 'a;
-
-fn load<R: Residency, S: Schema>(
+/// As [`tmx_load_with`], for a map that is not in a file. `open` gives the bytes of each tileset
+/// that the map does not embed, from its path relative to the map.
+///
+/// # Errors
+///
+/// As [`tmx_load_with`].
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Cell;
+///
+/// let map = r#"<map orientation="hexagonal" width="1" height="1">
+///     <tileset firstgid="1" source="land.tsx"/><layer><data encoding="csv">3</data></layer></map>"#;
+/// let open = |_: &std::path::Path| Ok(br#"<tileset><tile id="2" type="hill"/></tileset>"#.to_vec());
+///
+/// let mut world = hex_store::world_empty();
+/// hex_io::tmx_read_with(&mut world, map.as_bytes(), None, open, |tile| {
+///     let is_hill = tile.tile.is_some_and(|tile| tile.user_type == "hill");
+///     Ok(Some(Cell { color: 1, height: if is_hill { 200 } else { 0 }, age: 0 }))
+/// })?;
+/// assert_eq!(world.get_cell((0, 0)).height, 200);
+/// # Ok::<(), hex_io::FileError>(())
+/// ```
+pub fn tmx_read_with<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
-    document: &Document<'_>,
-    wanted: Option<&str>,
-    cell: &mut Mapping<'_, S>,
+    reader: impl Read,
+    layer: Option<&str>,
+    mut open: impl FnMut(&Path) -> io::Result<Vec<u8>>,
+    mut cell: impl FnMut(TmxTile<'_>) -> Result<Option<S>, BoxError>,
 ) -> Result<TmxMap, FileError> {
-    let map = parse_outline(document)?;
-    let (layout, layers) = (layout_of(&map)?, choose_layers(&map, document, wanted)?);
+    let document = Document::parse(&read_all(reader)?)?;
+    load_cells(world, &document, layer, (Path::new("map.tmx"), &mut open), &mut cell)
+}
 
+fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
+    let file = File::open(path)?;
+    check_file_size(file.metadata()?.len())?;
+    read_all(file)
+}
+
+fn read_all(reader: impl Read) -> Result<Vec<u8>, FileError> {
+    let mut bytes = Vec::new();
+    check_file_size(reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
+}
+
+fn check_file_size(bytes: u64) -> Result<(), FileError> {
+    FileError::check_limit("bytes in a Tiled file", bytes, MAX_FILE_BYTES)
+}
+
+/// Writes the tiles as built-in cells.
+fn load_colors<R: Residency>(
+    world: &mut HexWorld<R>,
+    document: &Document,
+    wanted: Option<&str>,
+) -> Result<TmxMap, FileError> {
+    let layers = document.choose_layers(wanted)?;
+    let legend = legend_of(&layers)?;
+    let tiles = write_tiles(world, document.layout, &layers, &mut |id, _| {
+        let color = legend.binary_search(&id).map_or(id as u8, |index| index as u8 + 1);
+        Ok(Some(Cell { color, height: 0, age: 0 }))
+    })?;
+    Ok(TmxMap { tiles, layout: document.layout, legend })
+}
+
+/// The ids in use in ascending order, or none if each of them can be its own colour.
+fn legend_of(layers: &[&Layer]) -> Result<Vec<u32>, FileError> {
+    let (ids, mut kinds) = (|| layers.iter().flat_map(|layer| layer.ids()), BTreeSet::new());
+    if ids().max().is_some_and(|id| id > 255) {
+        for id in ids().filter(|&id| id != 0) {
+            if kinds.insert(id) && kinds.len() > 255 {
+                return Err(FileError::NeedsOption {
+                    cause: "the map has more kinds of tile than there are colours (255)".to_owned(),
+                    option: "layer",
+                    wanted: "the name of a layer that has fewer".to_owned(),
+                });
+            }
+        }
+    }
+    Ok(Vec::from_iter(kinds))
+}
+
+/// Writes the tiles as the user's own cells. Tilesets are found beside `path`, through `open`.
+fn load_cells<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    document: &Document,
+    wanted: Option<&str>,
+    (path, open): (&Path, &mut Open<'_>),
+    cell: &mut dyn FnMut(TmxTile<'_>) -> Result<Option<S>, BoxError>,
+) -> Result<TmxMap, FileError> {
+    let layers = document.choose_layers(wanted)?;
+    let tilesets = Tilesets::read(document, &layers, path, open)?;
+    let tiles = write_tiles(world, document.layout, &layers, &mut |id, layer| {
+        cell(TmxTile { id, layer, tile: tilesets.tile(id) })
+    })?;
+    Ok(TmxMap { tiles, layout: document.layout, legend: Vec::new() })
+}
+
+/// Gives the cell for a global id on the layer of this name.
+type Mapping<'a, S> = dyn FnMut(u32, &str) -> Result<Option<S>, BoxError> + 'a;
+
+/// Checks every tile, then writes them from the bottom layer up. Returns how many it wrote.
+fn write_tiles<R: Residency, S: Schema>(
+    world: &mut HexWorld<R, S>,
+    layout: OffsetLayout,
+    layers: &[&Layer],
+    cell: &mut Mapping<'_, S>,
+) -> Result<u64, FileError> {
     let (mut survey, mut cells) = (Survey::new(*world.shape()), AHashMap::new());
-    for (index, (name, blocks)) in layers.iter().enumerate() {
-        for (column, row, id) in blocks.iter().flat_map(Block::tiles) {
+    for (index, layer) in layers.iter().enumerate() {
+        layer.tiles().try_for_each(|(column, row, id)| {
             let fault = |cause: BoxError| {
-                let place = format!("column {column}, row {row} of layer {name:?}");
+                let place = format!("column {column}, row {row} of layer {:?}", layer.name);
                 FileError::Invalid(format!("tile {id} at {place}: {cause}"))
             };
             let cell = match cells.entry((index, id)) {
                 Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => {
-                    let mut tilesets = document.first_ids.iter().zip(map.tilesets());
-                    let tileset = tilesets.rfind(|(first, _)| **first <= id);
-                    let tile = tileset.and_then(|(first, tileset)| tileset.get_tile(id - first));
-                    *new.insert(cell(TmxTile { id, layer: name, tile }).map_err(fault)?)
-                }
+                Entry::Vacant(new) => *new.insert(cell(id, &layer.name).map_err(fault)?),
             };
-            if cell.is_some() {
-                let position = layout.to_axial(column, row);
-                survey.add(
-                    position.ok_or_else(|| fault("it is beyond the coordinate range".into()))?,
-                )?;
+            match (cell, layout.to_axial(column, row)) {
+                (None, _) => Ok(()),
+                (_, Some(position)) => survey.add(position),
+                (_, None) => Err(fault("it is beyond the coordinate range".into())),
             }
-        }
+        })?;
     }
 
     let (mut writer, mut tiles) = (CellWriter::new(world), 0);
-    for (index, (_, blocks)) in layers.iter().enumerate() {
-        for (column, row, id) in blocks.iter().flat_map(Block::tiles) {
-            if let Some((position, cell)) = layout.to_axial(column, row).zip(cells[&(index, id)]) {
-                writer.write(position, cell)?;
-                tiles += 1;
-            }
-        }
+    for (index, layer) in layers.iter().enumerate() {
+        layer.tiles().try_for_each(|(column, row, id)| {
+            let placed = layout.to_axial(column, row).zip(cells[&(index, id)]);
+            tiles += u64::from(placed.is_some());
+            placed.map_or(Ok(()), |(position, cell)| writer.write(position, cell))
+        })?;
     }
-    writer.flush().map(|()| TmxMap { tiles, layout })
-}
-
-fn parse_outline(document: &Document<'_>) -> Result<tiled::Map, FileError> {
-    let read = |path: &Path| -> io::Result<_> {
-        let is_map = path == document.path;
-        Ok(Cursor::new(if is_map { document.outline.clone() } else { read_file(path)? }))
-    };
-    (tiled::Loader::with_reader(read).load_tmx_map(document.path))
-        .map_err(|error| FileError::Invalid(error.to_string()))
-}
-
-fn layout_of(map: &tiled::Map) -> Result<OffsetLayout, FileError> {
-    if map.orientation != tiled::Orientation::Hexagonal {
-        return Err(FileError::Invalid(format!("the map is {}, not hexagonal", map.orientation)));
-    }
-    Ok(match (map.stagger_axis, map.stagger_index) {
-        (StaggerAxis::Y, StaggerIndex::Odd) => OffsetLayout::OddR,
-        (StaggerAxis::Y, StaggerIndex::Even) => OffsetLayout::EvenR,
-        (StaggerAxis::X, StaggerIndex::Odd) => OffsetLayout::OddQ,
-        (StaggerAxis::X, StaggerIndex::Even) => OffsetLayout::EvenQ,
-    })
-}
-
-/// The names and tiles of the layers to read, from the bottom up.
-fn choose_layers<'d>(
-    map: &tiled::Map,
-    document: &'d Document<'_>,
-    wanted: Option<&str>,
-) -> Result<Vec<(String, &'d [Block])>, FileError> {
-    let (mut pending, mut all_blocks) = (Vec::new(), document.layers.iter());
-    let (mut chosen, mut names) = (Vec::new(), Vec::new());
-    push_layers(&mut pending, map.layers(), wanted.is_none());
-    while let Some((layer, is_parent_chosen)) = pending.pop() {
-        let is_chosen = wanted == Some(&layer.name) || is_parent_chosen && layer.visible;
-        names.push(layer.name.clone());
-        if let LayerType::Group(group) = layer.layer_type() {
-            push_layers(&mut pending, group.layers(), is_chosen);
-        } else if let Some(blocks) = all_blocks.next().filter(|_| is_chosen) {
-            chosen.push((layer.name.clone(), &blocks[..]));
-        }
-    }
-    if all_blocks.next().is_some() {
-        return Err(FileError::Invalid("the layers after a tileset could not be read".to_owned()));
-    }
-    match wanted {
-        Some(wanted) if !names.iter().any(|name| name == wanted) => Err(FileError::Invalid(
-            format!("no tile layer is named {wanted:?}; there are {names:?}"),
-        )),
-        _ => Ok(chosen),
-    }
-}
-
-/// Stacks layers so that the lowest comes off first.
-fn push_layers<'m>(
-    pending: &mut Vec<(Layer<'m>, bool)>,
-    layers: impl Iterator<Item = Layer<'m>>,
-    is_parent_chosen: bool,
-) {
-    let start = pending.len();
-    pending.extend(layers.map(|layer| (layer, is_parent_chosen)));
-    pending[start..].reverse();
+    writer.flush().map(|()| tiles)
 }

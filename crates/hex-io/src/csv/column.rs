@@ -52,6 +52,13 @@ impl Column {
         Self { name, field: field.clone(), range }
     }
 
+    /// Whether it is a colour like the built-in cell's, which a table may give as text or leave out.
+    pub(super) fn is_color(&self) -> bool {
+        let field = &self.field;
+        (&*field.name, field.kind, field.length) == ("color", FieldKind::U8, 1)
+            && field.names.values.is_empty()
+    }
+
     /// Appends the text of a value.
     #[inline]
     pub(super) fn write(&self, bits: u64, out: &mut Vec<u8>) {
@@ -64,8 +71,8 @@ impl Column {
         }
     }
 
-    /// The bits of its value in a row, in which it is at `place` among the columns looked for. A
-    /// blank is zero, unless a value `is_required`.
+    /// Reads this column's value from a row, as the bits of its field. `place` is the column's index
+    /// among those that were looked for. A blank is zero, unless a value `is_required`.
     ///
     /// # Errors
     ///
@@ -98,6 +105,7 @@ impl Column {
         }
     }
 
+    /// Reads `true`, a variant or a list of flags. Letter case matters only to tell two names apart.
     #[inline(never)]
     fn parse_names(&self, text: &str) -> Option<u64> {
         let names = &self.field.names;

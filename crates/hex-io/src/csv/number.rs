@@ -11,6 +11,7 @@ pub(super) fn whole_number(field: &[u8]) -> Option<i128> {
     plain(field).or_else(|| spelled_out(field))
 }
 
+/// The quick way, for up to ten digits after an optional minus.
 #[inline]
 fn plain(field: &[u8]) -> Option<i128> {
     let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
@@ -23,6 +24,7 @@ fn plain(field: &[u8]) -> Option<i128> {
     Some((sign * value?).into())
 }
 
+/// The slow way: moves the point by the exponent, and accepts the number if only zeros follow it.
 #[inline(never)]
 fn spelled_out(field: &[u8]) -> Option<i128> {
     let text = text(field).replace('\u{2212}', "-");

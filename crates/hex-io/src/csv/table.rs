@@ -17,6 +17,9 @@ const MAX_ROW_BYTES: u64 = 1 << 20;
 /// A row that is put after the input. If it never shows, an open quote has swallowed it.
 const LAST_ROW: &[u8] = b"\n\0end\n";
 
+const EXTRA_FIELDS: &str =
+    "the row has more fields than the header; a value with the separator in it needs quotes";
+
 /// The columns to look for.
 #[expect(missing_debug_implementations, reason = "it holds a closure, and is not for users")]
 pub struct Columns<'a> {
@@ -66,10 +69,16 @@ impl Row<'_> {
             true => format!("{name} is missing"),
             false => format!("{name} is {found:?}, not {wanted}"),
         };
+        self.fault_in(column, cause)
+    }
+
+    /// The error for one of the [`Columns`] in this row.
+    pub(super) fn fault_in(&self, column: usize, cause: String) -> FileError {
         self.fault(self.indices[column].unwrap_or(0), cause)
     }
 
-    pub(super) fn fault(&self, index: usize, cause: String) -> FileError {
+    /// The error for the field at `index` in this row.
+    fn fault(&self, index: usize, cause: String) -> FileError {
         FileError::Syntax { line: self.line(), column: index as u64 + 1, cause }
     }
 }
@@ -82,35 +91,81 @@ impl Row<'_> {
 pub fn read_table(
     input: &mut dyn Read,
     columns: &Columns,
-    mut each: impl FnMut(&Row) -> Result<(), FileError>,
+    each: impl FnMut(&Row) -> Result<(), FileError>,
 ) -> Result<Vec<String>, FileError> {
-    let (input, mut start): (&mut dyn Read, _) = (&mut LineFeeds::new(input), Vec::new());
-    input.take(HEADER_SEARCH_BYTES).read_to_end(&mut start)?;
-    let header = Header::find(&start, columns)?;
-    let input = start.chain(input).chain(LAST_ROW).take(MAX_ROW_BYTES);
-    let (mut table, mut record) = (table(input, header.separator), ByteRecord::new());
-    loop {
-        let has_row = table.read_byte_record(&mut record).map_err(std::io::Error::from)?;
-        let is_cut_off = table.get_ref().limit() == 0;
-        table.get_mut().set_limit(MAX_ROW_BYTES);
-        // The reader is on the line after the row, unless the row never ended.
-        let line = table.position().line();
-        let row = Row {
-            record: &record,
-            indices: &header.indices,
-            separator: header.separator,
-            last_line: line - 1,
-        };
-        if !has_row || is_cut_off || record.as_slice().ends_with(LAST_ROW) {
-            let cause = "a quote is never closed, or the row is longer than 1 MiB".to_owned();
-            return Err(Row { last_line: line, ..row }.fault(record.len().saturating_sub(1), cause));
-        } else if record.as_slice() == LAST_ROW.trim_ascii() {
-            return Ok(header.ignored);
-        } else if table.position().record() > header.rows && !record.iter().all(is_blank) {
-            if let Some(index) = (header.width..record.len()).find(|&at| !is_blank(&record[at])) {
-                return Err(row.fault(index, "the row has more fields than the header".to_owned()));
+    let table = Table::open(input)?;
+    let header = table.find_header(columns)?.ok_or_else(|| table.no_header(columns.needed))?;
+    table.read_rows(header, each)
+}
+
+/// A table whose start has been read, so that several headers can be looked for.
+pub(super) struct Table<'a> {
+    start: Vec<u8>,
+    rest: LineFeeds<&'a mut dyn Read>,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn open(input: &'a mut dyn Read) -> Result<Self, FileError> {
+        let (mut rest, mut start) = (LineFeeds::new(input), Vec::new());
+        (&mut rest).take(HEADER_SEARCH_BYTES).read_to_end(&mut start)?;
+        Ok(Self { start, rest })
+    }
+
+    /// The first row that names enough of the columns, under any separator.
+    pub(super) fn find_header(&self, columns: &Columns) -> Result<Option<Header>, FileError> {
+        Header::find(&self.start, columns)
+    }
+
+    /// The error for a table in which no row names the columns that are `needed`.
+    pub(super) fn no_header(&self, needed: &str) -> FileError {
+        let is_of_numbers =
+            |byte: &u8| b"0123456789+-. \n".contains(byte) || SEPARATORS.contains(byte);
+        let start = self.start.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.start);
+        if !is_blank(start) && start.iter().all(is_of_numbers) {
+            return FileError::Unsupported(format!(
+                "no header row names {needed}; bare numbers, such as a grid of tile ids, are not supported"
+            ));
+        }
+        FileError::Invalid(format!(
+            "no header row names {needed}; the file must be UTF-8 text, separated by commas, semicolons, tabs or bars"
+        ))
+    }
+
+    /// Passes each row below `header` to `each`, and returns the names of the other columns.
+    pub(super) fn read_rows(
+        mut self,
+        header: Header,
+        mut each: impl FnMut(&Row) -> Result<(), FileError>,
+    ) -> Result<Vec<String>, FileError> {
+        let rest: &mut dyn Read = &mut self.rest;
+        let input = self.start.chain(rest).chain(LAST_ROW).take(MAX_ROW_BYTES);
+        let (mut table, mut record) = (table(input, header.separator), ByteRecord::new());
+        loop {
+            let has_row = table.read_byte_record(&mut record).map_err(std::io::Error::from)?;
+            let is_cut_off = table.get_ref().limit() == 0;
+            table.get_mut().set_limit(MAX_ROW_BYTES);
+            // The reader is on the line after the row, unless the row never ended.
+            let line = table.position().line();
+            let row = Row {
+                record: &record,
+                indices: &header.indices,
+                separator: header.separator,
+                last_line: line - 1,
+            };
+            if !has_row || is_cut_off || record.as_slice().ends_with(LAST_ROW) {
+                let cause = "a quote is never closed, or the row is longer than 1 MiB".to_owned();
+                return Err(
+                    Row { last_line: line, ..row }.fault(record.len().saturating_sub(1), cause)
+                );
+            } else if record.as_slice() == LAST_ROW.trim_ascii() {
+                return Ok(header.ignored);
+            } else if table.position().record() > header.rows && !record.iter().all(is_blank) {
+                if let Some(index) = (header.width..record.len()).find(|&at| !is_blank(&record[at]))
+                {
+                    return Err(row.fault(index, EXTRA_FIELDS.to_owned()));
+                }
+                each(&row)?;
             }
-            each(&row)?;
         }
     }
 }
@@ -129,7 +184,7 @@ pub fn text(field: &[u8]) -> String {
     String::from_utf8_lossy(field).trim().trim_matches('"').to_owned()
 }
 
-/// A column's name, without what spellings of it differ in.
+/// A column's name in the one form that all its spellings share: `# Base Colour` is `base_color`.
 fn plain_name(name: &str) -> String {
     name.trim_start_matches(['#', ' '])
         .to_lowercase()
@@ -137,7 +192,8 @@ fn plain_name(name: &str) -> String {
         .replace([' ', '-'], "_")
 }
 
-struct Header {
+/// The row that names a table's columns.
+pub(super) struct Header {
     separator: u8,
     /// The rows up to and including the header.
     rows: u64,
@@ -148,8 +204,17 @@ struct Header {
 }
 
 impl Header {
-    /// The first row that names enough of the columns, under any separator.
-    fn find(start: &[u8], columns: &Columns) -> Result<Self, FileError> {
+    /// Whether it names this one of the [`Columns`].
+    pub(super) fn has(&self, column: usize) -> bool {
+        self.indices[column].is_some()
+    }
+
+    /// The names of its columns that were not looked for.
+    pub(super) fn others(&self) -> &[String] {
+        &self.ignored
+    }
+
+    fn find(start: &[u8], columns: &Columns) -> Result<Option<Self>, FileError> {
         let of_column = |(column, names): (usize, &Vec<String>)| {
             names.iter().map(|name| (name.clone(), plain_name(name), column)).collect::<Vec<_>>()
         };
@@ -164,20 +229,18 @@ impl Header {
                 if (columns.is_enough)(
                     &header.indices.iter().map(Option::is_some).collect::<Vec<_>>(),
                 ) {
-                    return repeated.map_or(Ok(header), |column| {
+                    return repeated.map_or(Ok(Some(header)), |column| {
                         let name = &columns.names[column][0];
                         Err(FileError::Invalid(format!("the header has two `{name}` columns")))
                     });
                 }
             }
         }
-        Err(FileError::Invalid(format!(
-            "no header row names {}; the file must be UTF-8 text, separated by commas, semicolons, tabs or bars",
-            columns.needed
-        )))
+        Ok(None)
     }
 
-    /// Notes a column, and returns which it is if it is a `known` one that was seen before.
+    /// Notes the column at `index`. If an earlier one had the same meaning, returns which of the
+    /// [`Columns`] that is. `known` holds each name, its plain form, and the column that it means.
     fn add(
         &mut self,
         index: usize,

@@ -17,6 +17,16 @@ use crate::wrld::{BUFFER_BYTES, check_plain};
 /// # Errors
 ///
 /// If the world has a generator, or the writer or the store fails.
+///
+/// # Examples
+///
+/// ```
+/// let (mut world, mut text) = (hex_store::world_empty(), Vec::new());
+/// world.set_cell((-1, 5), hex_core::Cell { color: 3, height: 9, age: 0 });
+/// hex_io::csv_write(&world, &mut text)?;
+/// assert_eq!(text, b"q,r,color,height,age\n-1,5,3,9,0\n");
+/// # Ok::<(), hex_io::FileError>(())
+/// ```
 pub fn csv_write<R: Residency, S: Schema>(
     world: &HexWorld<R, S>,
     writer: impl Write,

@@ -2,10 +2,11 @@
 
 use std::io::{BufRead, Seek};
 
-use super::{bad_pixel, decode_png};
+use super::pixels::{COLORED, HeightEncoding, Pixels, TRANSPARENT, about_pixel, colored};
 use crate::FileError;
 
 /// The pixels of a greyscale picture, from 0 for black to 65,535 for white.
+/// [`heightmap_write`](crate::heightmap_write) has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Greys {
     /// The width and the height.
@@ -15,30 +16,31 @@ pub struct Greys {
 }
 
 impl Greys {
-    /// Reads a PNG of any depth. One that is stored in colour will do if its pixels are grey.
+    /// Reads a PNG of any depth. One that is stored in colour will do if its pixels are grey, or
+    /// nearly so.
     ///
     /// # Errors
     ///
-    /// If the file is no PNG, is past the limits of [`heightmap_read`](crate::heightmap_read), or
-    /// has a pixel that is not grey or is wholly transparent.
+    /// If the file is no PNG, is past the limits of [`Relief::read_png`](crate::Relief::read_png),
+    /// or has a pixel that is not grey or is wholly transparent.
     pub fn read_png(reader: impl BufRead + Seek) -> Result<Self, FileError> {
-        let (reader, bytes) = decode_png(reader, png::Transformations::EXPAND)?;
-        let ((width, height), (color, depth)) = (reader.info().size(), reader.output_color_type());
-        let (size, sample_bytes) = ([width as usize, height as usize], depth as usize / 8);
-        let mut pixels = Vec::with_capacity(size[0] * size[1]);
-        for (place, pixel) in bytes.chunks(color.samples() * sample_bytes).enumerate() {
-            let mut samples = [0; 4];
-            for (sample, bytes) in samples.iter_mut().zip(pixel.chunks(sample_bytes)) {
-                // Repeating a lone byte takes 255 to 65,535.
-                *sample = u16::from_be_bytes([bytes[0], bytes[sample_bytes - 1]]);
+        let (image, _) = Pixels::decode(reader)?;
+        let mut pixels = Vec::with_capacity(image.size[0] * image.size[1]);
+        // 257 times an 8-bit grey takes 255 to 65,535.
+        let scale = if image.is_deep { 1 } else { 257 };
+        image.try_each_row(HeightEncoding::Grey, |y, levels| {
+            for (x, &level) in levels.iter().enumerate() {
+                match level {
+                    TRANSPARENT => {
+                        let fault = about_pixel([x, y], "is transparent, and so has no height");
+                        return Err(FileError::Invalid(fault));
+                    }
+                    COLORED => return Err(colored([x, y])),
+                    grey => pixels.push(grey as u16 * scale),
+                }
             }
-            let fault = |fault| Err(bad_pixel(place % size[0], place / size[0], fault));
-            match samples[..color.samples()] {
-                [_, 0] | [_, _, _, 0] => return fault("is transparent, and so has no height"),
-                [r, g, b, ..] if r != g || g != b => return fault("is not grey"),
-                _ => pixels.push(samples[0]),
-            }
-        }
-        Ok(Self { size, pixels })
+            Ok(())
+        })?;
+        Ok(Self { size: image.size, pixels })
     }
 }

@@ -6,6 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use hex_store::BoxError;
 
+use crate::FileError;
+
 /// The four highest bits of an id flip and rotate the tile.
 const ID_BITS: u32 = 0x0FFF_FFFF;
 
@@ -29,6 +31,11 @@ impl Block {
         Err(format!("the data should have {width}x{height} tiles, but has {found}").into())
     }
 
+    /// The global id at each place, which is 0 where there is no tile.
+    pub(super) fn ids(&self) -> impl Iterator<Item = u32> {
+        self.ids.iter().map(|id| id & ID_BITS)
+    }
+
     /// The column, row and global id of each tile.
     pub(super) fn tiles(&self) -> impl Iterator<Item = (i64, i64, u32)> {
         let [left, top] = self.origin.map(i64::from);
@@ -39,6 +46,7 @@ impl Block {
     }
 }
 
+/// How a layer stores its ids. The last three are compressed, and then written as base64.
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
     Xml,
@@ -52,13 +60,15 @@ pub(super) enum Encoding {
 impl Encoding {
     pub(super) fn new(encoding: &str, compression: &str) -> Result<Self, BoxError> {
         Ok(match (encoding, compression) {
-            ("", "") => Self::Xml,
-            ("csv", "") => Self::Csv,
-            ("base64", "") => Self::Base64,
+            ("" | "xml", "" | "none") => Self::Xml,
+            ("csv", "" | "none") => Self::Csv,
+            ("base64", "" | "none") => Self::Base64,
             ("base64", "gzip") => Self::Gzip,
             ("base64", "zlib") => Self::Zlib,
             ("base64", "zstd") => Self::Zstd,
-            _ => Err(format!("unknown encoding {encoding:?} with compression {compression:?}"))?,
+            _ => Err(FileError::Unsupported(format!(
+                "the encoding {encoding:?} with compression {compression:?} is not supported"
+            )))?,
         })
     }
 
@@ -66,25 +76,18 @@ impl Encoding {
     pub(super) fn decode(
         self,
         text: &str,
-        expected: u64,
+        expected: usize,
         ids: &mut Vec<u32>,
     ) -> Result<(), BoxError> {
-        let room = (expected as usize + 1).saturating_sub(ids.len());
+        let room = (expected + 1).saturating_sub(ids.len());
         let base64 = || {
             let digits: Vec<_> = text.bytes().filter(|c| !c.is_ascii_whitespace()).collect();
             STANDARD.decode(digits).map_err(|error| format!("the data is not base64: {error}"))
         };
         match self {
+            _ if text.is_empty() => Ok(()),
             Self::Xml => Err("the data has text, but no `encoding`".into()),
-            Self::Csv => {
-                let fields = text.trim_end_matches(',').split([',']);
-                for field in fields.take(room).map(str::trim) {
-                    ids.push(field.parse().map_err(|_| {
-                        format!("{:?} is no tile id", field.chars().take(20).collect::<String>())
-                    })?);
-                }
-                Ok(())
-            }
+            Self::Csv => split(text, room, ids),
             Self::Base64 => unpack(&base64()?[..], room, ids),
             Self::Gzip => unpack(flate2::bufread::GzDecoder::new(&base64()?[..]), room, ids),
             Self::Zlib => unpack(flate2::bufread::ZlibDecoder::new(&base64()?[..]), room, ids),
@@ -93,6 +96,29 @@ impl Encoding {
     }
 }
 
+/// Appends the ids of CSV data, but no more than `room`.
+fn split(text: &str, room: usize, ids: &mut Vec<u32>) -> Result<(), BoxError> {
+    let parse = |id: &str| {
+        id.parse()
+            .map_err(|_| format!("{:?} is no tile id", id.chars().take(20).collect::<String>()))
+    };
+    let end = ids.len() + room;
+    for field in text.trim_end_matches(',').split([',']).map(str::trim) {
+        match field.parse() {
+            _ if ids.len() >= end => break,
+            Ok(id) => ids.push(id),
+            // Tiled ends each row with a comma, but other programs do not.
+            Err(_) => {
+                for id in field.split('\n').map(str::trim).take(end - ids.len()) {
+                    ids.push(parse(id)?);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Appends at most `room` ids, each of four bytes.
 fn unpack(packed: impl Read, room: usize, ids: &mut Vec<u32>) -> Result<(), BoxError> {
     let mut bytes = Vec::new();
     (packed.take(4 * room as u64).read_to_end(&mut bytes))

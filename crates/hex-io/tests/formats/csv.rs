@@ -1,7 +1,7 @@
 //! Tables of cells.
 
-use hex_core::{Bounded, Region};
-use hex_io::{csv_read, csv_write};
+use hex_core::{Bounded, OffsetLayout, Region};
+use hex_io::{CsvOptions, csv_read, csv_read_with, csv_write};
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 
@@ -44,6 +44,7 @@ fn ordinary_spellings_read_alike() {
         " q , r , \"color\" , height \n \u{2212}1 , +1200 , \"3\" , 9.0 \n",
         ",q,r,note,color,height\n0,-1,1200,\"a, \"\"b\"\"\nc\",3,9\n",
         "# q,r,color,height\n-1E+00,1.200000e+03,3.000e+00,9.000000\n",
+        "Axes,q,r\nq,r,color,height,x,y,col,column,row\n-1,1200,3,9\n",
         "q,r,color,height\n-1,1200,7,7\n-1,1200,3,9\n",
     ] {
         let mut world = world_empty();
@@ -85,7 +86,7 @@ fn a_table_that_is_not_ours_is_refused() {
     let endless = ["q,r,color\n", &"7".repeat(2 << 20)].concat();
     for (text, expected) in [
         (&b""[..], "no header row"),
-        (b"1,2,3\n", "no header row"),
+        (b"1,2,3\n", "a grid of tile ids, are not supported"),
         (&utf16, "must be UTF-8"),
         (b"q,r,color,Colour\n", "two `color` columns"),
         (endless.as_bytes(), "longer than 1 MiB"),
@@ -107,6 +108,72 @@ fn rows_in_any_order_load_each_page_about_once() {
     csv_read(&mut world, text.as_bytes()).unwrap();
     assert_eq!(world.cell_count(), 128 * 128);
     assert!(world.stats().evictions <= 16);
+}
+
+/// A table with a row for each of `values`, in a column called `name`.
+fn column_of(name: &str, values: &[impl AsRef<str>]) -> String {
+    let rows =
+        values.iter().enumerate().map(|(q, value)| format!("{q},0,\"{}\"\n", value.as_ref()));
+    format!("q,r,{name}\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn colours_that_are_not_plain_numbers_are_numbered_in_sorted_order() {
+    let check = |color_from: Option<&str>, values: &[&str], colors: &[u8], legend: &[&str]| {
+        let (mut world, text) =
+            (one_page_world(), column_of(color_from.unwrap_or("Colour"), values));
+        let options = CsvOptions { color_from, layout: None };
+        assert_eq!(csv_read_with(&mut world, text.as_bytes(), &options).unwrap().legend, legend);
+        assert_eq!(Vec::from_iter(filled(&world).values().map(|cell| cell.color)), colors);
+    };
+    check(None, &["#cc0000", "#336699", "#CC0000"], &[2, 1, 2], &["#336699", "#cc0000"]);
+    check(None, &["rgb(1, 2, 3)", "red", "rgb(1,2,3)"], &[2, 1, 2], &["red", "rgb(1, 2, 3)"]);
+    check(None, &["", "Wood", " sea "], &[1, 3, 2], &["", "sea", "Wood"]);
+    check(None, &["7", "3"], &[7, 3], &[]);
+    check(Some("owner"), &["7", "3", "7.0"], &[7, 3, 7], &[]);
+    check(Some("owner"), &["1000", "none", "0", "20"], &[3, 4, 1, 2], &["0", "20", "1000", "none"]);
+}
+
+#[test]
+fn colours_that_cannot_be_numbered_are_refused() {
+    let refused =
+        |values: &[&str]| refusal(|world| csv_read(world, column_of("color", values).as_bytes()));
+    assert_has(&refused(&["1", "sea"]), "line 3, column 3: color is \"sea\", not a whole number");
+    assert_has(&refused(&["sea", "1"]), "line 3, column 3: color is \"1\", not text");
+    assert_has(&refused(&["", "1"]), "line 2, column 3: color is missing");
+    assert_has(&refused(&["300"]), "to number all its values");
+    let names = Vec::from_iter((0..256).map(|number| format!("n{number}")));
+    assert_has(&refused(&Vec::from_iter(names.iter().map(String::as_str))), "line 257");
+    let most = csv_read(&mut world_empty(), column_of("color", &names[1..]).as_bytes());
+    assert_eq!(most.unwrap().legend.len(), 255);
+}
+
+#[test]
+fn a_table_without_colours_is_filled_with_colour_1() {
+    let mut world = world_empty();
+    let table = csv_read(&mut world, &b"name;R;Q;s;height\nHull;5;-1;-4;9\n"[..]).unwrap();
+    assert_eq!(filled(&world), cells(&[((-1, 5), cell(1, 9, 0))]));
+    assert!(table.is_colorless && table.ignored_columns == ["name", "s"]);
+}
+
+#[test]
+fn columns_and_rows_are_read_in_the_layout_given() {
+    for header in ["col,row", "Column,Row", "x,y"] {
+        let text = format!("{header},color\n3,5,2\n");
+        assert_has(&refusal(|world| csv_read(world, text.as_bytes())), "give `layout`");
+        for layout in OffsetLayout::ALL {
+            let (mut world, options) =
+                (world_empty(), CsvOptions { color_from: None, layout: Some(layout) });
+            assert_eq!(
+                csv_read_with(&mut world, text.as_bytes(), &options).unwrap().layout,
+                Some(layout)
+            );
+            assert_eq!(
+                filled(&world),
+                Cells::from([(layout.to_axial(3, 5).unwrap(), cell(2, 0, 0))])
+            );
+        }
+    }
 }
 
 mod own_fields {

@@ -7,7 +7,7 @@ use base64::Engine;
 use flate2::Compression;
 use flate2::bufread::{GzEncoder, ZlibEncoder};
 use hex_core::{Axial, Bounded};
-use hex_io::{tmx_load, tmx_load_with};
+use hex_io::{FileError, tmx_load, tmx_load_with, tmx_read, tmx_read_with};
 use hex_store::{AlwaysResidentWorld, world_empty};
 use proptest::prelude::*;
 use tempfile::NamedTempFile;
@@ -160,7 +160,8 @@ fn the_topmost_visible_layer_wins_unless_one_is_named() {
     assert_eq!(colors(&file, Some("Sea & land")), [1, 1, 1, 0]);
     assert_eq!(colors(&file, Some("Drafts")), [2, 2, 0, 0]);
     assert_eq!(colors(&file, Some("Old")), [3, 3, 3, 3]);
-    assert_has(&refusal(|world| tmx_load(world, &file, Some("Units"))), r#""Roads", "Towns""#);
+    assert_has(&refusal(|world| tmx_load(world, &file, Some("Units"))), "which are not supported");
+    assert_has(&refusal(|world| tmx_load(world, &file, Some("Rods"))), r#""Roads", "Towns""#);
 }
 
 #[test]
@@ -190,9 +191,17 @@ fn an_unfit_map_is_refused_by_name() {
     check(r#"orientation="orthogonal""#, "", "the map is orthogonal, not hexagonal");
     check(r#"orientation="staggered""#, "", "the map is staggered, not hexagonal");
     check(r#"orientation="hexagonal" staggeraxis="z""#, "", "staggeraxis");
-    check(HEXAGONAL, &row(r#"name="Top""#, &[1, 256]), r#"256 at column 1, row 0 of layer "Top""#);
+    check(
+        HEXAGONAL,
+        &row("", &Vec::from_iter(2..=256)),
+        "more kinds of tile than there are colours",
+    );
     check(HEXAGONAL, &row("", &[7]).replace(">7<", ">seven<"), r#""seven" is no tile id"#);
-    check(HEXAGONAL, &row("", &[7]).replace("csv", "morse"), "unknown encoding");
+    check(
+        HEXAGONAL,
+        &row("", &[7]).replace("csv", "morse"),
+        r#""morse" with compression "" is not supported"#,
+    );
     check(HEXAGONAL, "<layer>", "line 3");
     check(HEXAGONAL, &"<group>".repeat(100), "groups inside each other");
     check(HEXAGONAL, &layer("", [60_000, 60_000], "zlib", &[1]), "places in a map's layers");
@@ -215,6 +224,115 @@ fn a_map_cut_off_anywhere_is_refused() {
         file.as_file().set_len(len).unwrap();
         assert_has(&refusal(|world| tmx_load(world, &file, None)), "line ");
     }
+}
+
+#[test]
+fn ids_are_numbered_only_if_one_is_too_large_for_a_colour() {
+    let body =
+        [row(r#"name="Low""#, &[9, 255, 9, 0]), row(r#"name="High""#, &[0, 0, 300 | ROTATED, 4])];
+    let file = map(HEXAGONAL, &body.concat());
+    assert_eq!((colors(&file, None), colors(&file, Some("Low"))), ([2, 3, 4, 1], [9, 255, 9, 0]));
+    let legend =
+        |file: &NamedTempFile, layer| tmx_load(&mut world_empty(), file, layer).unwrap().legend;
+    assert_eq!((legend(&file, None), legend(&file, Some("Low"))), (vec![4, 9, 255, 300], vec![]));
+    assert_eq!(legend(&map(HEXAGONAL, &row("", &Vec::from_iter(2..=256))), None).len(), 255);
+}
+
+#[test]
+fn the_spellings_of_other_programs_read_alike() {
+    let data = r#"<data encoding="csv">1,2,3,4</data>"#;
+    for layers in [
+        format!(r#"<layer visible="true">{data}</layer><layer visible="False"><data encoding="csv">5,5,5,5</data></layer>"#),
+        format!(r#"<layer id="ground" opacity="0,5" tintcolor="red" width=" 2 ">{data}</layer>"#),
+        "<layer><data encoding='CSV' compression='none'>\n1,2\r\n3,4\n</data></layer>".to_owned(),
+        r#"<layer><data encoding="csv">&#13;1,2,&#xD;&#xA;3,<![CDATA[4]]></data></layer>"#.to_owned(),
+        r#"<layer><data encoding="base64">AQAAAAIAAAAD&#13;AAAABAAAAA==</data></layer>"#.to_owned(),
+        r#"<layer><data encoding="csv"><chunk x="0" y="0" width="2" height="2">1,2,3,4</chunk></data></layer>"#.to_owned(),
+    ] {
+        let text = format!(r#"<!DOCTYPE map SYSTEM "map.dtd"><map orientation="Hexagonal" width="2" height="2">{layers}</map>"#);
+        let mut world = world_empty();
+        tmx_read(&mut world, text.as_bytes(), None).unwrap_or_else(|error| panic!("{layers}: {error}"));
+        assert_eq!([(0, 0), (1, 0), (0, 1), (1, 1)].map(|at| world.get_cell(at).color), [1, 2, 3, 4]);
+    }
+    let json = tmx_read(&mut world_empty(), &br#" {"orientation":"hexagonal"}"#[..], None);
+    assert!(matches!(json, Err(FileError::Unsupported(kind)) if kind.contains("JSON")));
+}
+
+/// What `describe` says of tile 4 in a tileset. It must say the same whether that is embedded or not.
+fn described(
+    attributes: &str,
+    inside: &str,
+    describe: fn(tiled::Tile<'_>) -> String,
+) -> Result<String, String> {
+    let tileset = format!(r#"<tileset firstgid="1" {attributes}>{inside}</tileset>"#);
+    let open = |path: &std::path::Path| match path.to_str() {
+        Some("sets/a.tsx") => Ok(tileset.clone().into_bytes()),
+        _ if path.ends_with("shape.tx") => Ok(br#"<template><tileset firstgid="1" source="a.tsx"/>
+            <object gid="1" name="wall" template="shape.tx"/></template>"#
+            .to_vec()),
+        _ => Err(std::io::ErrorKind::NotFound.into()),
+    };
+    let [embedded, linked] =
+        [&tileset, r#"<tileset firstgid="1" source="sets\a.tsx"/>"#].map(|first| {
+            let body = [first, r#"<tileset firstgid="900" source="unused.tsx"/>"#, &row("", &[4])]
+                .concat();
+            let mut said = String::new();
+            let outcome = tmx_read_with(
+                &mut world_empty(),
+                map(HEXAGONAL, &body).reopen().unwrap(),
+                None,
+                open,
+                |tile| {
+                    said = tile.tile.map(describe).unwrap_or_default();
+                    Ok(None)
+                },
+            );
+            outcome.map(|_| said).map_err(|error| error.to_string())
+        });
+    assert_eq!(embedded.as_ref().ok(), linked.as_ref().ok());
+    linked
+}
+
+#[test]
+fn tilesets_of_older_versions_and_other_programs_are_read() {
+    let (sizes, tile) =
+        (r#"tilewidth="18" tileheight="18""#, r#"<tile id="3" type='a "b" &amp; c'/>"#);
+    let count = |tile: tiled::Tile<'_>| {
+        format!("{} in {}", tile.tileset().tilecount, tile.tileset().columns)
+    };
+    let image = r#"<image source="a.png" width="106" height="72"/>"#;
+    assert_eq!(described(sizes, image, count).unwrap(), "20 in 5");
+    assert_eq!(
+        described(&format!(r#"{sizes} margin="2" spacing="8""#), image, count).unwrap(),
+        "12 in 4"
+    );
+    for beside in [
+        "",
+        r#"<image source="a.png"/>"#,
+        r#"<image format="png"><data encoding="base64">AAAA</data></image>"#,
+        r#"<wangsets><wangset name="a" tile="-1"><wangtile tileid="0" wangid="0x10101010"/></wangset></wangsets>"#,
+    ] {
+        let class = described("", &[beside, tile].concat(), |tile| tile.user_type.clone());
+        assert_eq!(class.unwrap(), r#"a "b" & c"#);
+    }
+    let properties = r#"<tile id="3"><properties><property name="a" type="color" value=""/>
+        <property name="b" type="int" value="2"/><property name="c">x &amp; y</property></properties></tile>"#;
+    let values = described("", properties, |tile| {
+        format!("{:?}", ["a", "b", "c"].map(|it| &tile.properties[it]))
+    });
+    assert_eq!(values.unwrap(), r#"[StringValue(""), IntValue(2), StringValue("x & y")]"#);
+}
+
+#[test]
+fn a_tileset_cannot_exhaust_the_memory_or_the_stack() {
+    let name =
+        |tile: tiled::Tile<'_>| tile.collision.as_ref().unwrap().object_data()[0].name.clone();
+    let shape = r#"<tile id="3"><objectgroup><object template="shape.tx"/></objectgroup></tile>"#;
+    assert_eq!(described("", shape, name).unwrap(), "wall");
+    assert_has(&described("", &shape.replace("shape", "lost"), name).unwrap_err(), "lost.tx");
+    assert_has(&described(r#"tilecount="4000000000""#, "", name).unwrap_err(), "past the limit");
+    let nested = ["<properties>".repeat(99), "</properties>".repeat(99)].concat();
+    assert_has(&described("", &nested, name).unwrap_err(), "elements inside each other");
 }
 
 /// When a release of the crate fails this test, it may be fit to read the tiles too.
