@@ -4,6 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+/// The extensions of other files that hold hex maps or heights, and what to do instead.
+const UNSUPPORTED: [(&str, &str); 3] = [
+    ("tmj", "use Tiled's .tmx"),
+    ("tif tiff jpg jpeg webp bmp exr raw r16 hgt asc", "use a .png"),
+    ("xlsx xls ods hexjson", "use a .csv"),
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Wrld,
@@ -22,6 +29,11 @@ impl Format {
         let found =
             Self::ALL.into_iter().find(|format| extension.eq_ignore_ascii_case(format.extension()));
         found.with_context(|| {
+            let is_this = |known: &str| extension.eq_ignore_ascii_case(known);
+            if let Some((_, advice)) = UNSUPPORTED.iter().find(|it| it.0.split(' ').any(is_this)) {
+                let (name, extension) = (path.display(), extension.display());
+                return format!("{name}: .{extension} files are not supported; {advice}");
+            }
             let known = Self::ALL.map(Self::extension).join(", .");
             format!("{}: the extension must be one of .{known}", path.display())
         })

@@ -1,16 +1,17 @@
 //! Opening a file of any format as a world.
 
 use std::fs::File;
-use std::io::{BufReader, Seek};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use hex_world::prelude::*;
 use hex_world::{AnyShape, OffsetLayout, Orientation, WorldIdentity, io};
 
 use crate::format::{Format, about};
+use crate::import::Import;
+use crate::legend::Legend;
 use crate::resources::{MAX_CHUNKS, Resources, World, check_chunk_count, temporary};
-use crate::{parse, progress, report, spill};
+use crate::{progress, spill};
 
 /// The smallest record of a chunk with a cell in a WRLD file.
 const MIN_WRLD_CHUNK_BYTES: u64 = 18;
@@ -19,19 +20,17 @@ const MIN_WRLD_CHUNK_BYTES: u64 = 18;
 pub(crate) struct Input {
     /// The world: .wrld, .hexdb, .rle, .csv, .png or .tmx
     pub(crate) file: PathBuf,
-    /// Read only this layer or group of a .tmx map [default: every visible one, topmost winning]
-    #[arg(long, value_name = "NAME", help_heading = "Formats")]
-    layer: Option<String>,
-    /// How the pixels of a .png lie as cells: odd-r, even-r, odd-q or even-q [default: the input's
-    /// own, or odd-r]
-    #[arg(long, value_parser = parse::layout, help_heading = "Formats")]
-    layout: Option<OffsetLayout>,
+    #[command(flatten)]
+    import: Import,
 }
 
 /// What a file says besides its cells.
 #[derive(Default)]
 pub(crate) struct Hints {
+    /// The life rule that a pattern names.
     pub(crate) rule: Option<String>,
+    /// What the colours stand for, if the file did not give them as numbers up to 255.
+    pub(crate) legend: Legend,
     /// How the hexagons of the input stand.
     pub(crate) orientation: Orientation,
     /// The layout for a .png that is written: the one asked for, or else the input's own.
@@ -70,14 +69,16 @@ impl std::error::Error for Unserved {}
 impl Input {
     pub(crate) fn format(&self) -> Result<Format> {
         let format = Format::of(&self.file)?;
-        ensure!(self.layer.is_none() || format == Format::Tmx, "only a .tmx map has layers");
-        Ok(format)
+        self.import.check(format).map(|()| format)
     }
 
     pub(crate) fn open(&self, resources: &Resources, access: Access) -> Result<(World, Hints)> {
         let format = self.format()?;
-        let _spinner = progress::spinner("reading");
-        about(&self.file, self.read(format, resources, access))
+        let spinner = progress::spinner("reading");
+        let (world, hints) = about(&self.file, self.read(format, resources, access))?;
+        drop(spinner);
+        hints.legend.tell();
+        Ok((world, hints))
     }
 
     fn read(
@@ -100,34 +101,14 @@ impl Input {
                 try_world_load(&mut world, path)?;
             }
             Format::Rle => hints.rule = io::rle_read(&mut world, File::open(path)?)?.rule,
-            Format::Csv => {
-                let ignored = io::csv_read(&mut world, File::open(path)?)?.ignored_columns;
-                if !ignored.is_empty() {
-                    report::note(format_args!("these columns were not read: {ignored:?}"));
-                }
-            }
-            Format::Png => own_layout = Some(self.read_heightmap(&mut world)?),
-            Format::Tmx => {
-                own_layout = Some(io::tmx_load(&mut world, path, self.layer.as_deref())?.layout);
-            }
+            Format::Csv => (own_layout, hints.legend) = self.import.table(&mut world, path)?,
+            Format::Png => own_layout = Some(self.import.heightmap(&mut world, path)?),
+            Format::Tmx => (own_layout, hints.legend) = self.import.tiles(&mut world, path)?,
             Format::Hexdb => {}
         }
         hints.orientation = own_layout.unwrap_or_default().orientation();
-        hints.layout = self.layout.or(own_layout).unwrap_or_default();
+        hints.layout = self.import.layout.or(own_layout).unwrap_or_default();
         Ok((world, hints))
-    }
-
-    /// Returns the layout that the pixels were read in.
-    fn read_heightmap(&self, world: &mut World) -> Result<OffsetLayout> {
-        let mut file = BufReader::new(File::open(&self.file)?);
-        let layout = io::heightmap_layout(&mut file)?.or(self.layout).unwrap_or_default();
-        if self.layout.is_some_and(|asked| asked != layout) {
-            let (name, layout) = (self.file.display(), layout.name());
-            report::note(format_args!("{name} is read as {layout}, the layout that it records"));
-        }
-        file.rewind()?;
-        io::heightmap_read(world, file, layout)?;
-        Ok(layout)
     }
 
     /// Opens a database's world, with the shape and generator that it was stored with.

@@ -2,7 +2,9 @@
 
 mod commands;
 mod format;
+mod import;
 mod input;
+mod legend;
 mod loss;
 mod output;
 mod own_fields;
@@ -23,7 +25,7 @@ use clap::Parser;
 
 /// Makes, steps, searches, draws and converts hex worlds.
 ///
-/// A file's extension gives its format: .wrld, .hexdb, .rle (Golly), .csv, .png (greyscale heights)
+/// A file's extension gives its format: .wrld, .hexdb, .rle (Golly), .csv, .png (heights)
 /// or, for reading only, .tmx (Tiled).
 #[derive(Parser)]
 #[command(name = "hexworld", version)]

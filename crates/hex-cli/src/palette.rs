@@ -35,8 +35,12 @@ pub(crate) enum Palette {
 }
 
 impl Palette {
-    /// `Terrain` for a world that has scenery, or whose first cells could have been generated.
+    /// `Height` for a heightmap. `Terrain` for a world that has scenery, or whose first cells could
+    /// have been generated.
     pub(crate) fn guess(world: &World) -> Result<Self> {
+        if world.generator().is_none() && is_heightmap(world)? {
+            return Ok(Self::Height);
+        }
         let fits = |cell: Cell| {
             let is_under_water = cell.height < Ground::CELL_SEA_LEVEL;
             cell.height > 0
@@ -63,4 +67,18 @@ impl Palette {
         };
         Some(base.map(|part| (u32::from(part) * brightness / 256).min(255) as u8))
     }
+}
+
+/// Whether the cells have heights and all have colour 1, as those of a heightmap do. As terrain,
+/// that colour would be the deep ocean.
+fn is_heightmap(world: &World) -> Result<bool> {
+    let mut has_heights = false;
+    for filled in world.filled_cells() {
+        let (_, cell) = filled?;
+        if cell.color != 1 {
+            return Ok(false);
+        }
+        has_heights |= cell.height > 0;
+    }
+    Ok(has_heights)
 }

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use hex_world::OffsetLayout;
+use hex_world::io::HeightEncoding;
 use hex_world::prelude::*;
 
 pub(crate) fn budget(text: &str) -> Result<usize, String> {
@@ -35,6 +36,17 @@ pub(crate) fn lat_lng(text: &str) -> Result<[f64; 2], &'static str> {
 
 pub(crate) fn heights(text: &str) -> Result<[f64; 2], &'static str> {
     list(text).ok_or("write the metres of black and of white, as in -11000,9000")
+}
+
+pub(crate) fn range(text: &str) -> Result<[f64; 2], &'static str> {
+    let ascends = |[low, high]: &[f64; 2]| low < high && (high - low).is_finite();
+    list(text).filter(ascends).ok_or("write a lower and a higher number, as in 0,4000")
+}
+
+pub(crate) fn encoding(text: &str) -> Result<HeightEncoding, &'static str> {
+    let name = text.to_ascii_lowercase().replace("gray", "grey");
+    let found = HeightEncoding::ALL.into_iter().find(|encoding| name == encoding.name());
+    found.ok_or("the encodings are grey, terrain-rgb and terrarium")
 }
 
 pub(crate) fn layout(text: &str) -> Result<OffsetLayout, &'static str> {

@@ -9,7 +9,7 @@ use hex_world::prelude::*;
 use hex_world::{AnyShape, Orientation};
 
 use crate::format::{Format, about};
-use crate::input::{Access, Input, Unserved};
+use crate::input::{Access, Hints, Input, Unserved};
 use crate::output::{check_output, is_same_file, replaced};
 use crate::own_fields::OwnFields;
 use crate::palette::{Palette, ROUTE_COLOR};
@@ -34,7 +34,8 @@ pub(crate) struct Args {
     /// Show the cells between two corners [default: the whole world]
     #[arg(long, value_name = "Q,R,Q,R", value_parser = parse::region, allow_hyphen_values = true)]
     region: Option<Region>,
-    /// How cells are coloured [default: terrain if they look like it, else distinct]
+    /// How cells are coloured [default: a table's own colours, height for a heightmap, terrain if
+    /// they look like it, else distinct]
     #[arg(long)]
     palette: Option<Palette>,
     /// Colour a .hexdb by this field, or by an array's element such as 'flow[2]' [default: for a
@@ -78,9 +79,8 @@ impl Args {
             replaced(&self.out, map.save(&self.out))?;
             map.size()
         } else {
-            let (mut world, orientation, palette) = self.open(resources)?;
-            let orientation = if self.flat { Orientation::Flat } else { orientation };
-            let picture = about(&self.input.file, self.draw(&mut world, orientation, palette))?;
+            let (mut world, hints, palette) = self.open(resources)?;
+            let picture = about(&self.input.file, self.draw(&mut world, &hints, palette))?;
             replaced(&self.out, picture.save(&self.out))?;
             picture.size()
         };
@@ -88,12 +88,12 @@ impl Args {
         Ok(())
     }
 
-    /// The world to draw, how its hexagons stand, and its palette if that is settled.
-    fn open(&self, resources: &Resources) -> Result<(World, Orientation, Option<Palette>)> {
+    /// The world to draw, what its file says about its looks, and its palette if that is settled.
+    fn open(&self, resources: &Resources) -> Result<(World, Hints, Option<Palette>)> {
         if self.show.is_none() {
             match self.input.open(resources, Access::Read) {
                 Err(error) if Unserved::has_fields(&error) => {}
-                opened => return opened.map(|(world, it)| (world, it.orientation, self.palette)),
+                opened => return opened.map(|(world, it)| (world, it, self.palette)),
             }
         }
         ensure!(self.input.format()? == Format::Hexdb, "--show is for a .hexdb; try --palette");
@@ -103,22 +103,26 @@ impl Args {
         let painted = save.paint(self.show.as_deref(), self.palette, resources);
         let (world, palette) = about(&self.input.file, painted)?;
         let layout = world.shape().rectangle().map(|map| map.layout());
-        Ok((world, layout.unwrap_or_default().orientation(), Some(palette)))
+        let orientation = layout.unwrap_or_default().orientation();
+        Ok((world, Hints { orientation, ..Hints::default() }, Some(palette)))
     }
 
-    fn draw(
-        &self,
-        world: &mut World,
-        orientation: Orientation,
-        palette: Option<Palette>,
-    ) -> Result<Picture> {
+    fn draw(&self, world: &mut World, hints: &Hints, palette: Option<Palette>) -> Result<Picture> {
         let (route, field) = (self.route(world)?, self.field(world)?);
         let distances = || field.iter().flat_map(DistanceField::iter);
-        let _spinner = progress::spinner("drawing");
+        let orientation = if self.flat { Orientation::Flat } else { hints.orientation };
+        let spinner = progress::spinner("drawing");
         let overlaid = route.iter().copied().chain(distances().map(|(position, _)| position));
         let mut picture = Picture::new(self.extent(world, overlaid)?, orientation, self.size);
-        let palette = palette.map_or_else(|| Palette::guess(world), Ok)?;
-        picture.draw_world(world, |_, cell| palette.color(cell))?;
+        if let (None, Some(colors)) = (palette, hints.legend.own_colors()) {
+            let color = |cell: Cell| colors.get(usize::from(cell.color.checked_sub(1)?)).copied();
+            picture.draw_world(world, |_, cell| color(cell))?;
+        } else {
+            let palette = palette.or(hints.legend.palette());
+            let palette = palette.map_or_else(|| Palette::guess(world), Ok)?;
+            picture.draw_world(world, |_, cell| palette.color(cell))?;
+            spinner.suspend(|| hints.legend.tell_looks(palette));
+        }
         if let Some(farthest) = distances().map(|(_, cost)| cost).max() {
             picture.draw_field(distances(), farthest);
         }

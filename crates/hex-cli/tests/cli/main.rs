@@ -4,6 +4,7 @@ mod commands;
 mod conversions;
 mod databases;
 mod globe;
+mod imports;
 mod manual;
 #[cfg(target_os = "linux")]
 mod outputs;
