@@ -1,6 +1,6 @@
 //! Saving a world in any format, whole or not at all.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
