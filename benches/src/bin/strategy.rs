@@ -1,5 +1,6 @@
 //! A whole turn of the strategy example, on its largest map.
 
+#[expect(dead_code, reason = "only a turn is timed, and no two games are compared")]
 #[path = "../../../crates/hex_world/examples/strategy/rules.rs"]
 mod rules;
 
@@ -18,7 +19,7 @@ fn main() -> Result {
         return Ok(());
     }
     let world = World::with_shape(Rectangle::new(2048, 2048)?.wrapping()?);
-    let mut game = Game::start(world, Setup { seed: 7, units: 500 })?;
+    let mut game = Game::start(world, Setup { seed: 7, units: 500, person: 0 })?;
     let (start, mut best, mut routes) = (game.board.world.checkpoint(), Duration::MAX, 0);
     for _ in 0..ROUNDS {
         game.undo(&start)?;

@@ -42,7 +42,7 @@ fn play(options: &Options) -> Result<u64> {
     let autosave = folder.path().join("autosave.hexdb");
     let units = (map.width() / 4).saturating_mul(map.height() / 64).clamp(24, 500);
     let world = World::with_store(map, Database::create(&autosave)?)?;
-    let mut game = Game::start(world, Setup { seed: options.seed, units })?;
+    let mut game = Game::start(world, Setup { seed: options.seed, units, person: 0 })?;
     let mut clients =
         PLAYERS.map(|player| Client::join(&game, player)).collect::<Result<Vec<_>>>()?;
 
@@ -52,17 +52,17 @@ fn play(options: &Options) -> Result<u64> {
         let saver = thread::spawn(move || save.run());
         let routes = game.play_turn()?;
         saver.join().expect("saving does not panic")?;
-        let after = state(&game)?;
+        let after = game.state()?;
 
         if turn % 10 == 0 {
             game.undo(&before)?;
             game.play_turn()?;
-            assert!(state(&game)? == after, "turn {turn} went otherwise after an undo");
+            assert!(game.state()? == after, "turn {turn} went otherwise after an undo");
         }
         if turn % 25 == 0 || turn == options.turns {
             let mut reloaded = Game::resume(db::load(map, &autosave)?.0)?;
             reloaded.play_turn()?;
-            assert!(state(&reloaded)? == after, "turn {turn} went otherwise after a reload");
+            assert!(reloaded.state()? == after, "turn {turn} went otherwise after a reload");
         }
         let mut sent = 0;
         for client in &mut clients {
@@ -81,12 +81,6 @@ fn play(options: &Options) -> Result<u64> {
     clients[0].picture()?.save(&options.picture)?;
     println!("Drew player 1's map in {}. The world's hash is", options.picture.display());
     Ok(game.board.world.content_hash()?)
-}
-
-/// All that two games must agree on: the cells' hash, the pieces, and what each player knows.
-fn state(Game { board, fog, .. }: &Game) -> Result<(u64, Vec<Piece>, Vec<Knowledge<Tile>>)> {
-    let known = PLAYERS.map(|player| Ok(fog.knowledge(&board.world, player)?));
-    Ok((board.world.content_hash()?, board.pieces().collect(), known.collect::<Result<_>>()?))
 }
 
 #[test]

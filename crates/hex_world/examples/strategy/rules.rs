@@ -6,6 +6,8 @@ mod board;
 mod map;
 #[path = "rules/marching.rs"]
 mod marching;
+#[path = "rules/moves.rs"]
+pub(crate) mod moves;
 
 pub(crate) use board::*;
 use hex_world::fog::Sighting;
@@ -22,6 +24,8 @@ schema! {
         pub(crate) seed: u64 as SeedField,
         /// The units of all players together, at the start.
         pub(crate) units: u32 as UnitsField,
+        /// The player that a person leads, for whom the computer does not play; 0 if there is none.
+        pub(crate) person: u16 as PersonField,
     }
     filled = |setup| setup.units > 0;
 }
@@ -29,7 +33,7 @@ schema! {
 pub(crate) struct Game {
     pub(crate) board: Board,
     pub(crate) fog: Fog<AlwaysResident<Rectangle>, Tile>,
-    setup: Setup,
+    pub(crate) setup: Setup,
     atlas: Atlas,
 }
 
@@ -64,7 +68,7 @@ impl Game {
         for (number, capital) in (0..setup.units as usize).zip(capitals.iter().cycle()) {
             game.board.raise(*capital, RECRUITS[number / capitals.len() % RECRUITS.len()], 40)?;
         }
-        game.end_turn().map(|()| game)
+        game.take_stock().map(|()| game)
     }
 
     /// Goes on with the game that a world holds.
@@ -76,24 +80,33 @@ impl Game {
         Ok(Self { atlas: Atlas::new(&world)?, board: Board::load(world)?, fog, setup })
     }
 
-    /// Goes back to a checkpoint that was taken between two turns.
+    /// Goes back to a checkpoint that was taken after a turn, or after [`Self::take_stock`].
     pub(crate) fn undo(&mut self, checkpoint: &Checkpoint<Rectangle, Tile>) -> Result {
         self.board.world.restore(checkpoint)?;
         self.board.reload()
     }
 
-    /// Plays a turn for everyone, and returns the number of far routes that were asked for.
+    /// All that two games must agree on: the cells' hash, the pieces, and what each player knows.
+    pub(crate) fn state(&self) -> Result<(u64, Vec<Piece>, Vec<Knowledge<Tile>>)> {
+        Ok((self.board.world.content_hash()?, self.board.pieces().collect(), self.knowledge()?))
+    }
+
+    fn knowledge(&self) -> Result<Vec<Knowledge<Tile>>> {
+        PLAYERS.map(|player| Ok(self.fog.knowledge(&self.board.world, player)?)).collect()
+    }
+
+    /// Plays a turn for the computer players, and returns the number of far routes that they asked for.
     pub(crate) fn play_turn(&mut self) -> Result<usize> {
         let turn = self.board.world.tick() + 1;
         self.board.world.set_tick(turn);
-        let known = PLAYERS.map(|player| self.fog.knowledge(&self.board.world, player));
-        let known = known.collect::<std::result::Result<Vec<_>, _>>()?;
-        let questions = self.atlas.march_all(&mut self.board, &known, self.setup.seed)?;
-        for player in PLAYERS {
+        let known = self.knowledge()?;
+        let questions = self.atlas.march_all(&mut self.board, &known, self.setup)?;
+        let person = self.setup.person;
+        for player in PLAYERS.filter(|&player| player != person) {
             self.attack_if_wise(player)?;
         }
         self.settle_and_recruit()?;
-        self.end_turn().map(|()| questions)
+        self.take_stock().map(|()| questions)
     }
 
     /// Looks ahead: tries the attack on a fork, with other dice, and makes it only if it paid there.
@@ -112,11 +125,8 @@ impl Game {
     fn settle_and_recruit(&mut self) -> Result {
         let (board, quota) = (&mut self.board, self.setup.units as usize / PLAYERS.len() + 6);
         for piece in board.pieces().collect::<Vec<_>>() {
-            let is_free = |at| {
-                board.world.get_cell(at).owner == 0
-                    && board.piece(at).is_none_or(|it| it.kind != Kind::City)
-            };
-            if piece.kind == Kind::Settler && board.map().range(piece.at, 2).all(is_free) {
+            let is_eager = piece.kind == Kind::Settler && piece.player != self.setup.person;
+            if is_eager && has_room_for_city(&board.world, piece.at) {
                 board.put(Piece::new(piece.player, Kind::City, piece.at))?;
             } else if piece.kind == Kind::City {
                 board.put(Piece { strength: (piece.strength + 1).min(20), ..piece })?;
@@ -134,7 +144,7 @@ impl Game {
     }
 
     /// Gives each cell near a city to the nearest, has everyone look around, and keeps the pieces.
-    fn end_turn(&mut self) -> Result {
+    pub(crate) fn take_stock(&mut self) -> Result {
         let board = &mut self.board;
         let cities = board.pieces().filter(|piece| piece.kind == Kind::City).map(|city| city.at);
         let reach =

@@ -53,6 +53,10 @@ schema! {
         pub(crate) strength: u8 as PieceStrength,
         pub(crate) at: Axial as PieceAt,
         pub(crate) goal: Axial as PieceGoal,
+        /// The movement points used in this turn. Only a person moves a unit bit by bit.
+        pub(crate) spent: u8 as PieceSpent,
+        /// Whether a person has attacked with the unit in this turn.
+        pub(crate) has_fought: bool as PieceHasFought,
     }
     filled = |piece| piece.kind != Kind::None;
 }
@@ -81,7 +85,12 @@ impl Tile {
 
 impl Piece {
     pub(crate) fn new(player: u16, kind: Kind, at: Axial) -> Self {
-        Self { player, kind, strength: if kind == Kind::Settler { 2 } else { 10 }, at, goal: at }
+        let strength = if kind == Kind::Settler { 2 } else { 10 };
+        Self { player, kind, strength, at, goal: at, ..Self::EMPTY }
+    }
+
+    pub(crate) fn is_armed(self) -> bool {
+        matches!(self.kind, Kind::Soldier | Kind::Ship)
     }
 
     pub(crate) fn eye(self) -> Eye {
@@ -91,6 +100,12 @@ impl Piece {
             if matches!(self.kind, Kind::City | Kind::Ship) { 5 } else { 3 },
         )
     }
+}
+
+/// A city can be founded where all cells within two steps are nobody's, and none holds a city.
+pub(crate) fn has_room_for_city(world: &World, at: Axial) -> bool {
+    let mut around = world.shape().range(at, 2).map(|cell| world.get_cell(cell));
+    around.all(|tile| tile.owner == 0 && tile.piece != Kind::City)
 }
 
 /// The world with its pieces, at most one to a cell. A clone is a fork, which copies no page.
@@ -148,6 +163,12 @@ impl Board {
         Ok(())
     }
 
+    /// Takes a unit off the cell `from`, and puts it on the one that it names.
+    pub(crate) fn shift(&mut self, from: Axial, unit: Piece) -> Result {
+        self.put(Piece { at: from, ..Piece::EMPTY })?;
+        self.put(unit)
+    }
+
     /// Puts a new unit on the free cell nearest to a city, if there is one within `radius`.
     pub(crate) fn raise(&mut self, city: Piece, kind: Kind, radius: u32) -> Result {
         let suits = |tile: Tile| tile.side == 0 && tile.ground.cost(kind == Kind::Ship).is_some();
@@ -159,32 +180,36 @@ impl Board {
 
     /// The cells of a player's soldiers and ships that have a foe beside them, each with the foe's.
     pub(crate) fn battles(&self, player: u16) -> Vec<(Axial, Axial)> {
-        let armed = self
-            .pieces()
-            .filter(|it| it.player == player && matches!(it.kind, Kind::Soldier | Kind::Ship));
+        let armed = self.pieces().filter(|it| it.player == player && it.is_armed());
         let foe =
             |at| self.map().ring(at, 1).find(|&cell| self.world.get_cell(cell).has_foe_of(player));
         armed.filter_map(|unit| Some((unit.at, foe(unit.at)?))).collect()
     }
 
-    /// Fights a player's battles. A city that loses all its strength changes hands.
+    /// Fights all of a player's battles.
     pub(crate) fn attack(&mut self, player: u16, seed: u64) -> Result {
         for (from, to) in self.battles(player) {
             let foe = self.piece(to).filter(|foe| foe.player != player);
-            let Some((unit, foe)) = self.piece(from).zip(foe) else { continue };
-            let wounded = |piece: Piece, roll: u64| Piece {
-                strength: piece.strength.saturating_sub(roll as u8),
-                ..piece
-            };
-            let (unit, foe) = (
-                wounded(unit, self.roll(seed, from, 1, 4)),
-                wounded(foe, 1 + self.roll(seed, from, 2, 6)),
-            );
-            self.put(unit)?;
-            let is_taken = foe.kind == Kind::City && foe.strength == 0;
-            self.put(if is_taken { Piece::new(player, Kind::City, to) } else { foe })?;
+            if let Some((unit, foe)) = self.piece(from).zip(foe) {
+                self.fight(unit, foe, seed)?;
+            }
         }
         Ok(())
+    }
+
+    /// Fights one battle, and returns the wounds of the attacker and of its foe. A city that loses
+    /// all its strength changes hands.
+    pub(crate) fn fight(&mut self, unit: Piece, foe: Piece, seed: u64) -> Result<[u8; 2]> {
+        let wounds = [self.roll(seed, unit.at, 1, 4), 1 + self.roll(seed, unit.at, 2, 6)];
+        let wounds = wounds.map(|wound| wound as u8);
+        let [unit, foe] = [(unit, wounds[0]), (foe, wounds[1])].map(|(piece, wound)| Piece {
+            strength: piece.strength.saturating_sub(wound),
+            ..piece
+        });
+        self.put(unit)?;
+        let is_taken = foe.kind == Kind::City && foe.strength == 0;
+        self.put(if is_taken { Piece::new(unit.player, Kind::City, foe.at) } else { foe })?;
+        Ok(wounds)
     }
 
     /// The strength of a player's pieces, less that of all others.

@@ -5,7 +5,8 @@
 use hex_world::Rectangle;
 use hex_world::prelude::*;
 
-use super::{Board, GroundField, Kind, Piece, Result, Tile, World};
+use super::moves::{movement, turn_rules};
+use super::{Board, GroundField, Kind, Piece, Result, Setup, Tile, World};
 
 /// The goals that a unit weighs in each turn.
 const GOALS: usize = 4;
@@ -38,17 +39,20 @@ impl Atlas {
         Ok(Self { land: ways(over_ground(false))?, sea: ways(over_ground(true))? })
     }
 
-    /// Moves every unit, given each player's knowledge. Returns the number of far routes asked for.
+    /// Moves the computer's units, given each player's knowledge. Returns the number of far routes
+    /// asked for.
     pub(super) fn march_all(
         &self,
         board: &mut Board,
         known: &[Knowledge<Tile>],
-        seed: u64,
+        Setup { seed, person, .. }: Setup,
     ) -> Result<usize> {
         let (mut scratch, mut questions) = (PathScratch::new(), 0);
         let foes: Vec<_> = known.iter().map(foes).collect();
         for (by_ship, ways) in [(false, &self.land), (true, &self.sea)] {
-            let travels = |it: &Piece| it.kind != Kind::City && (it.kind == Kind::Ship) == by_ship;
+            let travels = |it: &Piece| {
+                it.player != person && it.kind != Kind::City && (it.kind == Kind::Ship) == by_ship
+            };
             let plan = |unit: Piece| {
                 let player = usize::from(unit.player) - 1;
                 let goals = ways.goals(board, unit, &foes[player], seed);
@@ -132,8 +136,7 @@ fn worth(unit: Piece, goal: Axial, known: &Knowledge<Tile>) -> u64 {
     }
 }
 
-/// Takes a unit one turn's way along a route. Rivers slow it, it passes friends but cannot stop on
-/// them, and its turn ends beside a foe.
+/// Takes a unit one turn's way along a route.
 fn march(
     board: &mut Board,
     unit: Piece,
@@ -141,23 +144,9 @@ fn march(
     scratch: &mut PathScratch<Tile>,
 ) -> Result {
     let Some(&goal) = route.last() else { return Ok(()) };
-    let (world, by_ship) = (&board.world, unit.kind == Kind::Ship);
-    let movement = StepCost::new(1, |step: Step<Tile>| {
-        let cost =
-            step.to_cell.ground.cost(by_ship).filter(|_| !step.to_cell.has_foe_of(unit.player))?;
-        Some(cost + 2 * u32::from(step.crosses(|tile| tile.rivers)))
-    });
-    let rules = TurnRules::new(if by_ship { 6 } else { 3 })
-        .any_point_allows_a_step(true)
-        .can_stop(|_, tile: Tile| tile.side == 0)
-        .ends_turn(|step| {
-            board.map().ring(step.to, 1).any(|at| world.get_cell(at).has_foe_of(unit.player))
-        });
     let request =
         PathRequest::new(unit.at, *route.get(8).unwrap_or(&goal)).partial(true).max_cost(30);
-    let at =
-        turn_route(world, request, &movement, &rules, scratch)?.first_stop().unwrap_or(unit.at);
-    drop(rules);
-    board.put(Piece { strength: 0, ..unit })?;
-    board.put(Piece { at, goal, ..unit })
+    let world = &board.world;
+    let way = turn_route(world, request, &movement(unit), &turn_rules(world, unit), scratch)?;
+    board.shift(unit.at, Piece { at: way.first_stop().unwrap_or(unit.at), goal, ..unit })
 }
