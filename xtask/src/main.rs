@@ -6,6 +6,7 @@ mod golly_check;
 mod install_check;
 mod target;
 mod viewer_check;
+mod web;
 
 use std::path::Path;
 use std::process::Command;
@@ -33,6 +34,10 @@ enum Task {
     InstallCheck,
     /// Run the viewer under Xvfb, and check its pixels and its files.
     ViewerCheck(viewer_check::Args),
+    /// Build the strategy game's web page, and serve it on this machine.
+    Web(web::Args),
+    /// Play the web page in headless Chromium, and compare it with the same game played natively.
+    WebCheck,
 }
 
 fn main() -> Result<()> {
@@ -43,6 +48,8 @@ fn main() -> Result<()> {
         Task::GollyCheck => golly_check::run(),
         Task::InstallCheck => install_check::run(),
         Task::ViewerCheck(args) => viewer_check::run(&args),
+        Task::Web(args) => web::run(&args),
+        Task::WebCheck => web::check::run(),
     }
 }
 
