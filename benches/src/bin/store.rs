@@ -1,4 +1,4 @@
-//! Reads, writes, paging and memory, beside hexx's storage, a hash map and an LRU cache.
+//! Reads, writes, paging and memory, beside hexx's storage, hash maps and an LRU cache.
 
 use std::num::NonZeroUsize;
 
@@ -14,12 +14,16 @@ const SIDE: u32 = 1024;
 const ACCESSES: usize = 1 << 20;
 const COUNT: (u64, &str) = (ACCESSES as u64, "call");
 
-type Chunks = LruCache<(i32, i32), Box<[Cell; CHUNK_CELLS]>, ahash::RandomState>;
+type Cells = Box<[Cell; CHUNK_CELLS]>;
+type Chunks = LruCache<u64, Cells, ahash::RandomState>;
 
 fn main() {
     let bench = Bench::from_args("store");
     memory(&bench);
-    cells(&bench);
+    let mut worlds = Worlds::new();
+    reads(&bench, &worlds);
+    hits(&bench, &mut worlds);
+    writes(&bench, &mut worlds);
     misses(&bench);
 }
 
@@ -44,71 +48,88 @@ fn sum(positions: &[Axial], mut read: impl FnMut(Axial) -> u32) -> Run<u64> {
     timed(|| positions.iter().map(|&at| u64::from(read(at))).sum())
 }
 
-fn cells(bench: &Bench) {
-    // The worlds have decayed, so that reads have a lag to add.
-    let load = DecayLoad::slow(SIDE as usize);
-    let mut world = load.prepare(world_empty());
-    let bounded = load.prepare(AlwaysResidentWorld::<Bounded<SIDE, SIDE>>::new());
-    let budget = ResidencyConfig::with_budget(world.resident_byte_size());
-    let mut sparse =
-        load.prepare(SparseResidentWorld::<Unbounded>::new(budget).expect("a spill file"));
+/// A world under each residency, all with the same cells, and the positions to try.
+struct Worlds {
+    unbounded: AlwaysResidentWorld,
+    bounded: AlwaysResidentWorld<Bounded<SIDE, SIDE>>,
+    sparse: SparseResidentWorld,
+    positions: Vec<Axial>,
+}
 
-    let hex = |at: Axial| Hex::new(at.q, at.r);
-    let mut map: AHashMap<_, _> =
-        world.filled_cells().map(|Ok((at, cell))| (hex(at), cell)).collect();
-    let rhombus = RombusMap::new(Hex::ZERO, SIDE, SIDE, |hex| world.get_cell((hex.x, hex.y)));
-    let mut chunks = cache(world.chunk_count());
-    for Ok(chunk) in world.chunks() {
-        chunks.put(
-            (chunk.key().q(), chunk.key().r()),
-            Box::new(std::array::from_fn(|slot| chunk.get(slot))),
-        );
+impl Worlds {
+    fn new() -> Self {
+        // The worlds have decayed, so that reads have a lag to add.
+        let (load, mut rng) = (DecayLoad::slow(SIDE as usize), Rng(1));
+        let unbounded = load.prepare(world_empty());
+        let bounded = load.prepare(AlwaysResidentWorld::<Bounded<SIDE, SIDE>>::new());
+        let budget = ResidencyConfig::with_budget(unbounded.resident_byte_size());
+        let sparse =
+            load.prepare(SparseResidentWorld::<Unbounded>::new(budget).expect("a spill file"));
+        let positions = (0..ACCESSES).map(|_| rng.position(SIDE)).collect();
+        Self { unbounded, bounded, sparse, positions }
     }
-    let mut rng = Rng(1);
-    let positions: &[_] = &Vec::from_iter((0..ACCESSES).map(|_| rng.position(SIDE)));
 
-    bench.compare(
-        "read a field, bounded",
-        0.8,
-        COUNT,
-        || sum(positions, |at| bounded.field::<ColorField>(at).into()),
-        || sum(positions, |at| rhombus.get(hex(at)).map_or(0, |cell| cell.color.into())),
-    );
-    bench.compare(
-        "read a field, unbounded",
-        4.8,
-        COUNT,
-        || sum(positions, |at| world.field::<ColorField>(at).into()),
-        || sum(positions, |at| map.get(&hex(at)).map_or(0, |cell| cell.color.into())),
-    );
-    bench.compare(
-        "read a field, sparse",
-        3.0,
-        COUNT,
-        || sum(positions, |at| sparse.field::<ColorField>(at).map_or(0, u32::from)),
-        || {
-            sum(positions, |at| {
-                chunks.get(&(at.q >> 5, at.r >> 5)).map_or(0, |cells| cells[at.slot()].color.into())
-            })
-        },
-    );
-    bench.compare(
-        "read a cell",
-        2.4,
-        COUNT,
-        || sum(positions, |at| bytemuck::cast(world.get_cell(at))),
-        || sum(positions, |at| map.get(&hex(at)).map_or(0, |&cell| bytemuck::cast(cell))),
-    );
-    bench.compare(
-        "ensure_resident, hit",
-        1.0,
-        COUNT,
-        || sum(positions, |at| sparse.ensure_resident(at).is_ok().into()),
-        || sum(positions, |at| chunks.get(&(at.q >> 5, at.r >> 5)).is_some().into()),
-    );
+    fn hash_map(&self) -> AHashMap<Hex, Cell> {
+        self.unbounded.filled_cells().map(|Ok((at, cell))| (hex(at), cell)).collect()
+    }
+
+    fn pages(&self) -> impl Iterator<Item = (u64, Cells)> {
+        self.unbounded.chunks().map(|Ok(chunk)| {
+            (chunk_id(chunk.key().origin()), Box::new(std::array::from_fn(|slot| chunk.get(slot))))
+        })
+    }
+}
+
+fn hex(at: Axial) -> Hex {
+    Hex::new(at.q, at.r)
+}
+
+/// A position's chunk as one word, which hashes faster than a pair.
+fn chunk_id(at: Axial) -> u64 {
+    u64::from((at.q >> 5).cast_unsigned()) << 32 | u64::from((at.r >> 5).cast_unsigned())
+}
+
+fn reads(bench: &Bench, worlds: &Worlds) {
+    let Worlds { unbounded, bounded, sparse, positions } = worlds;
+    let rhombus = RombusMap::new(Hex::ZERO, SIDE, SIDE, |hex| unbounded.get_cell((hex.x, hex.y)));
+    let (map, chunks): (_, AHashMap<_, _>) = (worlds.hash_map(), worlds.pages().collect());
+    let flat = |at| rhombus.get(hex(at)).copied().unwrap_or_default();
+    let hashed = |at| map.get(&hex(at)).copied().unwrap_or_default();
+    // Our reads do not count as use of a page, so this baseline keeps no order of use either.
+    let chunked = |at| chunks.get(&chunk_id(at)).map_or(cell_empty(), |cells| cells[at.slot()]);
+    macro_rules! rows {
+        ($world:literal, $targets:expr, $field:expr, $cell:expr, $baseline:expr) => {
+            let [field, cell] = $targets;
+            bench.compare(
+                concat!("read a field, ", $world),
+                field,
+                COUNT,
+                || sum(positions, |at| $field(at).into()),
+                || sum(positions, |at| $baseline(at).color.into()),
+            );
+            bench.compare(
+                concat!("read a cell, ", $world),
+                cell,
+                COUNT,
+                || sum(positions, |at| bytemuck::cast::<Cell, _>($cell(at))),
+                || sum(positions, |at| bytemuck::cast::<Cell, _>($baseline(at))),
+            );
+        };
+    }
+    let (field, cell) = (|at| bounded.field::<ColorField>(at), |at| bounded.get_cell(at));
+    rows!("bounded", [0.8, 0.0], field, cell, flat);
+    let (field, cell) = (|at| unbounded.field::<ColorField>(at), |at| unbounded.get_cell(at));
+    rows!("unbounded", [4.8, 2.4], field, cell, hashed);
+    let field = |at| sparse.field::<ColorField>(at).unwrap_or_default();
+    rows!("sparse", [3.0, 0.0], field, |at| sparse.get_cell(at).unwrap_or_default(), chunked);
+}
+
+fn writes(bench: &Bench, worlds: &mut Worlds) {
+    let (mut map, world) = (worlds.hash_map(), &mut worlds.unbounded);
+    let (positions, mut flat) = (&worlds.positions, vec![cell_empty(); (SIDE * SIDE) as usize]);
     let cell = |at: Axial| Cell { color: 1 + at.q as u8 % 8, height: at.r as u8, age: 0 };
     bench.compare(
-        "write a cell",
+        "write a cell, unbounded",
         2.3,
         COUNT,
         || {
@@ -119,6 +140,33 @@ fn cells(bench: &Bench) {
             sum(positions, |at| map.insert(hex(at), cell(at)).map_or(1, |_| 1))
                 .answering(|_| map.len() as u64)
         },
+    );
+    let (world, index) = (&mut worlds.bounded, |at: Axial| (at.q * SIDE as i32 + at.r) as usize);
+    bench.compare(
+        "write a cell, bounded",
+        0.0,
+        COUNT,
+        || {
+            sum(positions, |at| world.set_cell(at, cell(at)).is_ok().into())
+                .answering(|written| (written, world.get_cell(positions[0])))
+        },
+        || {
+            sum(positions, |at| flat.get_mut(index(at)).map(|it| *it = cell(at)).is_some().into())
+                .answering(|written| (written, flat[index(positions[0])]))
+        },
+    );
+}
+
+fn hits(bench: &Bench, worlds: &mut Worlds) {
+    let mut chunks = cache(worlds.unbounded.chunk_count());
+    worlds.pages().for_each(|(id, cells)| _ = chunks.put(id, cells));
+    let Worlds { sparse, positions, .. } = worlds;
+    bench.compare(
+        "ensure_resident, hit",
+        1.0,
+        COUNT,
+        || sum(positions, |at| sparse.ensure_resident(at).is_ok().into()),
+        || sum(positions, |at| chunks.get(&chunk_id(at)).is_some().into()),
     );
 }
 
@@ -166,7 +214,7 @@ fn misses(bench: &Bench) {
             sum(origins, |at| {
                 let page =
                     || vec![Trivial::cell(at.chunk_key()); CHUNK_CELLS].try_into().expect("a page");
-                chunks.get_or_insert((at.q >> 5, at.r >> 5), page)[0].color.into()
+                chunks.get_or_insert(chunk_id(at), page)[0].color.into()
             })
         },
     );
