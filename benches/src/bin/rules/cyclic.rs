@@ -126,6 +126,23 @@ pub(crate) fn budgets(bench: &Bench, side: usize) {
 pub(crate) fn lanes(bench: &Bench) {
     require_lanes(bench, ("cyclic", 3.0), &Cycle, || soup_world(256));
     require_lanes(bench, ("counting events", 3.0), &CountedCycle, || soup_world(256));
+    let rule = std::hint::black_box(Rise { cap: 200 });
+    require_lanes(bench, ("a parameter in a branch", 3.0), &rule, || soup_world(256));
+}
+
+/// A rule that reads its parameter only for some cells.
+struct Rise {
+    cap: u8,
+}
+
+impl Simulation for Rise {
+    type State = Cell;
+
+    #[inline]
+    fn next(&self, cell: Cell, neighbours: &[Neighbour<Cell>], _: &Context) -> Cell {
+        let sum = neighbours.iter().fold(1_u8, |sum, other| sum.wrapping_add(other.state.height));
+        if cell.color == 0 { cell } else { Cell { height: sum.min(self.cap), ..cell } }
+    }
 }
 
 struct Fields {

@@ -80,8 +80,8 @@ impl<S: Schema, Rule: Simulation<State = S>> Kernel<S> for Rule {
     #[inline(never)]
     fn run(&self, level: Level, step: Step<'_, S>, queue: &mut dyn Queue<S>) -> Stepped {
         let (seed, tick, mut last) = (self.seed() ^ step.salt, step.tick, Stepped::NOTHING);
-        let stepped = &mut last;
-        dispatch!(level, simd => S::run_field_job(Job { simd, rule: self, seed, tick, queue, stepped }));
+        let errand = &mut Errand { seed, tick, queue, stepped: &mut last };
+        dispatch!(level, simd => run_in_lanes(simd, self, errand));
         last
     }
 
@@ -90,22 +90,46 @@ impl<S: Schema, Rule: Simulation<State = S>> Kernel<S> for Rule {
     }
 }
 
-/// The loop over a queue of chunks. The schema runs it, and lends it a local array for each field.
-struct Job<'a, 'q, V, Rule, S: Schema> {
-    simd: V,
-    rule: &'a Rule,
+/// All that the loop needs besides the rule.
+struct Errand<'a, 'q, S: Schema> {
     seed: u64,
     tick: u64,
     queue: &'a mut (dyn Queue<S> + 'q),
     stepped: &'a mut Stepped,
 }
 
+/// Runs the loop with one set of vector instructions.
+///
+/// The closure must hold just these two references, so that they are passed as plain arguments. Only
+/// then does the compiler know that the rule's parameters can be read at any time. Otherwise a
+/// parameter that the rule reads in a branch keeps the loop to one cell at a time.
+#[inline(never)]
+fn run_in_lanes<Rule: Simulation<State = S>, S: Schema>(
+    simd: impl Simd,
+    rule: &Rule,
+    errand: &mut Errand<'_, '_, S>,
+) {
+    simd.vectorize(
+        #[inline(always)]
+        move || S::run_field_job(Job { simd, rule, errand }),
+    );
+}
+
+/// The loop over the chunks of a queue, which the schema lends a local array for each field.
+struct Job<'a, 'e, 'q, V, Rule, S: Schema> {
+    simd: V,
+    rule: &'a Rule,
+    errand: &'a mut Errand<'e, 'q, S>,
+}
+
 impl<V: Simd, Rule: Simulation<State = S>, S: Schema> FieldJob<S, RING_LEN>
-    for Job<'_, '_, V, Rule, S>
+    for Job<'_, '_, '_, V, Rule, S>
 {
     #[inline(always)]
     fn run(self, locals: &mut impl Locals<S, RING_LEN>) {
-        let Self { simd, rule, seed, tick, queue, stepped } = self;
+        let Self { simd, rule, errand } = self;
+        let (seed, tick) = (errand.seed, errand.tick);
+        let (queue, stepped) = (&mut *errand.queue, &mut *errand.stepped);
         let mut fence = [0; CHUNK_SIDE];
         while let Some(mut task) = queue.next() {
             *stepped = Stepped::NOTHING;
