@@ -1,7 +1,10 @@
 //! Reading the cells around a position, finding each chunk once.
 
+use std::ops::Range;
+
 use hex_core::{
-    Axial, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Region, Schema, Shape, hex_idx_32,
+    Axial, Bitboard, CHUNK_CELLS, CHUNK_SIDE, ChunkKey, Direction, InChunk, Region, Schema, Shape,
+    hex_idx_32,
 };
 
 use super::Engine;
@@ -100,20 +103,13 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
             self.check_range_is_resident(centre, radius)?;
         }
         // Each chunk is found once, and its part of the range is read row by row.
-        let (centre_q, centre_r) = centre.to_wide();
-        let (first, last, radius) =
-            (region.min().chunk_key(), region.max().chunk_key(), i64::from(radius));
+        let (first, last) = (region.min().chunk_key(), region.max().chunk_key());
         for chunk_q in first.q()..last.q() + 1 {
             for chunk_r in first.r()..last.r() + 1 {
                 let key = ChunkKey::new(chunk_q, chunk_r);
                 let (page, origin) =
                     (self.try_page(key).ok().flatten().unwrap_or(blank), key.origin());
-                let (q, r) = (centre_q - i64::from(origin.q), centre_r - i64::from(origin.r));
-                let within = |at: i64| at.clamp(0, CHUNK_SIDE as i64) as usize;
-                for row in within(q - radius)..within(q + radius + 1) {
-                    let dq = row as i64 - q;
-                    let columns =
-                        within(r - radius - dq.min(0))..within(r + radius - dq.max(0) + 1);
+                for (row, columns) in rows_in_range(centre.to_wide(), radius, key) {
                     for (column, cell) in page.page.row(row, columns) {
                         let position = Axial::new(origin.q + row as i32, origin.r + column as i32);
                         visit(position, page.lag.add_to_cell(cell));
@@ -133,6 +129,7 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         keys.find(is_missing).map_or(Ok(()), |key| Err(NotResident { key }))
     }
 
+    /// [`try_range`](Self::try_range) for a range that an edge cuts off, or that crosses a seam.
     #[inline(never)]
     fn try_range_at_edge(
         &self,
@@ -140,10 +137,22 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         radius: u32,
         visit: &mut impl FnMut(Axial, S),
     ) -> Result<(), NotResident> {
-        let mut cells: Vec<_> = self.shape().range(centre, radius).collect();
-        cells.sort_by_key(|at| (at.chunk_key(), at.slot()));
-        cells.iter().try_for_each(|at| self.resident_page(at.chunk_key()).map(drop))?;
-        cells.into_iter().try_for_each(|at| self.try_get_cell(at).map(|cell| visit(at, cell)))
+        let shape = *self.shape();
+        let centre = shape.wrap_near(centre);
+        let region = Region::around(centre, radius);
+        let cells_in = |key| within_range(shape, centre, radius, key);
+        if R::EVICTS {
+            let is_missing = |&key: &ChunkKey| !self.is_resident(key) && !cells_in(key).is_empty();
+            if let Some(key) = shape.chunk_keys(region).find(is_missing) {
+                return Err(NotResident { key });
+            }
+        }
+        let blank = PageRef::new(&self.resident.blank);
+        for key in shape.chunk_keys(region) {
+            let page = self.try_page(key).ok().flatten().unwrap_or(blank);
+            cells_in(key).slots().for_each(|slot| visit(key.position(slot), page.get(slot)));
+        }
+        Ok(())
     }
 
     /// Whether no seam passes within `radius` steps of a cell.
@@ -157,4 +166,39 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         self.shape().period().is_none()
             || [around.min(), around.max()].iter().all(|&it| self.shape().contains(it))
     }
+}
+
+/// The rows of a chunk that are at most `radius` from a centre, each with its columns that are.
+#[inline(always)]
+fn rows_in_range(
+    (q, r): (i64, i64),
+    radius: u32,
+    key: ChunkKey,
+) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let (origin, radius) = (key.origin().to_wide(), i64::from(radius));
+    let (q, r) = (q - origin.0, r - origin.1);
+    let within = |at: i64| at.clamp(0, CHUNK_SIDE as i64) as usize;
+    (within(q - radius)..within(q + radius + 1)).map(move |row| {
+        let dq = row as i64 - q;
+        (row, within(r - radius - dq.min(0))..within(r + radius - dq.max(0) + 1))
+    })
+}
+
+/// The cells of a chunk that are in the shape, and at most `radius` steps from `centre` or from one
+/// of its images across a seam.
+fn within_range(shape: impl Shape, centre: Axial, radius: u32, key: ChunkKey) -> Bitboard {
+    let laps = |period: Option<Axial>| {
+        let either_way = period.map(Axial::to_wide).map(|(q, r)| [(q, r), (-q, -r)]);
+        [(0, 0)].into_iter().chain(either_way.into_iter().flatten())
+    };
+    let (mut cells, (q, r)) = (Bitboard::EMPTY, centre.to_wide());
+    for across in laps(shape.period()) {
+        for down in laps(shape.vertical_period()) {
+            let image = (q + across.0 + down.0, r + across.1 + down.1);
+            for (row, columns) in rows_in_range(image, radius, key) {
+                cells.rows[row] |= ((1_u64 << columns.end) - (1 << columns.start)) as u32;
+            }
+        }
+    }
+    cells & shape.mask(key)
 }
