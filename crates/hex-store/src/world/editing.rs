@@ -34,11 +34,16 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         mut edit: impl FnMut(usize, &mut SharedPage<S>, &Bitboard) -> Edited,
     ) -> Result<(), StoreError> {
         let mut batch = self.batch(keys)?;
-        // Pages that a checkpoint shares would be copied, and a budget has to count the copies.
-        let has_checkpoints = unlocked(&mut self.history).is_kept();
-        let is_staged =
-            |world: &Self, key| R::EVICTS && (has_checkpoints || world.find(key).is_none());
-        for (index, &key) in keys.iter().enumerate().filter(|(_, key)| is_staged(self, **key)) {
+        // A page that a checkpoint may share would be copied, and a budget has to count the copy.
+        let is_staged = |world: &mut Self, key| {
+            R::EVICTS
+                && (world.find(key).is_none()
+                    || unlocked(&mut world.history).current(key).is_some())
+        };
+        for (index, &key) in keys.iter().enumerate() {
+            if !is_staged(self, key) {
+                continue;
+            }
             let mut next = self.spare_page(&mut batch);
             let chunk = self.read_chunk(key).map_err(Into::into)?;
             let before = chunk.as_ref().map_or(Bitboard::EMPTY, ChunkRef::filled);

@@ -233,6 +233,20 @@ fn single_steps_read_only_the_pages_that_they_write() {
 }
 
 #[test]
+fn pages_that_no_checkpoint_shares_any_more_are_written_where_they_lie() {
+    // More chunks change than a step's scratch holds, and the budget has no room to spare.
+    let ((mut world, reads), rule) = (counted(18 * 18), rule("B2/S34H"));
+    for at in square(18 * 32).chunk_keys().map(|key| key.position(16 * 32 + 16)) {
+        world.set_cells([at, at + (1, 0)].map(|at| (at, colored(1)))).unwrap();
+    }
+    drop(world.checkpoint());
+    (0..2).for_each(|_| step_life(&mut world, &rule, 1).unwrap());
+    reads.take();
+    (0..3).for_each(|_| step_life(&mut world, &rule, 1).unwrap());
+    assert_eq!((reads.take(), world.cell_count()), (0, 2 * 18 * 18));
+}
+
+#[test]
 fn a_sparse_world_with_too_many_awake_chunks_gives_the_same() {
     let (mut whole, mut paged) = (world_empty(), sparse(8));
     for at in (0..4200).flat_map(|i| [(i * 64 + 31, 5), (i * 64 + 32, 5)]) {
