@@ -9,7 +9,7 @@ use hex_core::{Axial, ChunkKey, Direction, InChunk, Shape};
 use hex_store::StoreError;
 
 use super::{PathRequest, PathStatus, RouteSearch};
-use crate::search::{Node, Source, Stop};
+use crate::search::{Node, Source, Stop, beside};
 use crate::{MissingChunkPolicy, Movement, Step};
 
 /// When a search that has not arrived asks whether its goals are walled in, and how hard it looks.
@@ -59,6 +59,9 @@ pub(crate) struct Probe<'p> {
     stack: &'p mut Vec<Node>,
     /// The present round, with the number of cells that it may still visit.
     round: Round,
+    /// The [`after`](Round::after) of the last round that found the goals open. A search that starts
+    /// again need not repeat that round, nor those before it.
+    open_after: u64,
     pub(crate) findings: Findings,
 }
 
@@ -95,7 +98,7 @@ impl<'p> Probe<'p> {
         let (start, policy) = (request.start, request.policy);
         let chunks_left = request.max_chunks.max(MIN_CHUNKS);
         let findings = Findings { is_closed: false, doubt: None, has_arrived: None, chunks_left };
-        Self { start, policy, stack, round: ROUNDS[0], findings }
+        Self { start, policy, stack, round: ROUNDS[0], open_after: 0, findings }
     }
 
     /// Calls [`look`](Self::look), unless the search has its answer already: it reached a goal, or
@@ -122,9 +125,15 @@ impl<'p> Probe<'p> {
         goals: &[Axial],
         round: Round,
     ) -> Result<(), StoreError> {
+        if round.after <= self.open_after {
+            return Ok(());
+        }
         search.scratch.area.clear_marks();
         self.round = round;
         let enclosure = self.enclosure(search, goals.iter().copied())?;
+        if enclosure == Enclosure::Open {
+            self.open_after = round.after;
+        }
         self.findings.is_closed = enclosure == Enclosure::Closed;
         self.findings.doubt = self.findings.doubt.or(enclosure.doubt());
         Ok(())
@@ -213,22 +222,44 @@ impl<'p> Probe<'p> {
                 return Ok(Enclosure::Open);
             }
             self.round.cells -= 1;
+            if let Some(around) = area.neighbours::<6>(node, 1) {
+                // No edge, seam or missing chunk is in the way, which is the usual case.
+                for way in ways {
+                    let from = (around[way.index()], beside(to, way.index() + 1));
+                    self.step_back(search, from, way, (to, to_cell));
+                }
+                continue;
+            }
             for way in ways {
                 let Some(from) = search.source.shape().neighbour(to, way) else { continue };
                 let Some(previous) = search.reach_near(node, from)? else { continue };
-                let area = &mut search.scratch.area;
-                if area.is_missing(previous) {
-                    let Some(doubt) = self.doubt(from) else { continue };
+                if !search.scratch.area.is_missing(previous) {
+                    self.step_back(search, (previous, from), way, (to, to_cell));
+                } else if let Some(doubt) = self.doubt(from) {
                     return Ok(doubt);
-                }
-                let step =
-                    Step::new((from, search.source.cell(previous)), way.opposite(), (to, to_cell));
-                if search.movement.cost(step).is_some() && area.mark(previous) {
-                    self.stack.push(previous);
                 }
             }
         }
         Ok(Enclosure::Closed)
+    }
+
+    /// Adds the cell that lies in direction `way` of `to` to the walk, if it is new and a unit can step
+    /// from it to `to`.
+    #[inline(always)]
+    fn step_back<W: Source, M: Movement<W::Cell> + ?Sized>(
+        &mut self,
+        search: &mut RouteSearch<'_, W, M>,
+        (node, from): (Node, Axial),
+        way: Direction,
+        to: (Axial, W::Cell),
+    ) {
+        if !search.scratch.area.is_marked(node) {
+            let step = Step::new((from, search.source.cell(node)), way.opposite(), to);
+            if search.movement.cost(step).is_some() {
+                search.scratch.area.mark(node);
+                self.stack.push(node);
+            }
+        }
     }
 
     /// The probe's answer on meeting a cell in a missing chunk, or `None` if such chunks count as

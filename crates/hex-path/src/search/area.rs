@@ -177,6 +177,12 @@ impl Area {
         was_clear
     }
 
+    #[inline(always)]
+    pub(crate) fn is_marked(&self, node: Node) -> bool {
+        let (chunk, slot) = split(node);
+        self.blocks[chunk].marked.get(slot)
+    }
+
     pub(crate) fn clear_marks(&mut self) {
         let count = self.chunk_count();
         self.blocks[..count].iter_mut().for_each(|block| block.marked = Bitboard::EMPTY);

@@ -1,11 +1,11 @@
 //! Long routes with and without an index, as the world changes.
 
 use hex_core::{
-    Axial, Cell, ColorField, FieldSet, HeightField, Rectangle, Region, Shape, Unbounded,
+    Axial, Cell, ColorField, Direction, FieldSet, HeightField, Rectangle, Region, Shape, Unbounded,
 };
 use hex_path::{
     Components, EntryCost, Movement, PathError, PathRequest, PathScratch, PathStatus, Route,
-    RouteIndex, StepCost, Walkable, astar_path, fetch_path, movement_range,
+    RouteIndex, Step, StepCost, Walkable, astar_path, fetch_path, movement_range,
 };
 use hex_store::engine::Engine;
 use hex_store::{AlwaysResidentWorld, HexWorld, Residency, world_empty};
@@ -195,6 +195,27 @@ fn an_index_saves_work_again_after_a_road_is_built_and_after_it_is_gone() {
         );
     }
     assert_eq!(chunks_for(&world, request.index(&index), &rule), at_first);
+}
+
+#[test]
+fn a_search_that_starts_again_without_its_index_looks_at_its_goal_once() {
+    let (world, request, rule) = rough();
+    let (index, asked) = (RouteIndex::new(&world, &rule).unwrap(), std::cell::Cell::new(0));
+    let [start, goal] = [60, 260].map(|column| world.shape().position(column, 160).unwrap());
+    let counting = EntryCost::new(1, |at: Axial, cell| {
+        asked.update(|count| count + u32::from(at == goal));
+        rule.cost(Step::new((start, cell), Direction::East, (at, cell)))
+    });
+    // The limit stops the sweeps far short of the goal, so only the probe asks about that cell.
+    let asks = |request: PathRequest<'_>| {
+        let mut scratch = PathScratch::new();
+        let route = astar_path(&world, request.max_cost(300), &counting, &mut scratch).unwrap();
+        assert_eq!(route.status, PathStatus::LimitReached);
+        asked.take()
+    };
+    let without_index = asks(request);
+    assert!(without_index > 0);
+    assert_eq!(asks(request.index(&index)), without_index);
 }
 
 #[test]
