@@ -29,7 +29,8 @@ pub use notation::InvalidRule;
 pub use rule::LifeRule;
 
 use self::boards::Boards;
-use crate::step::{Reach, Scope, Sleep, step_in, with_neighbours};
+use crate::step::awake::{self, with_neighbours};
+use crate::step::{Reach, Scope, Sleep, step_in};
 use crate::{Steady, StepError, StepOptions};
 
 /// Gives the result of `steps` calls of [`step_simulation`](crate::step_simulation) with `rule`,
@@ -171,6 +172,6 @@ fn release<R: Residency, S: Schema>(
     edited.extend(boards.still_changing());
     edited.sort();
     edited.dedup();
-    let awake = with_neighbours(*world.shape(), &edited).into_iter().map(|key| (key, u32::MAX));
-    Sleep::keep(world, Steady::of(&boards.rule), scope, awake.collect());
+    let awake = awake::all(with_neighbours(*world.shape(), &edited));
+    Sleep::keep(world, Steady::of(&boards.rule), scope, awake);
 }

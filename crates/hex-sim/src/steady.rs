@@ -96,9 +96,10 @@ impl<T> Sleepers<T> {
         Some(self.0.remove(place).1)
     }
 
-    /// Remembers something for a rule that has been [taken](Self::take) out, and forgets the rule
-    /// that was stepped longest ago if there are too many.
+    /// Remembers something for a rule, in place of what was remembered for it. If there are too many
+    /// rules, it forgets the one that was stepped longest ago.
     pub fn keep(&mut self, rule: Steady, memory: T) {
+        self.take(&rule);
         if self.0.len() == Self::REMEMBERED {
             self.0.remove(0);
         }
@@ -114,5 +115,18 @@ impl<T> Sleepers<T> {
 impl<T> Default for Sleepers<T> {
     fn default() -> Self {
         Self(Vec::new())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_that_is_kept_again_takes_one_place() {
+        let mut sleepers = Sleepers::default();
+        sleepers.keep(Steady::of(&"other"), 0);
+        (1..=40).for_each(|memory| sleepers.keep(Steady::of(&"same"), memory));
+        assert!(sleepers.iter_mut().map(|memory| *memory).eq([0, 40]));
     }
 }

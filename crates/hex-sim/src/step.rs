@@ -11,12 +11,13 @@
 //! | [`scope`] | which chunks the step takes in |
 //! | [`sleep`], [`awake`] | which of their rows can change, if the rule is steady |
 //! | [`staging`] | shares those chunks among threads, and collects their new pages |
-//! | [`neighbourhood`] | finds a chunk's page and the six around it |
+//! | [`neighbourhood`], [`copies`] | finds a chunk's page and the six around it, in memory or on disk |
 //! | [`rows`], [`ring`] | copies those into one array for each field, and the results back out |
 //! | [`kernel`] | runs the rule over each row |
 //! | [`empty_space`] | keeps empty space empty, in a world with no edge |
 
-mod awake;
+pub(crate) mod awake;
+mod copies;
 mod empty_space;
 mod kernel;
 mod neighbourhood;
@@ -31,12 +32,11 @@ use hex_core::{CHUNK_CELLS, FieldSet, InChunk, Schema, Shape};
 use hex_store::engine::Engine;
 use hex_store::{HexWorld, Residency, StoreError};
 
-pub(crate) use self::awake::with_neighbours;
 pub(crate) use self::kernel::Kernel;
 pub use self::scope::StepOptions;
 pub(crate) use self::scope::{Reach, Scope};
 pub(crate) use self::sleep::Sleep;
-use crate::{Simulation, StepReport};
+use crate::{Simulation, Steady, StepReport};
 
 /// For prefetching, a rule is assumed to use every field of a cell of up to this many bytes.
 const NARROW_CELL_BYTES: usize = 8;
@@ -191,8 +191,7 @@ pub(crate) fn step_in<R: Residency, S: Schema>(
     scope: &Scope,
 ) -> Result<StepReport, StepError> {
     let step = Step::new(rule, scope, world.tick());
-    step.check(world)?;
-    Ok(step.take(world, step.tick.saturating_add(1))?)
+    Ok(step.check(world)?.take(world, step.tick.saturating_add(1))?)
 }
 
 /// One step of one rule.
@@ -214,53 +213,66 @@ impl<'a, S: Schema> Step<'a, S> {
         Self { salt, ..self }
     }
 
-    /// The fields to prefetch before the rule has been seen to change any. They are those that it
-    /// declares, or else all of a narrow cell's and none of a wide one's.
-    fn likely_fields(self) -> FieldSet {
-        let declared = self.rule.as_steady().map_or(FieldSet::ALL, |rule| rule.fields);
-        if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES {
-            FieldSet::NONE
-        } else {
-            declared
-        }
-    }
-
     /// Refuses a step that would have to visit too much empty space, or fill it without end.
-    pub(crate) fn check<R: Residency>(self, world: &mut HexWorld<R, S>) -> Result<(), StepError> {
+    pub(crate) fn check<R: Residency>(
+        self,
+        world: &mut HexWorld<R, S>,
+    ) -> Result<CheckedStep<'a, S>, StepError> {
         let limit = MAX_EMPTY_CELLS + world.chunk_count() as u64 * CHUNK_CELLS as u64;
         if self.scope.reach == Reach::WholeShape
             && world.shape().cell_count().is_some_and(|cells| cells > limit)
         {
             return Err(StepError::TooMuchEmptySpace);
         }
+        let steady = self.rule.as_steady();
         // A rule that sleeps has passed this test before.
-        let sleeps = |world| {
-            self.rule.as_steady().is_some_and(|rule| Sleep::is_kept(world, &rule, self.scope))
-        };
+        let sleeps =
+            |world| steady.as_ref().is_some_and(|rule| Sleep::is_kept(world, rule, self.scope));
         if self.scope.is_endless && !sleeps(&mut *world) && empty_space::is_filled_by(world, self)?
         {
             return Err(StepError::FillsEmptySpace);
         }
-        Ok(())
+        Ok(CheckedStep { step: self, steady })
     }
+}
 
-    /// Takes a step that has been [checked](Self::check), and sets the world's tick.
+/// A step that has passed [`Step::check`].
+pub(crate) struct CheckedStep<'a, S: Schema> {
+    step: Step<'a, S>,
+    /// The step's one copy of its rule, if that is steady.
+    steady: Option<Steady>,
+}
+
+impl<S: Schema> CheckedStep<'_, S> {
+    /// Takes the step, and sets the world's tick.
     pub(crate) fn take<R: Residency>(
         self,
         world: &mut HexWorld<R, S>,
         tick: u64,
     ) -> Result<StepReport, StoreError> {
-        let steady = self.rule.as_steady();
-        let awake = steady.as_ref().and_then(|rule| Sleep::wake(world, rule, self.scope));
-        let awake = awake.unwrap_or_else(|| awake::all(self.scope.chunks(world)));
-        let staging::Staged { batch, mut report, eventful } = staging::stage(world, self, &awake)?;
+        let (fields, Self { step, steady }) = (self.likely_fields(), self);
+        let awake = steady.as_ref().and_then(|rule| Sleep::wake(world, rule, step.scope));
+        let awake = awake.unwrap_or_else(|| awake::all(step.scope.chunks(world)));
+        let staging::Staged { batch, mut report, eventful } =
+            staging::stage(world, step, fields, awake)?;
         if let Some(rule) = steady {
             report.settled = report.changed == 0;
             // The bookmark is set before the batch goes in, so that this step's changes are after
             // it, and wake their rows in the next step.
-            Sleep::keep(world, rule, self.scope, eventful);
+            Sleep::keep(world, rule, step.scope, eventful);
         }
         world.apply(batch, tick);
         Ok(report)
+    }
+
+    /// The fields to prefetch before the rule has been seen to change any. They are those that it
+    /// declares, or else all of a narrow cell's and none of a wide one's.
+    fn likely_fields(&self) -> FieldSet {
+        let declared = self.steady.as_ref().map_or(FieldSet::ALL, |rule| rule.fields);
+        if declared == FieldSet::ALL && size_of::<S>() > NARROW_CELL_BYTES {
+            FieldSet::NONE
+        } else {
+            declared
+        }
     }
 }

@@ -204,20 +204,20 @@ impl<S: Schema> Systems<S> {
     ) -> Result<Vec<Option<StepReport>>, StepError> {
         let (tick, scope) = (world.tick(), Scope::new(world, options));
         let due = || self.systems.iter().enumerate().filter(|(_, (ticks, _))| tick % *ticks == 0);
-        let step = |place: usize, rule| {
-            Step::new(rule, &scope, tick).salted((place as u64).wrapping_mul(GOLDEN_RATIO))
-        };
+        let mut steps = Vec::new();
         for (place, (_, system)) in due() {
             if let System::Rule(rule) = system {
-                step(place, &**rule).check(world)?;
+                let salt = (place as u64).wrapping_mul(GOLDEN_RATIO);
+                steps.push(Step::new(&**rule, &scope, tick).salted(salt).check(world)?);
             }
         }
+        let mut steps = steps.into_iter();
         // Past the checks, only a sparse world's step can fail.
         let before = (R::EVICTS && due().count() > 1).then(|| world.checkpoint());
         let mut reports = vec![None; self.systems.len()];
         for (count, (place, (_, system))) in due().enumerate() {
             let outcome = match system {
-                System::Rule(rule) => step(place, &**rule).take(world, tick),
+                System::Rule(_) => steps.next().expect("each rule has a step").take(world, tick),
                 System::Decay { limits } => decay(world, *limits),
             };
             match (outcome, before.as_ref().filter(|_| count > 0)) {

@@ -179,11 +179,6 @@ impl<S: Schema> Batch<S> {
         }
     }
 
-    /// Whether no cell changes.
-    pub fn is_empty(&self) -> bool {
-        self.pages.is_empty() && self.spilled.is_empty() && self.removed.is_empty()
-    }
-
     /// Ages every filled cell by `steps` and kills none, as a replica does. Call it before adding a
     /// page, as each page is taken to have true ages at the batch's count of decay steps.
     pub fn age_by(&mut self, steps: u16) {

@@ -86,7 +86,7 @@ pub mod engine {
     pub use crate::rename::{put_in_place, sync_name};
     pub use crate::scratch::{HAS_FILES, Scratch};
     pub use crate::trie::Trie;
-    pub use crate::vector::prefetch;
+    pub use crate::vector::{outgrows_cache, prefetch};
     pub use crate::world::{Edited, Engine, blob_value, set_blob_value};
     pub use crate::write_log::{Bookmark, Footprint, Write, WriteLog};
 }

@@ -24,10 +24,6 @@ pub(crate) struct RecordList {
 }
 
 impl RecordList {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.blocks.is_empty()
-    }
-
     pub(crate) fn push(&mut self, key: ChunkKey, record: Record) {
         let words = to_words(key, record);
         let (mut changed, mut len, mut mask) = ([0; size_of::<Words>()], 0, 0u64);

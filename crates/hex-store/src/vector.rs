@@ -55,8 +55,12 @@ impl VectorLevel {
     }
 }
 
-/// With this few chunks in use, prefetching costs more than it saves.
-pub(crate) const CACHED_CHUNKS: usize = 1024;
+/// Whether work on this many bytes is worth prefetching for. Fewer stay in a core's own cache, where
+/// prefetching costs more than it saves.
+#[inline(always)]
+pub fn outgrows_cache(bytes: usize) -> bool {
+    bytes > 1 << 20
+}
 
 /// Starts to fetch a value into the cache.
 #[inline(always)]

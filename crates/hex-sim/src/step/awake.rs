@@ -7,7 +7,7 @@ use hex_store::engine::Footprint;
 pub(super) type Awake = (ChunkKey, u32);
 
 /// Every row of each chunk.
-pub(super) fn all(keys: Vec<ChunkKey>) -> Vec<Awake> {
+pub(crate) fn all(keys: Vec<ChunkKey>) -> Vec<Awake> {
     keys.into_iter().map(|key| (key, u32::MAX)).collect()
 }
 

@@ -7,6 +7,7 @@ use hex_store::engine::{Engine, SharedPage};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::Scope;
+use super::copies::Copies;
 use super::ring::{RING_LEN, index};
 
 /// All that the step of one chunk reads: its own page and the six around it, with true ages.
@@ -107,16 +108,24 @@ fn ring_span(offset: i32) -> std::ops::Range<i32> {
     }
 }
 
+/// Whether any of some `rows` of a chunk touch the chunk in `direction`.
+#[inline(always)]
+fn touch(rows: u32, direction: Direction) -> bool {
+    match direction.offset().q {
+        ..0 => rows & 1 != 0,
+        0 => true,
+        1.. => rows >> (CHUNK_SIDE - 1) != 0,
+    }
+}
+
 /// Makes the [`Neighbourhood`] of one chunk after another. Resident pages are not copied.
 pub(super) struct Gatherer<'w, R: Residency, S: Schema> {
     world: &'w HexWorld<R, S>,
     scope: &'w Scope,
     /// What an absent chunk reads as.
     empty: &'w SharedPage<S>,
-    /// The latest pages that could not be borrowed, as they are not in memory or their ages lag.
-    /// Each page is needed by seven chunks. Those come in three runs of keys, so with this cache it
-    /// is read three times.
-    copies: [Option<(ChunkKey, SharedPage<S>)>; 16],
+    /// The pages that could not be borrowed, as they are on disk or their ages lag.
+    copies: Copies<S>,
     /// Copies of pages in which cells past the seam hold the cells that they stand for.
     patched: Vec<(ChunkKey, SharedPage<S>)>,
     /// The marks of the present chunk. They are allocated for the first chunk that needs any.
@@ -142,7 +151,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
             world,
             scope,
             empty: world.blank_page(),
-            copies: Default::default(),
+            copies: Copies::new(),
             patched: Vec::new(),
             marks: None,
             marked: false,
@@ -151,10 +160,14 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
     }
 
-    /// The neighbourhood of a chunk.
+    /// The neighbourhood of some `rows` of a chunk. A page that they do not touch may be left empty.
     #[inline(always)]
-    pub(super) fn gather(&mut self, key: ChunkKey) -> Result<Neighbourhood<'_, S>, StoreError> {
-        let Some((middle, around)) = self.plain(key) else { return self.gather_any(key) };
+    pub(super) fn gather(
+        &mut self,
+        key: ChunkKey,
+        rows: u32,
+    ) -> Result<Neighbourhood<'_, S>, StoreError> {
+        let Some((middle, around)) = self.plain(key) else { return self.gather_any(key, rows) };
         self.window = Some((key, (middle, around)));
         let (marks, is_worlds_own) = (&Marks::NONE, !std::ptr::eq(middle, self.empty));
         Ok(Neighbourhood { key, middle, around, marks, is_worlds_own, has_cells_across: false })
@@ -194,7 +207,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
     /// The slow path of [`gather`](Self::gather), which handles frozen cells, the map's edge,
     /// seams, and pages that have to be copied.
     #[inline(never)]
-    fn gather_any(&mut self, key: ChunkKey) -> Result<Neighbourhood<'_, S>, StoreError> {
+    fn gather_any(&mut self, key: ChunkKey, rows: u32) -> Result<Neighbourhood<'_, S>, StoreError> {
         self.marked = false;
         self.patched.clear();
         for direction in Direction::ALL {
@@ -208,7 +221,7 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         }
         let mut found = [Ok(self.empty); 6];
         for (direction, found) in Direction::ALL.into_iter().zip(&mut found) {
-            if let Some(other) = key.neighbour(direction) {
+            if let Some(other) = key.neighbour(direction).filter(|_| touch(rows, direction)) {
                 *found = self.find(other)?;
             }
         }
@@ -280,7 +293,10 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
 
     #[inline(always)]
     fn find(&mut self, key: ChunkKey) -> Result<Found<'w, S>, StoreError> {
-        self.borrow(key).map_or_else(|| self.copy(key).map(Err), |page| Ok(Ok(page)))
+        match self.borrow(key) {
+            Some(page) => Ok(Ok(page)),
+            None => self.copies.hold(key, || self.world.read_page(key)).map(Err),
+        }
     }
 
     /// The page of a chunk, unless it has to be copied.
@@ -289,22 +305,8 @@ impl<'w, R: Residency, S: Schema> Gatherer<'w, R, S> {
         self.world.try_page(key).ok()?.map_or(Some(self.empty), |page| page.settled())
     }
 
-    /// Reads a page into `copies`, unless it is there, and returns its index. The index is the key
-    /// modulo 4 on each axis, so the seven pages of a neighbourhood never push each other out.
-    #[inline(never)]
-    fn copy(&mut self, key: ChunkKey) -> Result<usize, StoreError> {
-        let place = ((key.q() & 3) * 4 + (key.r() & 3)) as usize;
-        let copy = &mut self.copies[place];
-        if copy.as_ref().is_none_or(|(held, _)| *held != key) {
-            *copy = Some((key, self.world.read_page(key)?));
-        }
-        Ok(place)
-    }
-
     #[inline(always)]
     fn page(&self, found: Found<'w, S>) -> &SharedPage<S> {
-        found.unwrap_or_else(|place| {
-            self.copies[place].as_ref().map_or(self.empty, |(_, page)| page)
-        })
+        found.unwrap_or_else(|place| self.copies.get(place))
     }
 }

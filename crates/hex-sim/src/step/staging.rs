@@ -4,21 +4,20 @@ use std::sync::Mutex;
 
 use fearless_simd::Level;
 use hex_core::{Bitboard, CHUNK_SIDE, ChunkKey, FieldSet, Schema};
-use hex_store::engine::{Batch, Engine, Footprint, NextPage, for_each_batch, thread_count};
+use hex_store::engine::{
+    Batch, Engine, Footprint, NextPage, for_each_batch, outgrows_cache, thread_count,
+};
 use hex_store::{HexWorld, Residency, StoreError};
 
 use super::awake::Awake;
 use super::kernel::{Queue, Stepped, Task};
 use super::neighbourhood::{Gatherer, Neighbourhood};
 use super::prefetch::Ahead;
-use super::{Step, empty_space};
+use super::{Step, copies, empty_space};
 use crate::StepReport;
 
 /// A run of chunks shorter than this is not worth waking another thread for.
 const MIN_CHUNKS_PER_THREAD: usize = 64;
-
-/// Pages of no more than this size in all stay in a core's own cache from one step to the next.
-const CACHED_BYTES: usize = 256 << 10;
 
 /// A step that is ready to be put in.
 pub(super) struct Staged<S: Schema> {
@@ -35,6 +34,8 @@ pub(super) struct Work<S: Schema> {
     pub(super) next: NextPage<S>,
     outcome: Outcome,
     eventful_rows: u32,
+    /// Why the chunk could not be read. The rest of its run is then not stepped.
+    failure: Option<Box<StoreError>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,20 +46,25 @@ enum Outcome {
     Blank,
 }
 
-/// Stages the next page of each chunk that changes.
+/// Stages the next page of each chunk that changes. It starts by prefetching the `likely` fields.
 pub(super) fn stage<R: Residency, S: Schema>(
     world: &mut HexWorld<R, S>,
     step: Step<'_, S>,
-    awake: &[Awake],
+    likely: FieldSet,
+    mut awake: Vec<Awake>,
 ) -> Result<Staged<S>, StoreError> {
     let keys: Vec<_> = awake.iter().take_while(|_| R::EVICTS).map(|&(key, _)| key).collect();
     let (mut batch, world) = (world.batch(&keys)?, &*world);
+    if !keys.iter().all(|&key| world.is_resident(key)) {
+        copies::sort_into_bands(&mut awake);
+    }
     let rows: usize = awake.iter().map(|(_, rows)| rows.count_ones() as usize).sum();
     // A chunk with few awake rows is less work, so a thread then needs up to four times as many.
     let min_run = MIN_CHUNKS_PER_THREAD * (32 * awake.len() / rows.max(1)).min(4);
     let threads = if awake.len() < 2 * min_run.max(1) { 1 } else { thread_count() };
-    let prefetches = world.chunk_count() * S::PAGE_BYTE_SIZE > CACHED_BYTES;
-    let (mut wave, mut eventful, totals) = (Vec::new(), Vec::new(), Mutex::new(Totals::default()));
+    let prefetches = outgrows_cache(world.chunk_count() * S::PAGE_BYTE_SIZE);
+    let (mut wave, mut eventful, report) =
+        (Vec::new(), Vec::new(), Mutex::new(StepReport::default()));
     // Each chunk of a wave has a page to work in, so the size of a wave bounds the memory.
     for awake in awake.chunks(Batch::<S>::wave_len::<R>() * threads) {
         wave.extend(awake.iter().map(|&(key, rows)| Work {
@@ -67,16 +73,17 @@ pub(super) fn stage<R: Residency, S: Schema>(
             next: batch.next_page(world),
             outcome: Outcome::Unchanged,
             eventful_rows: 0,
+            failure: None,
         }));
         for_each_batch(&mut wave, min_run, |works| {
-            let mut run = Run::new(world, step, prefetches, works);
+            let mut run = Run::new(world, step, prefetches.then_some(likely), works);
             step.rule.run(world.simd_level(), step, &mut run);
-            totals.lock().expect("adding cannot panic").add(run.totals);
+            report.lock().expect("adding cannot panic").add(run.report.changed, &run.report.events);
         });
-        if let Some((_, error)) = totals.lock().expect("adding cannot panic").failure.take() {
-            return Err(error);
-        }
-        for Work { key, next, outcome, eventful_rows, .. } in wave.drain(..) {
+        for Work { key, next, outcome, eventful_rows, failure, .. } in wave.drain(..) {
+            if let Some(error) = failure {
+                return Err(*error);
+            }
             eventful.extend((eventful_rows != 0).then_some((key, eventful_rows)));
             match outcome {
                 Outcome::Changed => batch.add(world, key, next)?,
@@ -88,23 +95,7 @@ pub(super) fn stage<R: Residency, S: Schema>(
             }
         }
     }
-    Ok(Staged { batch, report: totals.into_inner().expect("adding cannot panic").report, eventful })
-}
-
-/// What some runs of chunks came to.
-#[derive(Default)]
-struct Totals {
-    report: StepReport,
-    /// The lowest key that could not be read, so that the error does not depend on the threads.
-    failure: Option<(ChunkKey, StoreError)>,
-}
-
-impl Totals {
-    fn add(&mut self, other: Self) {
-        self.report.add(other.report.changed, &other.report.events);
-        self.failure =
-            self.failure.take().into_iter().chain(other.failure).min_by_key(|&(key, _)| key);
-    }
+    Ok(Staged { batch, report: report.into_inner().expect("adding cannot panic"), eventful })
 }
 
 /// A run of chunks that one thread steps, one after another.
@@ -115,31 +106,21 @@ struct Run<'a, R: Residency, S: Schema> {
     works: &'a mut [Work<S>],
     /// How many of `works` have been handed out.
     taken: usize,
-    prefetches: bool,
-    totals: Totals,
-    /// The fields to prefetch: a first guess, and then also those that the rule has been seen to
-    /// change.
-    touched: FieldSet,
+    report: StepReport,
+    /// The fields to prefetch, if the world is large enough for that: a first guess, and then also
+    /// those that the rule has been seen to change.
+    touched: Option<FieldSet>,
 }
 
 impl<'a, R: Residency, S: Schema> Run<'a, R, S> {
     fn new(
         world: &'a HexWorld<R, S>,
         step: Step<'a, S>,
-        prefetches: bool,
+        touched: Option<FieldSet>,
         works: &'a mut [Work<S>],
     ) -> Self {
-        let (gatherer, totals) = (Gatherer::new(world, step.scope), Totals::default());
-        Self {
-            world,
-            step,
-            gatherer,
-            works,
-            taken: 0,
-            prefetches,
-            totals,
-            touched: step.likely_fields(),
-        }
+        let (gatherer, report) = (Gatherer::new(world, step.scope), StepReport::default());
+        Self { world, step, gatherer, works, taken: 0, report, touched }
     }
 }
 
@@ -148,17 +129,19 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
         let (done, [work, later @ ..]) = self.works.split_at_mut(self.taken) else { return None };
         self.taken += 1;
         match done.last_mut() {
-            Some(last) if last.outcome == Outcome::Changed => self.touched |= last.next.changed(),
+            Some(last) if last.outcome == Outcome::Changed => {
+                self.touched = self.touched.map(|fields| fields | last.next.changed());
+            }
             // The last chunk did not change, so its page is free and still in the cache. Use it
             // again.
             Some(last) => std::mem::swap(&mut last.next, &mut work.next),
             None => {}
         }
-        let ahead = if self.prefetches { Ahead::of(self.world, later, self.touched) } else { None };
-        let cells = match self.gatherer.gather(work.key) {
+        let ahead = self.touched.and_then(|fields| Ahead::of(self.world, later, fields));
+        let cells = match self.gatherer.gather(work.key, work.rows) {
             Ok(cells) => cells,
             Err(error) => {
-                self.totals.failure = Some((work.key, error));
+                work.failure = Some(Box::new(error));
                 return None;
             }
         };
@@ -174,7 +157,7 @@ impl<R: Residency, S: Schema> Queue<S> for Run<'_, R, S> {
             is_absent,
             outcome: &mut work.outcome,
             eventful_rows: &mut work.eventful_rows,
-            report: &mut self.totals.report,
+            report: &mut self.report,
         };
         let inside = cells.marks.inside.as_ref();
         Some(Task {

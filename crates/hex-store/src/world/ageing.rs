@@ -25,7 +25,7 @@ use crate::feed::Event;
 use crate::id_set::IdSet;
 use crate::parallel::{for_each_batch, thread_count};
 use crate::schedule::{NEVER, Schedule};
-use crate::vector::CACHED_CHUNKS;
+use crate::vector::outgrows_cache;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
 /// A run of due chunks shorter than this is not worth waking another thread for.
@@ -213,7 +213,8 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         } else {
             due.sort_unstable_by_key(page_of);
             outcomes.reserve(due.len());
-            let is_cold = due.len() > CACHED_CHUNKS;
+            // A visit touches about a byte for each cell: the chunk's frame, and some of its rows.
+            let is_cold = outgrows_cache(due.len() * hex_core::CHUNK_CELLS);
             for wave in due.chunks(WAVE_PER_THREAD * thread_count()) {
                 let pages = self.resident.each_mut(wave.iter().map(page_of)).zip(wave);
                 let mut visits: Vec<_> =

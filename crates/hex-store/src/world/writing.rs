@@ -19,7 +19,7 @@ use crate::feed::Event;
 use crate::frame::Frame;
 use crate::parallel::unlocked;
 use crate::record::Record;
-use crate::vector::CACHED_CHUNKS;
+use crate::vector::outgrows_cache;
 use crate::write_log::Footprint;
 use crate::{HexWorld, PageId, Residency, StoreError};
 
@@ -97,7 +97,9 @@ impl<R: Residency, S: Schema> HexWorld<R, S> {
         cells: &mut impl Iterator<Item = (Axial, S)>,
     ) -> Option<(Axial, S)> {
         let (origin, shape) = (self.resident.key(id).origin(), *self.shape());
-        let rows_to_fetch = if self.resident.slots.len() > CACHED_CHUNKS { CHUNK_SIDE } else { 0 };
+        // Scattered writes touch about a byte for each cell: the chunk's frame, and some of its rows.
+        let is_cold = outgrows_cache(self.resident.slots.len() * hex_core::CHUNK_CELLS);
+        let rows_to_fetch = if is_cold { CHUNK_SIDE } else { 0 };
         let (page, frame, next) = self.resident.get_mut_and_next(id);
         let writer = page.writer().filter(|_| frame.written == FieldSet::ALL);
         let Some(mut write) = writer else { return cells.next() };

@@ -117,6 +117,49 @@ fn settled_regions_sleep_until_an_edit_other_parameters_or_decay() {
 }
 
 #[test]
+fn a_step_reads_each_page_on_disk_little_more_than_once() {
+    let ((mut world, reads), chunks) = (counted(2), 6 * 56);
+    let tall = Region::new((0, 0), (6 * 32 - 1, 56 * 32 - 1));
+    world.fill_region(tall, |_| colored(1)).unwrap();
+    let grow = Closure(|cell: Cell, _: &Context| Cell { height: cell.color, ..cell });
+    reads.take();
+    let report = with_threads(1, || step_simulation(&mut world, &grow)).unwrap();
+    assert_eq!(report.changed, tall.cell_count());
+    assert!((chunks..chunks * 5 / 4).contains(&reads.take()));
+}
+
+#[test]
+fn rows_in_the_middle_of_a_chunk_need_only_the_pages_at_their_ends() {
+    let (mut world, reads, erode, _) = settled();
+    step_simulation(&mut world, &erode(5)).unwrap();
+    world.set_cell((110, 110), Cell { color: 1, height: 6, age: 0 }).unwrap();
+    reads.take();
+    assert_eq!(step_simulation(&mut world, &erode(5)).unwrap().changed, 1);
+    assert_eq!(reads.take(), 2);
+}
+
+#[test]
+fn a_step_copies_its_steady_rule_once() {
+    struct Copied(AtomicUsize);
+    impl Simulation for Copied {
+        type State = Cell;
+
+        fn next(&self, cell: Cell, _: &[Neighbour<Cell>], _: &Context) -> Cell {
+            cell
+        }
+
+        fn steady(&self) -> Option<Steady> {
+            self.0.fetch_add(1, Ordering::Relaxed);
+            Some(Steady::of(&()))
+        }
+    }
+    let (mut world, rule) = (world_empty(), Copied(AtomicUsize::new(0)));
+    world.set_cell((0, 0), colored(1));
+    step_simulation(&mut world, &rule).unwrap();
+    assert_eq!(rule.0.into_inner(), 1);
+}
+
+#[test]
 fn each_of_the_latest_sixteen_rules_keeps_its_own_sleep() {
     let (mut world, _, erode, rows) = settled();
     let mut round = |floors: std::ops::Range<u8>| {

@@ -11,6 +11,7 @@ use super::Survey;
 use crate::Residency;
 use crate::page::SharedPage;
 use crate::parallel::{for_each_batch, thread_count};
+use crate::vector::outgrows_cache;
 
 /// What a question needs of the cells that it covers in chunks that do not exist.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,9 +69,6 @@ pub(super) type Room<T> = Aligned<[T; CHUNK_CELLS]>;
 
 /// The groups of chunks that each thread is given before their results are merged.
 const GROUPS_PER_THREAD: usize = 16;
-
-/// A field of up to this size is likely to be in the cache, so that fetching ahead would only cost.
-const CACHED_BYTES: usize = 1 << 20;
 
 impl<R: Residency, F: Field> Survey<'_, R, F> {
     /// Shows `visit` each chunk, in groups of `group_chunks`. Each group has a result of its own
@@ -196,7 +194,7 @@ impl<'w, R: Residency, F: Field> Scope<'w, R, F> {
         let (mut room, mut shown) = (Aligned([V::ZERO; CHUNK_CELLS]), 0);
         // Finding the pages first lets each be fetched while an earlier one is read.
         let pages: Vec<_> = keys.iter().map(|&key| self.ready_page(key)).collect();
-        let is_large = self.survey.world.chunk_count() * size_of::<Span<F>>() > CACHED_BYTES;
+        let is_large = outgrows_cache(self.survey.world.chunk_count() * size_of::<Span<F>>());
         for (index, &key) in keys.iter().enumerate() {
             // An array field is not prefetched, as a question often reads only one of its elements.
             if let Some(Some(ahead)) =
