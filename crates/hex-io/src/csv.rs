@@ -22,6 +22,9 @@ use crate::stage::Stage;
 /// The place of the schema's first field among the columns, after `q` and `r`.
 const FIRST_FIELD: usize = 2;
 
+/// Room for two coordinates, the largest cell, and the spare bytes of the last value.
+const ROW_BYTES: usize = 8 + 256 + 8;
+
 /// Choices for [`csv_read_with`], which has an example.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CsvOptions<'a> {
@@ -109,7 +112,8 @@ pub fn csv_read_with<R: Residency, S: Schema>(
     let header::Found { header, columns, layout } = header::find(&table, columns, options)?;
     let is_colorless = !header.has(FIRST_FIELD);
     let mut colors = Colors::new(&columns[FIRST_FIELD], is_colorless, options);
-    let (mut stage, mut bytes, mut cell) = (Stage::new(world), Vec::new(), <S::Planes<1>>::EMPTY);
+    let (mut stage, mut bytes, mut cell) =
+        (Stage::new(world), [0; ROW_BYTES], <S::Planes<1>>::EMPTY);
     let ignored_columns = table.read_rows(header, |row| {
         let mut position = decode(&columns, row, &mut colors, &mut bytes, &mut cell)?;
         if let Some(layout) = layout {
@@ -130,10 +134,10 @@ fn decode<S>(
     columns: &[Column],
     row: &Row,
     colors: &mut Colors,
-    bytes: &mut Vec<u8>,
+    bytes: &mut [u8; ROW_BYTES],
     cell: &mut impl Planes<S>,
 ) -> Result<Axial, FileError> {
-    bytes.clear();
+    let mut end = 0;
     for (place, column) in columns.iter().enumerate() {
         let bits = match place {
             FIRST_FIELD if !colors.are_plain() => colors.read(column, row)?,
@@ -142,11 +146,10 @@ fn decode<S>(
                 .map_err(|it| colors.advise(place, it))?,
         };
         // Eight bytes are quicker to copy than a varying number.
-        let end = bytes.len() + column.field.kind.byte_size();
-        bytes.extend_from_slice(&bits.to_le_bytes());
-        bytes.truncate(end);
+        bytes[end..end + 8].copy_from_slice(&bits.to_le_bytes());
+        end += column.byte_size;
     }
-    cell.decode(&bytes[8..]).map_err(|invalid| {
+    cell.decode(&bytes[8..end]).map_err(|invalid| {
         let found = columns.iter().enumerate().find(|&(place, column)| {
             column.field.name == invalid.field
                 && column.read(row, place, true).ok() == Some(invalid.bits)

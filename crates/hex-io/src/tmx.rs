@@ -2,20 +2,21 @@
 
 mod data;
 mod document;
+mod kinds;
 mod mend;
 mod tilesets;
 mod xml;
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry;
+use std::convert::Infallible;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use ahash::AHashMap;
 use document::{Document, Layer};
 use hex_core::{Cell, OffsetLayout, Schema};
 use hex_store::{BoxError, HexWorld, Residency};
+use kinds::Kinds;
 use tilesets::{Open, Tilesets};
 
 use crate::FileError;
@@ -256,17 +257,14 @@ fn write_tiles<R: Residency, S: Schema>(
     layers: &[&Layer],
     cell: &mut Mapping<'_, S>,
 ) -> Result<u64, FileError> {
-    let (mut survey, mut cells) = (Survey::new(*world.shape()), AHashMap::new());
+    let (mut survey, mut kinds) = (Survey::new(*world.shape()), Kinds::new());
     for (index, layer) in layers.iter().enumerate() {
         layer.tiles().try_for_each(|(column, row, id)| {
             let fault = |cause: BoxError| {
                 let place = format!("column {column}, row {row} of layer {:?}", layer.name);
                 FileError::Invalid(format!("tile {id} at {place}: {cause}"))
             };
-            let cell = match cells.entry((index, id)) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(cell(id, &layer.name).map_err(fault)?),
-            };
+            let cell = kinds.get(index, id, || cell(id, &layer.name)).map_err(fault)?;
             match (cell, layout.to_axial(column, row)) {
                 (None, _) => Ok(()),
                 (_, Some(position)) => survey.add(position),
@@ -278,7 +276,9 @@ fn write_tiles<R: Residency, S: Schema>(
     let (mut writer, mut tiles) = (CellWriter::new(world), 0);
     for (index, layer) in layers.iter().enumerate() {
         layer.tiles().try_for_each(|(column, row, id)| {
-            let placed = layout.to_axial(column, row).zip(cells[&(index, id)]);
+            // The first pass has met every kind, so none is made here.
+            let Ok(cell) = kinds.get(index, id, || Ok::<_, Infallible>(None));
+            let placed = layout.to_axial(column, row).zip(cell);
             tiles += u64::from(placed.is_some());
             placed.map_or(Ok(()), |(position, cell)| writer.write(position, cell))
         })?;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use hex_core::{FieldKind, StoredField, StoredSchema};
 
-use super::number::{float, whole_number};
+use super::number::{float, plain, push_digits, whole_number};
 use super::{Row, text};
 use crate::FileError;
 
@@ -17,6 +17,10 @@ pub struct Column {
     pub(super) field: StoredField,
     /// The whole numbers that its type holds.
     range: RangeInclusive<i128>,
+    /// The bits that its type has.
+    mask: u64,
+    pub(super) byte_size: usize,
+    is_float: bool,
 }
 
 impl Column {
@@ -42,14 +46,22 @@ impl Column {
 
     /// The column called `name`, for a value of `field`.
     pub fn new(name: String, field: &StoredField) -> Self {
-        let (kind, ones) = (field.kind, mask(field.kind));
+        let (kind, ones) = (field.kind, u64::MAX >> (64 - 8 * field.kind.byte_size()));
         let [top, all] = [ones / 2 + 1, ones].map(|bits| kind.to_integer(bits).unwrap_or(0));
         let range = match kind {
             FieldKind::Bool => 0..=1,
             _ if top < 0 => top..=-top - 1,
             _ => 0..=all,
         };
-        Self { name, field: field.clone(), range }
+        let is_float = matches!(kind, FieldKind::F32 | FieldKind::F64);
+        Self {
+            name,
+            field: field.clone(),
+            range,
+            mask: ones,
+            byte_size: kind.byte_size(),
+            is_float,
+        }
     }
 
     /// Whether it is a colour like the built-in cell's, which a table may give as text or leave out.
@@ -62,10 +74,10 @@ impl Column {
     /// Appends the text of a value.
     #[inline]
     pub(super) fn write(&self, bits: u64, out: &mut Vec<u8>) {
-        let (kind, mut digits) = (self.field.kind, itoa::Buffer::new());
+        let kind = self.field.kind;
         match kind.to_integer(bits).map(i32::try_from) {
             Some(Ok(whole)) if self.field.names.values.is_empty() && kind != FieldKind::Bool => {
-                out.extend_from_slice(digits.format(whole).as_bytes());
+                push_digits(whole, out);
             }
             _ => write!(out, "{}", self.field.display(bits)).expect("a vector takes any bytes"),
         }
@@ -77,8 +89,18 @@ impl Column {
     /// # Errors
     ///
     /// If the row has no value of this column there.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, row: &Row, place: usize, is_required: bool) -> Result<u64, FileError> {
+        let digits = row.field(place).filter(|_| !self.is_float);
+        match digits.and_then(plain).and_then(|whole| self.of_whole(whole)) {
+            Some(bits) => Ok(bits),
+            None => self.read_any(row, place, is_required),
+        }
+    }
+
+    /// As [`read`](Self::read), without its short cut for a whole number in plain digits.
+    #[inline(never)]
+    fn read_any(&self, row: &Row, place: usize, is_required: bool) -> Result<u64, FileError> {
         let bits = match row.is_blank(place) {
             true => (!is_required).then_some(0),
             false => row.field(place).and_then(|field| self.parse(field, row.separator)),
@@ -89,7 +111,7 @@ impl Column {
     /// The bits of a whole number, if its type holds that.
     #[inline]
     pub fn of_whole(&self, whole: i128) -> Option<u64> {
-        self.range.contains(&whole).then(|| whole as u64 & mask(self.field.kind))
+        self.range.contains(&whole).then(|| whole as u64 & self.mask)
     }
 
     /// The bits of the value that `field` spells, if it is one of this column's.
@@ -141,10 +163,4 @@ impl Column {
         };
         row.misfit(place, &self.name, &wanted)
     }
-}
-
-/// The bits that a value of this kind has.
-#[inline]
-fn mask(kind: FieldKind) -> u64 {
-    u64::MAX >> (64 - 8 * kind.byte_size())
 }

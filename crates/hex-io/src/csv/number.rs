@@ -12,8 +12,8 @@ pub(super) fn whole_number(field: &[u8]) -> Option<i128> {
 }
 
 /// The quick way, for up to ten digits after an optional minus.
-#[inline]
-fn plain(field: &[u8]) -> Option<i128> {
+#[inline(always)]
+pub(super) fn plain(field: &[u8]) -> Option<i128> {
     let (sign, digits) = field.strip_prefix(b"-").map_or((1, field), |digits| (-1, digits));
     if !(1..=10).contains(&digits.len()) {
         return None;
@@ -50,4 +50,20 @@ pub fn float<F: FromStr + Copy + Into<f64>>(field: &[u8], separator: u8) -> Opti
     let value: F = text.replace(',', ".").parse().ok()?;
     let overflows = value.into().is_infinite() && text.contains(|c: char| c.is_ascii_digit());
     (!overflows && (separator == b';' || !may_be_grouped)).then_some(value)
+}
+
+/// Appends a number in plain digits.
+#[inline(always)]
+pub(super) fn push_digits(number: i32, out: &mut Vec<u8>) {
+    if !(0..10_000).contains(&number) {
+        return out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    }
+    // Most numbers have up to four digits. Copying four bytes and dropping the spare ones is quicker
+    // than copying a varying number of them.
+    let digits =
+        u32::from_le_bytes([1000, 100, 10, 1].map(|unit| (number as u32 / unit % 10) as u8));
+    let leading_zeros = (digits.trailing_zeros() / 8).min(3);
+    let text = (digits | u32::from_le_bytes(*b"0000")) >> (8 * leading_zeros);
+    out.extend_from_slice(&text.to_le_bytes());
+    out.truncate(out.len() - leading_zeros as usize);
 }

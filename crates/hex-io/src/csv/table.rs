@@ -176,7 +176,7 @@ fn table<T: Read>(input: T, separator: u8) -> Reader<T> {
 
 #[inline]
 fn is_blank(field: &[u8]) -> bool {
-    field.trim_ascii().is_empty()
+    field.iter().all(u8::is_ascii_whitespace)
 }
 
 /// A field without the spaces around it, or quotes that those spaces hid.
@@ -219,7 +219,8 @@ impl Header {
             names.iter().map(|name| (name.clone(), plain_name(name), column)).collect::<Vec<_>>()
         };
         let known: Vec<_> = columns.names.iter().enumerate().flat_map(of_column).collect();
-        for &separator in SEPARATORS {
+        // A separator that the text lacks cannot split a header. The comma also serves a lone column.
+        for &separator in SEPARATORS.iter().filter(|&it| *it == b',' || start.contains(it)) {
             for (rows, row) in (1..).zip(table(start, separator).byte_records().flatten()) {
                 let (indices, ignored) = (vec![None; columns.names.len()], Vec::new());
                 let mut header = Self { separator, rows, width: row.len(), indices, ignored };

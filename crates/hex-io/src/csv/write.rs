@@ -6,6 +6,7 @@ use hex_core::{Axial, Bitboard, ChunkKey, Planes, Schema, StoredSchema};
 use hex_store::{HexWorld, Residency};
 
 use super::column::Column;
+use super::number::push_digits;
 use crate::FileError;
 use crate::wrld::{BUFFER_BYTES, check_plain};
 
@@ -79,12 +80,11 @@ impl<W: Write> CsvWriter<W> {
     ) -> Result<(), FileError> {
         let cells = cells & self.schema.not_zero(page);
         let layers: Vec<_> = self.schema.layers(page).map(|(_, layer)| layer).collect();
-        let mut digits = itoa::Buffer::new();
         for slot in cells.slots() {
             let Axial { q, r } = key.position(slot);
-            self.text.extend_from_slice(digits.format(q).as_bytes());
+            push_digits(q, &mut self.text);
             self.text.push(b',');
-            self.text.extend_from_slice(digits.format(r).as_bytes());
+            push_digits(r, &mut self.text);
             for (column, layer) in self.columns[2..].iter().zip(&layers) {
                 self.text.push(b',');
                 if with_ages || !column.field.is_age {

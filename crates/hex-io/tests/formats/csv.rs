@@ -33,6 +33,18 @@ fn the_text_is_pinned() {
 }
 
 #[test]
+fn numbers_of_every_length_are_written_in_plain_digits_and_come_back() {
+    let (mut world, mut text, all) = (world_empty(), Vec::new(), -20..10_020);
+    all.clone().for_each(|q| _ = world.set_cell((q, 0), cell(1, 0, q as u16)));
+    csv_write(&world, &mut text).unwrap();
+    let mut copy = world_empty();
+    csv_read(&mut copy, &text[..]).unwrap();
+    assert_eq!(filled(&copy), filled(&world));
+    let expected = all.map(|q| format!("{q},0,1,0,{}", q as u16));
+    assert!(String::from_utf8(text).unwrap().lines().skip(1).eq(expected));
+}
+
+#[test]
 fn ordinary_spellings_read_alike() {
     for text in [
         "q,r,color,height\n-1,1200,3,9",

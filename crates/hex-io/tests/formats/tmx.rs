@@ -235,6 +235,8 @@ fn ids_are_numbered_only_if_one_is_too_large_for_a_colour() {
     let legend =
         |file: &NamedTempFile, layer| tmx_load(&mut world_empty(), file, layer).unwrap().legend;
     assert_eq!((legend(&file, None), legend(&file, Some("Low"))), (vec![4, 9, 255, 300], vec![]));
+    let alternating = map(HEXAGONAL, &row("", &[5, 5 + (1 << 20), 5, 5 + (1 << 20)]));
+    assert_eq!(colors(&alternating, None), [1, 2, 1, 2]);
     assert_eq!(legend(&map(HEXAGONAL, &row("", &Vec::from_iter(2..=256))), None).len(), 255);
 }
 
