@@ -111,7 +111,7 @@ impl Column {
     /// The bits of a whole number, if its type holds that.
     #[inline]
     pub fn of_whole(&self, whole: i128) -> Option<u64> {
-        self.range.contains(&whole).then(|| whole as u64 & self.mask)
+        self.range.contains(&whole).then_some(whole as u64 & self.mask)
     }
 
     /// The bits of the value that `field` spells, if it is one of this column's.
