@@ -3,17 +3,16 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use fearless_simd::Level;
-use hex_core::{CHUNK_CELLS, Cell};
-use hex_store::engine::Engine;
-use hex_store::{ChunkRef, HexWorld, Residency};
+use hex_core::{AgeField, Bitboard, ChunkKey, HeightField};
+use hex_store::engine::{Engine, PageRef, prefetch};
+use hex_store::{HexWorld, Residency};
 
-use super::records::gather;
+use super::records::{Records, gather};
 use super::{BUFFER_BYTES, CHUNK_HEADER_BYTES, MAGIC, RECORD_BYTES, VERSION, check_plain};
 use crate::replace::open_to_replace;
 use crate::{FileError, replace_file};
 
-const MAX_CHUNK_BYTES: usize = CHUNK_HEADER_BYTES + CHUNK_CELLS * RECORD_BYTES;
+const MAX_CHUNK_BYTES: usize = CHUNK_HEADER_BYTES + size_of::<Records>();
 
 /// What went into a WRLD file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,12 +86,14 @@ pub fn world_write<R: Residency>(
 
     let mut buffer = vec![0; BUFFER_BYTES.min(keys.len() * MAX_CHUNK_BYTES)];
     let (mut len, mut saved) = (0, Saved::default());
-    for key in keys {
-        let Some(chunk) = world.read_chunk(key).map_err(FileError::store)? else { continue };
+    for (nth, &key) in keys.iter().enumerate() {
+        if let Some(&next) = keys.get(nth + 1) {
+            prefetch_page(world, next);
+        }
         if buffer.len() - len < MAX_CHUNK_BYTES {
             writer.write_all(&buffer[..std::mem::take(&mut len)])?;
         }
-        len += encode_chunk(world.simd_level(), &chunk, &mut buffer[len..], &mut saved);
+        len += encode_chunk(world, key, &mut buffer[len..], &mut saved)?;
     }
     writer.write_all(&buffer[..len])?;
     writer.flush()?;
@@ -112,18 +113,32 @@ fn check_replaceable(path: &Path) -> Result<(), FileError> {
 }
 
 /// Writes a chunk to the start of `bytes`, unless it has no filled cell, and returns its length.
-fn encode_chunk(
-    level: Level,
-    chunk: &ChunkRef<'_, Cell>,
+fn encode_chunk<R: Residency>(
+    world: &HexWorld<R>,
+    key: ChunkKey,
     bytes: &mut [u8],
     saved: &mut Saved,
-) -> usize {
-    let (filled, (header, records)) = (chunk.filled(), bytes.split_at_mut(CHUNK_HEADER_BYTES));
-    let records = records.as_chunks_mut().0.first_chunk_mut().expect("there is room for a chunk");
-    let (count, non_zero) = (filled.count(), gather(level, &chunk.page(), &filled, records));
-    let fields = [chunk.key().q(), chunk.key().r(), count as i32];
-    header.copy_from_slice(fields.map(i32::to_le_bytes).as_flattened());
+) -> Result<usize, FileError> {
+    let page = match world.try_page(key).ok().flatten().and_then(PageRef::settled) {
+        Some(page) => page,
+        None => &world.read_page(key).map_err(FileError::store)?,
+    };
+    let level = world.simd_level();
+    let filled =
+        world.known_filled(key).map_or_else(|| page.filled(level), |&rows| Bitboard { rows });
+    let (header, records) = bytes.split_at_mut(CHUNK_HEADER_BYTES);
+    let records = records.first_chunk_mut().expect("there is room for a chunk");
+    let [count, left_out] = gather(level, page, &filled, records);
+    header.copy_from_slice([key.q(), key.r(), count as i32].map(i32::to_le_bytes).as_flattened());
     saved.cells += u64::from(count);
-    saved.left_out += u64::from(non_zero - count);
-    if count == 0 { 0 } else { CHUNK_HEADER_BYTES + count as usize * RECORD_BYTES }
+    saved.left_out += u64::from(left_out);
+    Ok(if count == 0 { 0 } else { CHUNK_HEADER_BYTES + count as usize * RECORD_BYTES })
+}
+
+/// Starts to fetch what a resident chunk's records need. Colours are read only at filled cells.
+fn prefetch_page<R: Residency>(world: &HexWorld<R>, key: ChunkKey) {
+    if let Some(page) = world.try_page(key).ok().flatten().and_then(PageRef::settled) {
+        prefetch(page.span::<HeightField>());
+        prefetch(page.span::<AgeField>());
+    }
 }
