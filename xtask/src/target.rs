@@ -42,16 +42,20 @@ fn other_cargo(toolchain: &Path, target: &str, subcommand: &str) -> Result<Comma
     let mut cargo = Command::new(toolchain.join("bin/cargo"));
     cargo.current_dir(root()).env("RUSTC", toolchain.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
     // The toolchain that runs this task has put its own libraries on the path.
-    cargo.env_remove("LD_LIBRARY_PATH").args([subcommand, "--ignore-rust-version", "--config"]);
-    let mut flags =
-        vec![format!("-Zcrate-attr=feature({NEWER_FEATURES})"), "-Aunused_features".into()];
+    cargo.env_remove("LD_LIBRARY_PATH");
+    cargo.args([subcommand, "--ignore-rust-version", "-Zprofile-rustflags"]);
+    let flags = format!("['-Zcrate-attr=feature({NEWER_FEATURES})', '-Aunused_features']");
+    for profile in ["profile.dev", "profile.release"] {
+        cargo.arg(format!("--config={profile}.rustflags = {flags}"));
+        cargo.arg(format!("--config={profile}.package.'*'.rustflags = []"));
+    }
     if target == WASM {
         // LLVM 22 compiles a comparison of 32 bytes wrongly for wasm (llvm-project issue 190358).
         // So our own toolchain's linker makes the code, with the LLVM that users have.
         let linker = own_toolchain("target-libdir")?.with_file_name("bin").join("rust-lld");
-        flags.extend(["-Clinker-plugin-lto".into(), format!("-Clinker={}", linker.display())]);
+        let flags = ["-Clinker-plugin-lto".to_owned(), format!("-Clinker={}", linker.display())];
+        cargo.arg(format!("--config=target.{WASM}.rustflags = {flags:?}"));
     }
-    cargo.arg(format!("target.{target}.rustflags = {flags:?}"));
     if !has_std(toolchain, target) {
         cargo.arg("-Zbuild-std");
     }
