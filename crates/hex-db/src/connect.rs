@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, MAIN_DB, OpenFlags};
+use rusqlite::{Connection, OpenFlags};
 
 use crate::header::{APPLICATION_ID, Header};
 use crate::link::{Link, Role};
@@ -125,7 +125,7 @@ fn shared_reader(path: &Path, has_log: bool) -> Result<Link, DbErrorKind> {
         return Err(DbErrorKind::Locked);
     }
     if !has_log
-        && (is_open_elsewhere || file.has_other_names()? || connection.is_readonly(MAIN_DB)?)
+        && (is_open_elsewhere || file.has_other_names()? || MainFile::open(path, true).is_err())
     {
         return Err(DbErrorKind::ReadOnly);
     }
