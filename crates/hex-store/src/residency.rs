@@ -23,6 +23,21 @@ use crate::{BackingStore, NotResident, StoreError};
 /// [`with_scenery`](crate::HexWorld::with_scenery).
 ///
 /// [`HexWorld::with_residency`]: crate::HexWorld::with_residency
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::{Axial, HeightField};
+/// use hex_store::{HexWorld, Residency};
+///
+/// /// This serves a world in memory and a world under a budget alike.
+/// fn raise<R: Residency>(world: &mut HexWorld<R>, at: Axial) -> Result<u8, R::Error> {
+///     *world.field_mut::<HeightField>(at)? += 1;
+///     Ok(world.fetch_cell(at)?.height)
+/// }
+///
+/// assert_eq!(raise(&mut hex_store::world_empty(), Axial::ORIGIN), Ok(1));
+/// ```
 pub trait Residency: Send + Sync + 'static {
     /// The outline of the world.
     type Shape: Shape;

@@ -121,6 +121,27 @@ fn every_vector_level_writes_the_same_bytes() {
 }
 
 #[test]
+fn chunks_with_few_or_many_cells_count_what_they_leave_out() {
+    let mut world = world_empty();
+    // Chunk n has n * n filled cells, of which some have only a colour. Of the others, some have
+    // only a height, some only an age and some nothing.
+    world.fill_region(Region::new((0, 0), (31, 32 * 20 - 1)), |at| {
+        let (slot, nth) = (at.q * 32 + at.r % 32, at.r / 32);
+        let is_filled = slot * 37 % 1024 < nth * nth;
+        cell(u8::from(is_filled), u8::from(slot % 3 == 0), u16::from(slot % 5 == 0) << 8)
+    });
+    let cells = Region::new((0, 0), (31, 32 * 20 - 1)).positions().map(|at| world.get_cell(at));
+    let left_out = cells.filter(|it| it.color == 0 && *it != cell(0, 0, 0)).count() as u64;
+    let expected = reference_bytes(0, &by_chunk(&filled(&world)));
+    for level in VectorLevel::all() {
+        let mut bytes = Vec::new();
+        world.set_vector_level(level);
+        assert_eq!(world_write(&world, &mut bytes).unwrap().left_out, left_out, "{}", level.name());
+        assert!(bytes == expected, "{}", level.name());
+    }
+}
+
+#[test]
 fn loading_adds_and_the_later_record_wins() {
     let record = |color| (Axial::new(1, 1), cell(color, 0, 0));
     let bytes = reference_bytes(3, &[vec![record(1); 2000], vec![record(2), record(3)]]);

@@ -12,9 +12,33 @@ use crate::{BackingStore, Generator, HexWorld, NotResident, PageId, Residency, S
 
 /// A world that keeps at most a budget's worth of pages in memory, and evicts the least recently
 /// used. Calls that take `&mut self` count as use; reads through `&self` do not.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// let mut world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(4096))?;
+/// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 })?;
+/// world.set_cell((99, 0), Cell { color: 4, height: 0, age: 0 })?; // The first page makes way.
+/// assert!(world.get_cell((0, 0)).is_err());
+/// assert_eq!(world.fetch_cell((0, 0))?.color, 3);
+/// # Ok::<(), hex_store::StoreError>(())
+/// ```
 pub type SparseResidentWorld<Shape = Unbounded, S = Cell> = HexWorld<SparseResident<Shape>, S>;
 
 /// How to set up a [`SparseResidentWorld`].
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::Cell;
+/// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+/// let config = ResidencyConfig::with_budget(16 << 20).spill_folder(std::env::temp_dir());
+/// let world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+/// assert_eq!((world.byte_budget(), world.resident_byte_size()), (16 << 20, 0));
+/// # Ok::<(), hex_store::StoreError>(())
+/// ```
 pub struct ResidencyConfig<S: Schema = Cell> {
     byte_budget: usize,
     spill_folder: Option<PathBuf>,
@@ -24,24 +48,78 @@ pub struct ResidencyConfig<S: Schema = Cell> {
 
 impl<S: Schema> ResidencyConfig<S> {
     /// Room for `byte_budget / PAGE_BYTE_SIZE` pages, with the rest in a temporary file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// type World = SparseResidentWorld;
+    /// assert!(World::new(ResidencyConfig::with_budget(World::PAGE_BYTE_SIZE)).is_ok());
+    /// assert!(World::new(ResidencyConfig::with_budget(100)).is_err()); // Less than one page.
+    /// ```
     pub fn with_budget(byte_budget: usize) -> Self {
         Self { byte_budget, spill_folder: None, store: None, generator: None }
     }
 
     /// Where temporary files go. The default is a database's own folder, and otherwise the
     /// system's folder for them, which on some systems is itself in memory.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// // A folder that cannot be written shows at once, before any page depends on it.
+    /// let config = ResidencyConfig::<Cell>::with_budget(1 << 20).spill_folder("no/such/folder");
+    /// assert!(SparseResidentWorld::<hex_core::Unbounded>::new(config).is_err());
+    /// ```
     #[must_use]
     pub fn spill_folder(self, folder: impl Into<PathBuf>) -> Self {
         Self { spill_folder: Some(folder.into()), ..self }
     }
 
     /// Keeps pages in `store`. If it holds a world, that world is opened.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// let store = hex_store::SpillFile::new(std::env::temp_dir())?; // Or a database, or your own.
+    /// let config = ResidencyConfig::with_budget(4096).store(store);
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// for q in [0, 100] {
+    ///     world.set_cell((q, 0), Cell { color: 3, height: 0, age: 0 })?;
+    /// }
+    /// assert_eq!(world.fetch_cell((0, 0))?.color, 3);
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
     #[must_use]
     pub fn store(self, store: impl BackingStore) -> Self {
         Self { store: Some(Arc::new(store)), ..self }
     }
 
     /// Makes chunks that were never written scenery from `generator`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::{Cell, ChunkKey, Page, Planes};
+    /// # use hex_store::{BoxError, Generator, ResidencyConfig, SparseResidentWorld};
+    /// # struct Posts;
+    /// # impl Generator<Cell> for Posts {
+    /// #     fn generate(&self, _: ChunkKey, page: &mut Page<Cell>) -> Result<(), BoxError> {
+    /// #         Ok(page.set(0, Cell { color: 5, height: 0, age: 0 }))
+    /// #     }
+    /// #     fn identity(&self) -> String { "posts 1".into() }
+    /// # }
+    /// // `Posts` is a `Generator` that fills the first cell of every chunk.
+    /// let config = ResidencyConfig::with_budget(1 << 20).generator(Posts);
+    /// let mut world: SparseResidentWorld = SparseResidentWorld::new(config)?;
+    /// assert_eq!((world.fetch_cell((3200, -64))?.color, world.chunk_count()), (5, 0));
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
     #[must_use]
     pub fn generator(self, generator: impl Generator<S>) -> Self {
         Self { generator: Some(Arc::new(generator)), ..self }
@@ -58,6 +136,17 @@ impl<S: Schema> fmt::Debug for ResidencyConfig<S> {
 }
 
 /// The [`Residency`] of a [`SparseResidentWorld`].
+///
+/// # Examples
+///
+/// ```
+/// use hex_core::Unbounded;
+/// use hex_store::{HexWorld, Residency, ResidencyConfig, SparseResident};
+///
+/// let world = HexWorld::<SparseResident<Unbounded>>::new(ResidencyConfig::with_budget(1 << 20))?;
+/// assert_eq!(world.residency().page_capacity(), 256);
+/// # Ok::<(), hex_store::StoreError>(())
+/// ```
 pub struct SparseResident<H = Unbounded, E = LeastRecentlyUsed> {
     shape: H,
     byte_budget: usize,
@@ -159,6 +248,16 @@ impl<H: Shape, S: Schema> SparseResidentWorld<H, S> {
     ///
     /// If the budget is less than one page, the spill file cannot be made, or the store cannot be
     /// read or holds a world of another shape, schema or generator.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// let world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(1 << 20))?;
+    /// assert_eq!(world.get_cell((5, 5))?, Cell::default());
+    /// # Ok::<(), hex_store::BoxError>(())
+    /// ```
     pub fn new(config: ResidencyConfig<S>) -> Result<Self, StoreError>
     where
         H: Default,
@@ -171,6 +270,17 @@ impl<H: Shape, S: Schema> SparseResidentWorld<H, S> {
     /// # Errors
     ///
     /// As [`new`](Self::new).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// let map = hex_core::Rectangle::new(80, 50)?;
+    /// let mut world = SparseResidentWorld::with_shape(map, ResidencyConfig::with_budget(1 << 20))?;
+    /// assert!(world.set_cell((500, 0), Cell { color: 1, height: 0, age: 0 }).is_err());
+    /// # Ok::<(), hex_store::BoxError>(())
+    /// ```
     pub fn with_shape(shape: H, config: ResidencyConfig<S>) -> Result<Self, StoreError> {
         Self::with_eviction(shape, config, LeastRecentlyUsed::default())
     }
@@ -196,6 +306,19 @@ impl<H: Shape, E: Eviction, S: Schema> HexWorld<SparseResident<H, E>, S> {
     }
 
     /// The budget that the world was made with.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use hex_core::Cell;
+    /// # use hex_store::{ResidencyConfig, SparseResidentWorld};
+    /// # let mut world: SparseResidentWorld = SparseResidentWorld::new(ResidencyConfig::with_budget(8192))?;
+    /// for chunk in 0..9 {
+    ///     world.set_cell((32 * chunk, 0), Cell { color: 1, height: 0, age: 0 })?;
+    ///     assert!(world.resident_byte_size() <= world.byte_budget());
+    /// }
+    /// # Ok::<(), hex_store::StoreError>(())
+    /// ```
     pub fn byte_budget(&self) -> usize {
         self.residency().byte_budget
     }
