@@ -61,7 +61,7 @@ fn aarch64() -> Result<()> {
     with_files(Some("NEON"), |subcommand| {
         let mut cargo = cargo_for(ARM, subcommand)?;
         cargo.env(setting(ARM, "LINKER"), "aarch64-linux-gnu-gcc");
-        cargo.env(setting(ARM, "RUNNER"), "qemu-aarch64");
+        cargo.env(setting(ARM, "RUNNER"), "qemu-aarch64").env("HEX_TEST_EMULATOR", "qemu-aarch64");
         cargo.env("QEMU_LD_PREFIX", "/usr/aarch64-linux-gnu");
         Ok(cargo)
     })

@@ -80,6 +80,19 @@ pub fn save_with_blobs<R: Residency, S: Schema>(
 ///
 /// As [`Database::open_read_only`]; or if the file holds a world of another shape or schema, or one
 /// with a generator, which only a sparse world can open.
+///
+/// # Examples
+///
+/// ```
+/// # use hex_core::{Cell, Unbounded};
+/// # let folder = tempfile::tempdir()?;
+/// # let (path, mut world) = (folder.path().join("game.hexdb"), hex_store::world_empty());
+/// world.set_cell((0, 0), Cell { color: 3, height: 0, age: 0 });
+/// hex_db::save_as(&mut world, &path)?;
+/// let (loaded, blobs) = hex_db::load::<_, Cell>(Unbounded, &path)?;
+/// assert!(loaded.get_cell((0, 0)).color == 3 && blobs.is_empty());
+/// # Ok::<(), hex_store::BoxError>(())
+/// ```
 pub fn load<H: Shape, S: Schema>(
     shape: H,
     path: impl AsRef<Path>,

@@ -46,7 +46,11 @@ fn victim() -> Outcome {
 /// Starts a victim, waits for it to say `cue`, runs `meanwhile` and kills it. Returns the last turn
 /// that it acknowledged.
 fn kill(path: &Path, chunks: i32, cue: &str, meanwhile: impl FnOnce()) -> Outcome<Option<u64>> {
-    let mut victim = Command::new(std::env::current_exe()?)
+    // A test built for another processor can start itself only through its emulator.
+    let emulator = std::env::var_os("HEX_TEST_EMULATOR");
+    let mut words = emulator.into_iter().chain([std::env::current_exe()?.into()]);
+    let mut victim = Command::new(words.next().unwrap())
+        .args(words)
         .args(["--exact", "crashes::victim", "--ignored", "--nocapture"])
         .env("HEXDB_VICTIM_PATH", path)
         .env("HEXDB_VICTIM_CHUNKS", chunks.to_string())

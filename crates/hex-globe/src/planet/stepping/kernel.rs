@@ -103,10 +103,10 @@ impl<S: Schema, R: Simulation<State = S>> Step<'_, S, R> {
     /// The loop to use for each resolution. Debug builds and x86 processors without AVX2 get the
     /// same one for all, which takes less time to compile.
     fn kernels() -> [AmongEquals<Self, S>; 16] {
-        let for_any = [Self::among_equals::<ANY_RESOLUTION> as AmongEquals<Self, S>; 16];
         cfg_select! {
-            debug_assertions => { for_any }
+            debug_assertions => { [Self::among_equals::<ANY_RESOLUTION>; 16] }
             any(target_arch = "x86", target_arch = "x86_64") => {
+                let for_any = [Self::among_equals::<ANY_RESOLUTION> as AmongEquals<Self, S>; 16];
                 let with_avx2 = each_of!(with_avx2: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
                 if fearless_simd::Level::new().as_avx2().is_some() { with_avx2 } else { for_any }
             }
