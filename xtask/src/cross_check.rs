@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::target::{self, cargo_for};
+use crate::target::{self, WASM, cargo_for};
 use crate::{cargo, output, root};
 
 const ARM: &str = "aarch64-unknown-linux-gnu";
@@ -50,6 +50,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 }
 
 fn wasm() -> Result<()> {
+    output(cargo_for(WASM, "check")?.args(["--quiet", "--package", "hex-bevy"]))?;
     let out = target::folder().join("module");
     target::build_for_web("hex-cross", &out)?;
     fs::write(out.join("package.json"), r#"{ "type": "module" }"#)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use hex_world::io::{Extent, Picture, csv_read, csv_write, rle_read};
+use hex_world::io::{Extent, Picture, csv_read, csv_write, rle_read, tmx_read};
 use hex_world::prelude::*;
 use hex_world::{BackingStore, Orientation};
 use xxhash_rust::xxh3::xxh3_64;
@@ -31,6 +31,14 @@ pub(crate) fn formats<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
 
     rle_read(world, "#CXRLE Pos=9,5\nx = 2, y = 1, rule = B2/S34H\n2o!".as_bytes())?;
     Ok(hash_of([xxh3_64(&wrld), xxh3_64(&csv), world.content_hash()?]))
+}
+
+pub(crate) fn tiled<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
+    let map = r#"<map orientation="hexagonal" staggeraxis="y" staggerindex="odd" width="2" height="2">
+        <layer width="2" height="2"><data encoding="base64" compression="zstd">
+        KLUv/QRYgQAAAQAAAAIAAAAAAAAAAwAAAFiC3bk=</data></layer></map>"#;
+    assert_eq!(tmx_read(world, map.as_bytes(), None)?.tiles, 3);
+    Ok(world.content_hash()?)
 }
 
 pub(crate) fn replica<R: Residency>(world: &mut HexWorld<R>) -> Outcome {

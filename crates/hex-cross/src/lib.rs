@@ -51,6 +51,7 @@ pub fn report() -> String {
         ("routes", under_each_residency!(searches::routes)),
         ("fog", under_each_residency!(searches::fog)),
         ("files", under_each_residency!(files::formats)),
+        ("tiled", under_each_residency!(files::tiled)),
         ("replica", under_each_residency!(files::replica)),
         ("picture", under_each_residency!(files::picture)),
         ("own-store", files::own_store),

@@ -91,7 +91,7 @@ impl Encoding {
             Self::Base64 => unpack(&base64()?[..], room, ids),
             Self::Gzip => unpack(flate2::bufread::GzDecoder::new(&base64()?[..]), room, ids),
             Self::Zlib => unpack(flate2::bufread::ZlibDecoder::new(&base64()?[..]), room, ids),
-            Self::Zstd => unpack(zstd::Decoder::with_buffer(&base64()?[..])?, room, ids),
+            Self::Zstd => unpack_zstd(&base64()?, room, ids),
         }
     }
 }
@@ -116,6 +116,20 @@ fn split(text: &str, room: usize, ids: &mut Vec<u32>) -> Result<(), BoxError> {
         }
     }
     Ok(())
+}
+
+/// As [`unpack`]. This decoder needs no C compiler, but leaves the checksum to its caller.
+fn unpack_zstd(packed: &[u8], room: usize, ids: &mut Vec<u32>) -> Result<(), BoxError> {
+    let mut reader = ruzstd::decoding::StreamingDecoder::new(packed)
+        .map_err(|error| format!("the data cannot be unpacked: {error}"))?;
+    unpack(&mut reader, room, ids)?;
+    let frame = reader.into_frame_decoder();
+    match frame.get_checksum_from_data().filter(|_| frame.can_collect() == 0) {
+        Some(stated) if Some(stated) != frame.get_calculated_checksum() => {
+            Err("the data cannot be unpacked: its checksum is wrong".into())
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Appends at most `room` ids, each of four bytes.

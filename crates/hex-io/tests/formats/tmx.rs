@@ -115,6 +115,24 @@ proptest! {
 }
 
 #[test]
+fn zstd_data_is_checked_against_its_checksum() {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).unwrap();
+    encoder.write_all([1_u32, 2, 0, 3].map(u32::to_le_bytes).as_flattened()).unwrap();
+    let mut packed = encoder.finish().unwrap();
+    let file = |packed: &[u8]| {
+        let text = base64::engine::general_purpose::STANDARD.encode(packed);
+        let data = format!(r#"<data encoding="base64" compression="zstd">{text}</data>"#);
+        map(HEXAGONAL, &format!(r#"<layer width="4" height="1">{data}</layer>"#))
+    };
+    assert_eq!(colors(&file(&packed), None), [1, 2, 0, 3]);
+
+    *packed.last_mut().unwrap() ^= 1;
+    let error = tmx_load(&mut world_empty(), file(&packed), None).unwrap_err();
+    assert!(error.to_string().contains("checksum"), "{error}");
+}
+
+#[test]
 fn tiles_that_touch_in_the_editor_are_neighbours_under_every_stagger() {
     let ids: Vec<_> = (1..=16).collect();
     for (axis, index) in [("x", "odd"), ("x", "even"), ("y", "odd"), ("y", "even")] {
