@@ -30,7 +30,7 @@ pub(crate) fn formats<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
     assert_eq!(world.content_hash()?, hash);
 
     rle_read(world, "#CXRLE Pos=9,5\nx = 2, y = 1, rule = B2/S34H\n2o!".as_bytes())?;
-    Ok(hash_of([xxh3_64(&wrld), xxh3_64(&csv), world.content_hash()?]))
+    Ok(hash_of([xxh3_64(&wrld), xxh3_64(&csv), xxh3_64(&whole), world.content_hash()?]))
 }
 
 pub(crate) fn tiled<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
@@ -46,9 +46,10 @@ pub(crate) fn replica<R: Residency>(world: &mut HexWorld<R>) -> Outcome {
     let mut client: AlwaysResidentWorld<_> = AlwaysResidentWorld::with_shape(*world.shape());
     let mut replica = Replica::join(&mut client, &publisher.snapshot()?)?;
     let hash = steps::decay(world)?;
-    replica.apply(&mut client, &publisher.delta(world)?)?;
+    let delta = publisher.delta(world)?;
+    replica.apply(&mut client, &delta)?;
     assert_eq!(client.content_hash()?, hash);
-    Ok(hash)
+    Ok(xxh3_64(&delta))
 }
 
 pub(crate) fn picture<R: Residency>(world: &mut HexWorld<R>) -> Outcome {

@@ -4,6 +4,7 @@ mod base;
 mod blocks;
 mod error;
 mod header;
+mod lz4;
 mod patch;
 mod publisher;
 mod receiver;

@@ -120,7 +120,6 @@ impl Table {
 
 impl Table {
     /// Whether two games have the same cells and pieces, and each player knows the same in both.
-    /// Their saves may still differ, as LZ4 packs bytes differently on a 32-bit target.
     pub fn is_same_game(&self, other: &Self) -> Answer<bool> {
         answer(|| Ok(self.game.state()? == other.game.state()?))
     }

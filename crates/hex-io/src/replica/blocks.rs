@@ -100,7 +100,7 @@ impl<'w> BlockWriter<'w> {
 
     fn write_block(&mut self, length: usize) -> io::Result<()> {
         let content = &self.content[..length];
-        let compressed = lz4_flex::block::compress(content);
+        let compressed = super::lz4::compress(content);
         let payload = if compressed.len() < length { &compressed } else { content };
         let lengths = [length, payload.len()].map(|length| (length as u16).to_le_bytes());
         self.checksum = checksum(self.checksum, lengths.as_flattened(), payload);
