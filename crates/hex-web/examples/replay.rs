@@ -1,7 +1,7 @@
 //! Plays a page's orders natively, for `cargo xtask web-check`.
 //!
 //! `replay SEED ORDERS SAVE` reads one order from each line of the file `ORDERS`, and prints the
-//! world's hash after each. It fails unless the file `SAVE` holds the game that it ends with.
+//! world's hash after each. It fails unless the file `SAVE` has the bytes of its own save.
 
 use std::{env, fs};
 
@@ -17,8 +17,8 @@ fn main() -> Result<(), hex_world::BoxError> {
         table.order(order)?;
         println!("{}", table.hash()?);
     }
-    if !Table::load(&fs::read(save)?)?.is_same_game(&table)? {
-        return Err("the page's save holds another game than the native one".into());
+    if fs::read(save)? != table.save()? {
+        return Err("the page's save differs from the native one".into());
     }
     Ok(())
 }

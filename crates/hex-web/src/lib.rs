@@ -119,11 +119,6 @@ impl Table {
 }
 
 impl Table {
-    /// Whether two games have the same cells and pieces, and each player knows the same in both.
-    pub fn is_same_game(&self, other: &Self) -> Answer<bool> {
-        answer(|| Ok(self.game.state()? == other.game.state()?))
-    }
-
     fn carry_out(&mut self, order: Order) -> Result<Vec<Event>> {
         let before = self.game.board.world.checkpoint();
         let game = &mut self.game;

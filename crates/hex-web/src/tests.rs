@@ -216,7 +216,7 @@ fn a_save_that_a_browser_wrote_still_opens() {
     assert!(first(&table, Kind::Ship).has_fought);
 
     let before = Table::load(&table.save().unwrap()).unwrap();
-    assert_eq!(table.is_same_game(&before), Ok(true));
+    assert!(table.game.state().unwrap() == before.game.state().unwrap());
     end_turn(&mut table);
-    assert_eq!(table.is_same_game(&before), Ok(false));
+    assert!(table.game.state().unwrap() != before.game.state().unwrap());
 }
