@@ -5,6 +5,7 @@
 //! own Perlin function on our gradients, with no tolerance.
 
 use hex_benches::{Bench, Rng, Run, timed, with_threads};
+use hex_world::Rectangle;
 use hex_world::prelude::*;
 use hex_world::terrain::{PlanetTerrain, SpherePoint};
 use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
@@ -19,7 +20,9 @@ fn main() {
     against_fbm(&bench, "fbm/64", 64, default);
     against_fbm(&bench, "fbm/3-octaves", 512, TerrainSettings { octaves: 3, ..default });
     against_fbm(&bench, "fbm/14-octaves", 512, vast);
-    against_per_cell(&bench);
+    let torus = Rectangle::new(512, 512).and_then(Rectangle::torus).expect("the sides are even");
+    against_per_cell(&bench, "per-cell", &Terrain::new(SEED.into()));
+    against_per_cell(&bench, "per-cell/torus", &Terrain::new(SEED.into()).wrapping(torus));
     two_threads(&bench);
     planet(&bench);
 }
@@ -65,18 +68,18 @@ fn against_fbm(bench: &Bench, name: &str, side: i32, settings: TerrainSettings) 
     );
 }
 
-fn against_per_cell(bench: &Bench) {
-    let (terrain, region) = (Terrain::new(SEED.into()), square(512));
+fn against_per_cell(bench: &Bench, name: &str, terrain: &Terrain) {
+    let region = square(512);
     let per_cell = || {
         let mut world = world_empty();
         world.fill_region(region, |position| terrain.ground(position).to_cell());
         world
     };
     bench.compare(
-        "per-cell",
+        name,
         0.0,
         (region.cell_count(), "cell"),
-        || fill(&terrain, region, 1).answering(|world| world.content_hash()),
+        || fill(terrain, region, 1).answering(|world| world.content_hash()),
         || timed(per_cell).answering(|world| world.content_hash()),
     );
 }

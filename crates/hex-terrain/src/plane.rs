@@ -232,21 +232,55 @@ impl Terrain {
     fn each_in_chunk(&self, key: ChunkKey, mut visit: impl FnMut(usize, Ground)) {
         let climate = self.climate();
         for first in (0..CHUNK_CELLS).step_by(CHUNK_SIDE) {
-            let (Axial { q, r }, mut row) = (key.position(first), Row::default());
-            for (octave, weights) in &self.octaves {
-                for (i, &noise) in octave.row::<CHUNK_SIDE>([q, r]).noise().iter().enumerate() {
-                    row.set(i, row.get(i).plus(weights, noise));
-                }
+            let start = key.position(first);
+            let mut row = self.row(start);
+            if let Some(seams) = &self.seams {
+                self.blend_row(seams, start, &mut row);
             }
             for i in 0..CHUNK_SIDE {
                 visit(first + i, row.get(i).ground(climate));
             }
         }
-        // Cells near a seam are few, so they are visited again, one by one.
-        if let Some(seams) = &self.seams {
-            for slot in (0..CHUNK_CELLS).filter(|&slot| !seams.leaves_alone(key.position(slot))) {
-                visit(slot, self.ground(key.position(slot)));
+    }
+
+    /// The sums of noise at 32 cells of the endless plane, from `start` on along `r`.
+    #[inline(always)]
+    fn row(&self, Axial { q, r }: Axial) -> Row {
+        let mut row = Row::default();
+        for (octave, weights) in &self.octaves {
+            for (i, &noise) in octave.row::<CHUNK_SIDE>([q, r]).noise().iter().enumerate() {
+                row.set(i, row.get(i).plus(weights, noise));
             }
+        }
+        row
+    }
+
+    /// Blends the cells of a row that are near a seam. Their sources lie whole map widths away, and
+    /// so in a few other rows, each of which is worked out once and in vector lanes.
+    #[inline(never)]
+    fn blend_row(&self, seams: &Seams, start: Axial, row: &mut Row) {
+        let (plain, mut others) = (row.clone(), Vec::<(Axial, Row)>::new());
+        for i in 0..CHUNK_SIDE {
+            let position = start + (0, i as i32);
+            if seams.leaves_alone(position) {
+                continue;
+            }
+            let relief_at = |source: Axial| {
+                let Some(first) = source.checked_sub((0, i as i32)) else {
+                    return self.relief(source);
+                };
+                if first == start {
+                    return plain.get(i);
+                }
+                match others.iter().find(|(known, _)| *known == first) {
+                    Some((_, other)) => other.get(i),
+                    None => others
+                        .push_mut((first, dispatch!(self.level, _ => self.row(first))))
+                        .1
+                        .get(i),
+                }
+            };
+            row.set(i, seams.blend(position, relief_at));
         }
     }
 }
@@ -271,7 +305,7 @@ fn identity_of(seed: u64, settings: TerrainSettings, map: Option<Rectangle>) -> 
 }
 
 /// The [`Relief`] of each cell in a row.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[repr(align(64))]
 struct Row([[f64; CHUNK_SIDE]; 4]);
 

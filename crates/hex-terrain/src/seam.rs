@@ -39,7 +39,7 @@ impl Seams {
     }
 
     /// The relief at a cell, blended from that of the endless plane at up to four places.
-    pub(crate) fn blend(&self, position: Axial, plain: impl Fn(Axial) -> Relief) -> Relief {
+    pub(crate) fn blend(&self, position: Axial, mut plain: impl FnMut(Axial) -> Relief) -> Relief {
         let (column, row) = self.map.layout().to_offset(position);
         let mut sum = Relief::default();
         for (column, across) in shares(self.axes[0], column) {
