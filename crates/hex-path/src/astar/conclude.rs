@@ -45,6 +45,9 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
             if stop != Stop::ExpansionLimit || limits.expansions <= round.after {
                 break;
             }
+            if self.waits_for_goals(request, probe) {
+                return self.answer_by_cells(request, limits, (stop, false), probe.findings, route);
+            }
             if number == 0 && request.max_expansions == u64::MAX && suits(self.movement) {
                 stop = self.head_start(request.start, limits)?;
                 is_long = stop == Stop::ExpansionLimit;
@@ -59,6 +62,16 @@ impl<W: Source, M: Movement<W::Cell> + ?Sized> RouteSearch<'_, W, M> {
             stop = self.run(limits)?;
         }
         self.answer_by_cells(request, limits, (stop, is_long), probe.findings, route)
+    }
+
+    /// Whether no goal can be reached until a chunk is loaded. Scenery that is not in memory would
+    /// soon stop the search, but in a world without any it would flood empty space up to its limit.
+    fn waits_for_goals(&self, request: &PathRequest<'_>, probe: &Probe<'_>) -> bool {
+        let world = self.source.world();
+        probe.findings.doubt.is_some()
+            && !request.partial
+            && world.generator().is_none()
+            && request.goals().iter().all(|&goal| world.try_chunk(goal).is_err())
     }
 
     /// A cost that the way from a cell to a goal cannot be below.

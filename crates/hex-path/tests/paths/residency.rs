@@ -103,6 +103,25 @@ fn a_route_that_a_missing_chunk_might_better_is_not_found() {
 }
 
 #[test]
+fn a_goal_that_is_on_disk_is_asked_for_before_empty_space_is_flooded() {
+    let mut world: SparseResidentWorld =
+        SparseResidentWorld::new(ResidencyConfig::with_budget(4096)).unwrap();
+    for wall in [(45, 5), (-500, 0)] {
+        world.set_cell(wall, WALL).unwrap();
+    }
+    let (request, mut scratch) = (PathRequest::new((0, 0), (40, 0)), PathScratch::new());
+    let answer = hex_path::astar_path(&world, request, &plain(), &mut scratch).unwrap();
+    assert_eq!(
+        (answer.status, answer.missing[0]),
+        (PathStatus::Indeterminate, (40, 0).chunk_key())
+    );
+    assert!(scratch.chunks_touched() < 10);
+
+    world.ensure_resident((40, 0)).unwrap();
+    assert_eq!(route(&world, request, &plain()).cost, 40);
+}
+
+#[test]
 fn loading_the_first_missing_chunk_each_time_loads_only_those_on_the_way() {
     let (mut world, request) = (scenery(9), PathRequest::new((40, 16), (140, 16)));
     while let Some(&key) = route(&world, request, &plain()).missing.first() {
