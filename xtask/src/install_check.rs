@@ -12,6 +12,9 @@ use crate::{cargo, output, root};
 /// What the facade must not depend on without its default features.
 const HEAVY: [&str; 4] = ["cc", "rayon", "h3o", "bevy_ecs"];
 
+/// A program can link only one SQLite, so one that has this makes us build with it too.
+const OLDEST_SQLITE: &str = r#"rusqlite = "0.29""#;
+
 pub(crate) fn run() -> Result<()> {
     let metadata = output(cargo().args(["metadata", "--no-deps", "--format-version", "1"]))?;
     let metadata: Value = serde_json::from_str(&metadata)?;
@@ -22,7 +25,7 @@ pub(crate) fn run() -> Result<()> {
     let outside = tempfile::tempdir()?;
     println!("from git");
     let url = repository(&outside.path().join("repository.git"))?;
-    readme_example(outside.path(), &format!("{{ git = {url:?} }}"))?;
+    readme_example(outside.path(), &format!("hex_world = {{ git = {url:?} }}"))?;
     install(outside.path(), &["--git", &url, "hexworld"])?;
 
     println!("from packages");
@@ -30,7 +33,7 @@ pub(crate) fn run() -> Result<()> {
         packages.iter().filter(|package| package["publish"].is_null()).collect();
     let version = published[0]["version"].as_str().context("no version")?;
     unpack(outside.path(), &published, version)?;
-    readme_example(outside.path(), &format!("{version:?}"))?;
+    readme_example(outside.path(), &format!("hex_world = {version:?}\n{OLDEST_SQLITE}"))?;
     install(outside.path(), &["--path", &format!("hexworld-{version}")])
 }
 
@@ -89,12 +92,12 @@ fn unpack(folder: &Path, packages: &[&Value], version: &str) -> Result<()> {
     Ok(fs::write(folder.join(".cargo/config.toml"), patches)?)
 }
 
-fn readme_example(folder: &Path, dependency: &str) -> Result<()> {
+fn readme_example(folder: &Path, dependencies: &str) -> Result<()> {
     let readme = fs::read_to_string(root().join("README.md"))?;
     let example = readme.split("```").find_map(|block| block.strip_prefix("rust\n"));
     let project = tempfile::tempdir_in(folder)?;
     let package = "[package]\nname = \"newcomer\"\nedition = \"2024\"\n";
-    let manifest = format!("{package}[dependencies]\nhex_world = {dependency}\n");
+    let manifest = format!("{package}[dependencies]\n{dependencies}\n");
     fs::write(project.path().join("Cargo.toml"), manifest)?;
     fs::create_dir(project.path().join("src"))?;
     fs::write(project.path().join("src/main.rs"), example.context("the README has no example")?)?;
