@@ -13,7 +13,7 @@ use crate::{cargo, output, root};
 const HEAVY: [&str; 4] = ["cc", "rayon", "h3o", "bevy_ecs"];
 
 /// A program can link only one SQLite, so one that has this makes us build with it too.
-const OLDEST_SQLITE: &str = r#"rusqlite = "0.29""#;
+const OLDEST_SQLITE: &str = r#"rusqlite = "0.32""#;
 
 pub(crate) fn run() -> Result<()> {
     let metadata = output(cargo().args(["metadata", "--no-deps", "--format-version", "1"]))?;
