@@ -38,3 +38,6 @@ jobs:
           node-version: 26
       - run: rustup toolchain install && rustup target add wasm32-unknown-unknown
       - run: cargo xtask cross-check wasm
+      - run: cargo xtask web-check
+        env:
+          CHROMIUM: /usr/bin/google-chrome

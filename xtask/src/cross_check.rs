@@ -69,6 +69,8 @@ fn aarch64() -> Result<()> {
 }
 
 fn windows() -> Result<()> {
+    let everything = ["--quiet", "--workspace", "--all-targets", "--all-features"];
+    output(cargo_for(WINDOWS, "check")?.args(everything))?;
     let environment = wine::prepare()?;
     with_files(None, |subcommand| {
         let mut cargo = cargo_for(WINDOWS, subcommand)?;
