@@ -161,11 +161,19 @@ fn slot_of(record: &Record) -> u16 {
     u16::from_le_bytes([record[0], record[1]])
 }
 
+/// Writes records to a page. Eight are read before any is written, because some processors hold
+/// back every read until they know where each earlier write goes.
 fn scatter(records: &[Record], page: &mut Page<Cell>) {
-    for record @ &[_, _, color, height, age_low, age_high] in records {
-        let age = u16::from_le_bytes([age_low, age_high]);
-        page.set(usize::from(slot_of(record)) % CHUNK_CELLS, Cell { color, height, age });
+    let word = |&[a, b, c, d, e, f]: &Record| u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+    let mut write = |word: u64| {
+        let (color, height, age) = ((word >> 16) as u8, (word >> 24) as u8, (word >> 32) as u16);
+        page.set(word as usize % CHUNK_CELLS, Cell { color, height, age });
+    };
+    let (blocks, rest) = records.as_chunks::<8>();
+    for block in blocks {
+        block.each_ref().map(word).into_iter().for_each(&mut write);
     }
+    rest.iter().map(word).for_each(write);
 }
 
 /// Passes records whose slots are all `inside`. The first of them is at `offset`.
