@@ -8,8 +8,6 @@ mod saved;
 mod spread;
 mod territory;
 
-use std::sync::OnceLock;
-
 use costs::Costs;
 use hex_core::{Axial, ChunkKey, Schema};
 use hex_store::{HexWorld, Residency};
@@ -231,5 +229,5 @@ fn finished<R: Residency, S: Schema>(
     (costs, missing): (Costs, Vec<ChunkKey>),
 ) -> DistanceField<R::Shape> {
     let watch = Watch::new(world, movement.reads());
-    DistanceField { shape: *world.shape(), costs, missing, watch, territory: OnceLock::new() }
+    DistanceField { shape: *world.shape(), costs, missing, watch, territories: Default::default() }
 }

@@ -1,14 +1,13 @@
 //! A finished field.
 
 use std::fmt;
-use std::sync::OnceLock;
 
 use hex_core::{Axial, ChunkKey, Direction, InChunk, Schema, Shape, Unbounded};
 use hex_store::{HexWorld, Residency};
 
 use super::cells::Cells;
 use super::costs::Costs;
-use super::territory::Territory;
+use super::territory::Territories;
 use crate::watch::Watch;
 
 /// For each cell that it covers, the cost to or from the nearest source, and the way there.
@@ -37,7 +36,7 @@ pub struct DistanceField<H: Shape = Unbounded> {
     pub(super) costs: Costs,
     pub(super) missing: Vec<ChunkKey>,
     pub(super) watch: Watch,
-    pub(super) territory: OnceLock<Territory>,
+    pub(super) territories: Territories,
 }
 
 impl<H: Shape> DistanceField<H> {
@@ -162,7 +161,8 @@ impl<H: Shape> DistanceField<H> {
 
     /// The source that won a cell, or `None` if the field does not cover it. Of equally near
     /// sources it is the one that [`descend`](Self::descend) ends at, so each source's cells are
-    /// joined to it. The first call works out every cell's, which takes 4 KiB for each chunk.
+    /// joined to it. The first few calls each take a descent. After those, every cell's source is
+    /// worked out at once, which takes 4 KiB for each chunk.
     ///
     /// # Examples
     ///
@@ -180,8 +180,10 @@ impl<H: Shape> DistanceField<H> {
     pub fn source(&self, position: impl Into<Axial>) -> Option<Axial> {
         let position = position.into();
         let chunk = self.costs.chunks().get(position.chunk_key())?;
-        let territory = self.territory.get_or_init(|| Territory::new(self.shape, &self.costs));
-        territory.source(chunk, position.slot())
+        match self.territories.table(self.shape, &self.costs) {
+            Some(table) => table.source(chunk, position.slot()),
+            None => self.territories.end_of(self.descend(position)),
+        }
     }
 
     /// The cells covered with their costs, in key order and then slot order.

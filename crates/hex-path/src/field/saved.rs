@@ -1,7 +1,6 @@
 //! A field as a part of a saved crowd: the cost and the way at each cell that it covers.
 
 use std::io;
-use std::sync::OnceLock;
 
 use hex_core::{Bitboard, ChunkKey, Direction, FieldSet, Shape};
 use hex_io::ReplicaError::{self, Damaged};
@@ -50,6 +49,6 @@ impl<H: Shape> DistanceField<H> {
         }
         let costs = Costs { found: Found::CellByCell(labels), max_cost: u64::MAX };
         let watch = Watch::new(&hex_store::world_empty(), FieldSet::ALL);
-        Ok(Self { shape, costs, missing: Vec::new(), watch, territory: OnceLock::new() })
+        Ok(Self { shape, costs, missing: Vec::new(), watch, territories: Default::default() })
     }
 }
