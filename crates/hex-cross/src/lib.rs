@@ -13,6 +13,7 @@ use hex_world::{BoxError, Rectangle, VectorLevel};
 use xxhash_rust::xxh3::xxh3_64;
 
 type Outcome<T = u64> = Result<T, BoxError>;
+type Check = fn() -> Outcome;
 
 /// Runs a check on the map in memory, then on the map under a budget of three pages, and gives the
 /// hash that both must have.
@@ -40,7 +41,7 @@ pub fn report() -> String {
     #[cfg(target_family = "wasm")]
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
 
-    let checks: [(&str, fn() -> Outcome); _] = [
+    let checks: [(&str, Check); _] = [
         ("terrain", under_each_residency!(steps::terrain)),
         ("decay", under_each_residency!(steps::decay)),
         ("rules", under_each_residency!(steps::rules)),

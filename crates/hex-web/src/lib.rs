@@ -5,6 +5,7 @@
 
 mod orders;
 mod planning;
+#[cfg_attr(not(test), expect(dead_code, reason = "only tests compare the states of two games"))]
 #[path = "../../hex_world/examples/strategy/rules.rs"]
 mod rules;
 #[cfg(test)]
