@@ -83,12 +83,15 @@ fn check(path: &Path, chunks: i32, acknowledged: u64) -> Outcome<u64> {
 #[test]
 fn each_of_200_kills_leaves_exactly_one_commit() -> Outcome {
     let ((mut folder, mut path), mut turn, mut turns) = (place(), 0, 0);
+    let mut micros = 500;
     for round in 0..200 {
         if round % 20 == 0 {
+            // A slow machine, or an emulator, needs longer to get as far as a commit.
+            micros *= if round > 0 && turn == 0 { 2 } else { 1 };
             ((folder, path), turn, turns) = (place(), 0, turns + turn);
         }
         let cue = if round % 2 == 0 { "started" } else { "committing" };
-        let delay = Duration::from_micros(random(7, round) % (500 << (round / 2 % 6)));
+        let delay = Duration::from_micros(random(7, round) % (micros << (round / 2 % 6)));
         let acknowledged = kill(&path, 6, cue, || std::thread::sleep(delay))?;
         turn = check(&path, 6, acknowledged.unwrap_or(turn))?;
         assert_eq!(files_in(&folder), 1);
