@@ -259,7 +259,7 @@ impl Terrain {
     /// so in a few other rows, each of which is worked out once and in vector lanes.
     #[inline(never)]
     fn blend_row(&self, seams: &Seams, start: Axial, row: &mut Row) {
-        let (plain, mut others) = (row.clone(), Vec::<(Axial, Row)>::new());
+        let mut others = Vec::<(Axial, Row)>::new();
         for i in 0..CHUNK_SIDE {
             let position = start + (0, i as i32);
             if seams.leaves_alone(position) {
@@ -270,7 +270,7 @@ impl Terrain {
                     return self.relief(source);
                 };
                 if first == start {
-                    return plain.get(i);
+                    return row.get(i);
                 }
                 match others.iter().find(|(known, _)| *known == first) {
                     Some((_, other)) => other.get(i),
@@ -280,7 +280,8 @@ impl Terrain {
                         .get(i),
                 }
             };
-            row.set(i, seams.blend(position, relief_at));
+            let blended = seams.blend(position, relief_at);
+            row.set(i, blended);
         }
     }
 }
@@ -305,7 +306,7 @@ fn identity_of(seed: u64, settings: TerrainSettings, map: Option<Rectangle>) -> 
 }
 
 /// The [`Relief`] of each cell in a row.
-#[derive(Clone, Default)]
+#[derive(Default)]
 #[repr(align(64))]
 struct Row([[f64; CHUNK_SIDE]; 4]);
 
