@@ -3,8 +3,8 @@
 use std::io::{Read, Write};
 use std::path::Path;
 
-use hex_core::{AgeField, Bitboard, ChunkKey, HeightField};
-use hex_store::engine::{Engine, PageRef, prefetch};
+use hex_core::{AgeField, Bitboard, Cell, ChunkKey, HeightField};
+use hex_store::engine::{Engine, SharedPage, prefetch};
 use hex_store::{HexWorld, Residency};
 
 use super::records::{Records, gather};
@@ -119,7 +119,7 @@ fn encode_chunk<R: Residency>(
     bytes: &mut [u8],
     saved: &mut Saved,
 ) -> Result<usize, FileError> {
-    let page = match world.try_page(key).ok().flatten().and_then(PageRef::settled) {
+    let page = match page_at_hand(world, key) {
         Some(page) => page,
         None => &world.read_page(key).map_err(FileError::store)?,
     };
@@ -135,9 +135,14 @@ fn encode_chunk<R: Residency>(
     Ok(if count == 0 { 0 } else { CHUNK_HEADER_BYTES + count as usize * RECORD_BYTES })
 }
 
+/// A chunk's page, if it is in memory and its ages are true.
+fn page_at_hand<R: Residency>(world: &HexWorld<R>, key: ChunkKey) -> Option<&SharedPage<Cell>> {
+    world.try_page(key).ok()??.settled()
+}
+
 /// Starts to fetch what a resident chunk's records need. Colours are read only at filled cells.
 fn prefetch_page<R: Residency>(world: &HexWorld<R>, key: ChunkKey) {
-    if let Some(page) = world.try_page(key).ok().flatten().and_then(PageRef::settled) {
+    if let Some(page) = page_at_hand(world, key) {
         prefetch(page.span::<HeightField>());
         prefetch(page.span::<AgeField>());
     }
