@@ -50,7 +50,7 @@ fn other_cargo(toolchain: &Path, target: &str, subcommand: &str) -> Result<Comma
         cargo.arg(format!("--config={profile}.package.'*'.rustflags = []"));
     }
     if target == WASM {
-        // LLVM 22 compiles a comparison of 32 bytes wrongly for wasm (llvm-project issue 190358).
+        // LLVM 22 compiles a comparison of 32 bytes wrongly for wasm, which breaks life rules.
         // So our own toolchain's linker makes the code, with the LLVM that users have.
         let linker = own_toolchain("target-libdir")?.with_file_name("bin").join("rust-lld");
         let flags = ["-Clinker-plugin-lto".to_owned(), format!("-Clinker={}", linker.display())];
